@@ -1,0 +1,100 @@
+<?xml version="1.0"?>
+<!DOCTYPE import-control PUBLIC "-//Checkstyle//DTD ImportControl Configuration 1.4//EN"
+    "https://checkstyle.org/dtds/import_control_1_4.dtd">
+<!-- What each package's source may import. Anything not listed fails the build. -->
+<import-control pkg="dev.gyre">
+  <allow pkg="java"/>
+  <allow pkg="org.jspecify"/>
+  <allow pkg="org.slf4j"/>
+
+  <subpackage name="ring">
+    <disallow pkg="java\.(io|net|nio\.(file|channels)|util\.concurrent)" regex="true"/>
+    <disallow pkg="org.slf4j"/>
+    <allow pkg="dev.gyre.ring"/>
+    <allow pkg="com.dynatrace.hash4j"/>
+  </subpackage>
+
+  <subpackage name="protocol">
+    <allow pkg="dev.gyre.protocol"/>
+    <allow pkg="io.netty"/>
+    <allow pkg="com.esotericsoftware.kryo"/>
+    <allow pkg="net.jpountz"/>
+    <allow pkg="com.github.luben.zstd"/>
+  </subpackage>
+
+  <subpackage name="client">
+    <allow pkg="dev\.gyre\.(client|protocol|ring)" regex="true"/>
+    <allow pkg="io.netty"/>
+    <allow pkg="com.esotericsoftware.kryo"/>
+    <allow pkg="org.objenesis"/>
+  </subpackage>
+
+  <subpackage name="producer">
+    <allow pkg="dev\.gyre\.(producer|client|protocol|ring)" regex="true"/>
+    <allow pkg="io.netty"/>
+  </subpackage>
+
+  <subpackage name="consumer">
+    <allow pkg="dev\.gyre\.(consumer|client|protocol)" regex="true"/>
+    <allow pkg="io.netty"/>
+  </subpackage>
+
+  <subpackage name="zookeeper">
+    <allow pkg="dev\.gyre\.(zookeeper|ring)" regex="true"/>
+    <allow pkg="org.apache.curator"/>
+    <allow pkg="org.apache.zookeeper"/>
+    <allow pkg="com.fasterxml.jackson"/>
+  </subpackage>
+
+  <subpackage name="broker">
+    <allow pkg="dev.gyre.protocol"/>
+    <allow pkg="dev.gyre.broker" local-only="true"/>
+    <subpackage name="settings">
+      <allow pkg="dev.gyre.broker.settings"/>
+      <allow pkg="org.apache.commons.text"/>
+    </subpackage>
+    <subpackage name="disk">
+      <allow class="com.sun.nio.file.ExtendedOpenOption"/>
+    </subpackage>
+    <subpackage name="journal">
+      <allow pkg="dev\.gyre\.broker\.(journal|disk)" regex="true"/>
+    </subpackage>
+    <subpackage name="log">
+      <allow pkg="dev\.gyre\.broker\.(log|disk)" regex="true"/>
+      <allow pkg="net.openhft.chronicle"/>
+    </subpackage>
+    <subpackage name="store">
+      <allow pkg="dev\.gyre\.broker\.(store|log|journal|disk)" regex="true"/>
+    </subpackage>
+    <subpackage name="controller">
+      <allow pkg="dev\.gyre\.(ring|zookeeper|broker\.controller)" regex="true"/>
+    </subpackage>
+    <subpackage name="cluster">
+      <allow pkg="dev\.gyre\.(ring|zookeeper|broker\.(cluster|controller|settings))" regex="true"/>
+    </subpackage>
+    <subpackage name="replica">
+      <allow pkg="dev\.gyre\.broker\.(replica|cluster|store|log|settings)" regex="true"/>
+    </subpackage>
+    <subpackage name="server">
+      <allow pkg="dev\.gyre\.broker\.(server|replica|cluster|log|settings)" regex="true"/>
+      <allow pkg="io.netty"/>
+    </subpackage>
+  </subpackage>
+
+  <subpackage name="cli">
+    <disallow pkg="dev.gyre.bench"/>
+    <allow pkg="dev.gyre"/>
+    <allow pkg="picocli"/>
+    <allow pkg="com.fasterxml.jackson"/>
+    <allow pkg="org.HdrHistogram"/>
+  </subpackage>
+
+  <subpackage name="bench">
+    <allow pkg="dev.gyre"/>
+    <allow pkg="picocli"/>
+    <allow pkg="com.fasterxml.jackson"/>
+    <allow pkg="org.HdrHistogram"/>
+    <allow pkg="org.apache.kafka"/>
+    <allow pkg="org.openjdk.jmh"/>
+  </subpackage>
+</import-control>
