@@ -12,6 +12,7 @@
     <disallow pkg="org.slf4j"/>
     <allow pkg="dev.gyre.ring"/>
     <allow pkg="com.dynatrace.hash4j"/>
+    <allow class="org.apache.commons.codec.digest.MurmurHash2"/>
   </subpackage>
 
   <subpackage name="protocol">

@@ -1,0 +1,19 @@
+package dev.gyre.ring;
+
+import org.apache.commons.codec.digest.MurmurHash2;
+
+/** Sends a key to the partition that Kafka's Java producer picks, so both can share a topic. */
+public final class KeyPartitioner {
+  private static final int KAFKA_SEED = 0x9747b28c;
+
+  private KeyPartitioner() {}
+
+  /** Returns a partition from 0 to {@code partitions - 1}. Allocates nothing. */
+  public static int partition(byte[] key, int partitions) {
+    if (partitions < 1) {
+      throw new IllegalArgumentException(
+          "Cannot choose among " + partitions + " partitions: a topic has at least 1.");
+    }
+    return (MurmurHash2.hash32(key, key.length, KAFKA_SEED) & Integer.MAX_VALUE) % partitions;
+  }
+}
