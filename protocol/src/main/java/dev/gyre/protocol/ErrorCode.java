@@ -1,0 +1,63 @@
+package dev.gyre.protocol;
+
+import java.util.Arrays;
+
+/** Why something failed. The numbers travel on the wire and never change. */
+public enum ErrorCode {
+  /** A fault in Gyre, or a code from a newer version. */
+  INTERNAL(1, false),
+  /** The request breaks the protocol, or one of its values is out of range. */
+  INVALID_REQUEST(2, false),
+  INVALID_TOPIC_NAME(3, false),
+  INVALID_SETTING(4, false),
+  UNKNOWN_TOPIC(5, false),
+  TOPIC_EXISTS(6, false),
+  UNKNOWN_PARTITION(7, false),
+  /** The broker does not lead the partition. The client looks the owner up again. */
+  NOT_LEADER(8, true),
+  /** A broker or ZooKeeper cannot be reached, or is busy, starting or stopping. */
+  UNAVAILABLE(9, true),
+  /** The deadline passed. The message says whether the request may have taken effect. */
+  TIMED_OUT(10, false),
+  RECORD_TOO_LARGE(11, false),
+  /** A batch fails its checksum or does not parse. */
+  CORRUPT_BATCH(12, false),
+  /** A batch does not follow the last one that the partition has from its producer. */
+  OUT_OF_SEQUENCE(13, false),
+  /** The partition cannot remember another producer until an idle one has expired. */
+  TOO_MANY_PRODUCERS(14, true),
+  /** The broker's disk is at its free-space floor. */
+  DISK_FULL(15, true),
+  /** The broker could not open or read a file. */
+  STORAGE_FAILED(16, true),
+  OFFSET_OUT_OF_RANGE(17, false),
+  /** A stated limit, such as the number of partitions, would be passed. */
+  LIMIT_EXCEEDED(18, false),
+  /** The other end is not Gyre, or has no protocol version in common with this one. */
+  INCOMPATIBLE_PEER(19, false),
+  /** The client has been closed. */
+  CLOSED(20, false),
+  /** The calling thread was interrupted while it waited. Its flag is set again. */
+  INTERRUPTED(21, false);
+
+  private final int number;
+  private final boolean passing;
+
+  ErrorCode(int number, boolean passing) {
+    this.number = number;
+    this.passing = passing;
+  }
+
+  public int number() {
+    return number;
+  }
+
+  /** Whether the same request may succeed later. The clients retry these until their deadline. */
+  public boolean isPassing() {
+    return passing;
+  }
+
+  public static ErrorCode of(int number) {
+    return Arrays.stream(values()).filter(c -> c.number == number).findAny().orElse(INTERNAL);
+  }
+}

@@ -1,0 +1,81 @@
+package dev.gyre.protocol.batch;
+
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.Limits;
+import java.nio.ByteBuffer;
+
+/** Decides whether a producer's bytes may enter a log. What it accepts, any consumer can read. */
+public final class BatchValidator {
+  private final RecordCursor cursor = new RecordCursor();
+
+  /**
+   * Checks that the buffer holds exactly one well-formed batch within the limits.
+   *
+   * @throws GyreException with the reason if it does not
+   */
+  public RecordBatch validate(ByteBuffer bytes, int maxRecordBytes) {
+    if (bytes.remaining() > Limits.MAX_BATCH_BYTES) {
+      throw new GyreException(
+          ErrorCode.RECORD_TOO_LARGE,
+          "The batch has %d bytes, and the limit is %d."
+              .formatted(bytes.remaining(), Limits.MAX_BATCH_BYTES));
+    }
+    RecordBatch batch = RecordBatch.at(bytes, bytes.position());
+    if (batch.sizeInBytes() != bytes.remaining()) {
+      throw RecordBatch.corrupt(
+          (bytes.remaining() - batch.sizeInBytes()) + " bytes follow its end");
+    }
+    batch.verifyChecksum();
+    checkHeader(batch);
+    checkRecords(batch, maxRecordBytes);
+    return batch;
+  }
+
+  /** The refusal of a record that is over its topic's limit. Producers give it before sending. */
+  public static GyreException tooLarge(long contentBytes, int maxRecordBytes) {
+    return new GyreException(
+        ErrorCode.RECORD_TOO_LARGE,
+        "The record has %d bytes, and the topic's max-record-size is %d. `gyre topic alter` can raise it to 15MB."
+            .formatted(contentBytes, maxRecordBytes));
+  }
+
+  private static void checkHeader(RecordBatch batch) {
+    if ((batch.attributes() & ~RecordBatch.COMPRESSION_MASK) != 0) {
+      throw new GyreException(
+          ErrorCode.INVALID_REQUEST,
+          "The batch has attributes 0x%04x. Transactions, control records and broker timestamps are not served."
+              .formatted(batch.attributes()));
+    }
+    if (batch.recordCount() < 1 || batch.recordCount() - 1 != batch.lastOffsetDelta()) {
+      throw RecordBatch.corrupt(
+          "its record count is %d, and its last offset delta is %d"
+              .formatted(batch.recordCount(), batch.lastOffsetDelta()));
+    }
+    if (batch.producerId() != RecordBatch.NO_PRODUCER
+        && (batch.producerId() < 0 || batch.producerEpoch() < 0 || batch.baseSequence() < 0)) {
+      throw RecordBatch.corrupt("its producer id, epoch or sequence is negative");
+    }
+  }
+
+  private void checkRecords(RecordBatch batch, int maxRecordBytes) {
+    long expectedOffset = batch.baseOffset();
+    long maxTimestamp = Long.MIN_VALUE;
+    cursor.open(batch);
+    while (cursor.next()) {
+      if (cursor.offset() != expectedOffset++) {
+        throw RecordBatch.corrupt("its records are not numbered consecutively");
+      }
+      if (cursor.contentBytes() > maxRecordBytes) {
+        throw tooLarge(cursor.contentBytes(), maxRecordBytes);
+      }
+      maxTimestamp = Math.max(maxTimestamp, cursor.timestamp());
+    }
+    // Lookup by time trusts this field.
+    if (maxTimestamp != batch.maxTimestamp()) {
+      throw RecordBatch.corrupt(
+          "its max timestamp is %d, and its latest record has %d"
+              .formatted(batch.maxTimestamp(), maxTimestamp));
+    }
+  }
+}

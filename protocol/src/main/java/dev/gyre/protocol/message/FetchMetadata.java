@@ -1,0 +1,26 @@
+package dev.gyre.protocol.message;
+
+import java.util.List;
+
+/**
+ * Asks any broker who owns what. A topic that does not exist is left out of the reply.
+ *
+ * @param topics empty for all
+ * @param createMissing whether to create the named topics, where the cluster allows that
+ */
+public record FetchMetadata(List<String> topics, boolean createMissing)
+    implements Request<Metadata> {
+  @Override
+  public Class<Metadata> replyType() {
+    return Metadata.class;
+  }
+
+  static FetchMetadata read(FieldReader in) {
+    return new FetchMetadata(in.getList(FieldReader::getString), in.getBoolean());
+  }
+
+  @Override
+  public void write(FieldWriter out) {
+    out.putList(topics, FieldWriter::putString).putBoolean(createMissing);
+  }
+}

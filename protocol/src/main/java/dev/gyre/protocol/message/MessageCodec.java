@@ -1,0 +1,97 @@
+package dev.gyre.protocol.message;
+
+import com.esotericsoftware.kryo.Kryo;
+import com.esotericsoftware.kryo.KryoException;
+import com.esotericsoftware.kryo.Serializer;
+import com.esotericsoftware.kryo.io.Input;
+import com.esotericsoftware.kryo.io.Output;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import java.util.BitSet;
+import java.util.function.Function;
+
+/**
+ * Turns messages into bytes and back. Only the classes registered here can come out, and only
+ * through their own readers. Not thread-safe.
+ */
+public final class MessageCodec {
+  private static final int FIRST_ID = 16;
+
+  private final Kryo kryo = new Kryo();
+  private final BitSet ids = new BitSet();
+  private int version;
+
+  public MessageCodec() {
+    // The ids are part of the protocol. Those below 16 are Kryo's own.
+    register(16, Failure.class, Failure::read);
+    register(17, Done.class, in -> new Done());
+    register(18, Ping.class, in -> new Ping());
+    register(19, FetchMetadata.class, FetchMetadata::read);
+    register(20, Metadata.class, Metadata::read);
+    register(21, Produce.class, Produce::read);
+    register(22, Produce.Reply.class, Produce.Reply::read);
+    register(23, ListOffsets.class, ListOffsets::read);
+    register(24, ListOffsets.Reply.class, ListOffsets.Reply::read);
+    register(25, Subscribe.class, Subscribe::read);
+    register(26, Unsubscribe.class, Unsubscribe::read);
+    register(27, Credit.class, Credit::read);
+    register(28, Delivery.class, Delivery::read);
+    register(29, StreamEnded.class, StreamEnded::read);
+    register(30, CreateTopic.class, CreateTopic::read);
+    register(31, AlterTopic.class, AlterTopic::read);
+    register(32, DeleteTopic.class, DeleteTopic::read);
+    register(33, FetchRing.class, in -> new FetchRing());
+    register(34, RingInfo.class, RingInfo::read);
+    register(35, FetchSettings.class, in -> new FetchSettings());
+    register(36, FetchSettings.Reply.class, FetchSettings.Reply::read);
+    register(37, AlterSettings.class, AlterSettings::read);
+  }
+
+  public byte[] encode(Control message, int version) {
+    this.version = version;
+    var out = new Output(256, -1);
+    kryo.writeClassAndObject(out, message);
+    return out.toBytes();
+  }
+
+  /** Throws {@link GyreException} unless the bytes are exactly one message. */
+  public Control decode(byte[] bytes, int version) {
+    this.version = version;
+    try (var in = new Input(bytes)) {
+      // Kryo writes the id plus two. Left to read it, it would also take a class name or one of
+      // its own types, and allocate whatever length those claim.
+      int id = in.readVarInt(true) - 2;
+      if (id < FIRST_ID || !ids.get(id)) {
+        throw new KryoException("its type, " + id + ", is unknown");
+      }
+      in.setPosition(0);
+      var message = (Control) kryo.readClassAndObject(in);
+      if (in.position() != bytes.length) {
+        throw new KryoException("bytes follow its end");
+      }
+      return message;
+    } catch (KryoException e) {
+      throw new GyreException(
+          ErrorCode.INVALID_REQUEST, "A message is malformed: " + e.getMessage(), e);
+    }
+  }
+
+  private <T extends Control> void register(
+      int id, Class<T> type, Function<FieldReader, T> reader) {
+    ids.set(id);
+    kryo.register(
+        type,
+        new Serializer<T>() {
+          @Override
+          public void write(Kryo unused, Output out, T message) {
+            message.write(new FieldWriter(out, version));
+          }
+
+          @Override
+          public T read(Kryo unused, Input in, Class<? extends T> sameType) {
+            return reader.apply(new FieldReader(in, version));
+          }
+        },
+        id);
+  }
+}
