@@ -52,7 +52,7 @@
     <allow pkg="dev.gyre.broker" local-only="true"/>
     <subpackage name="settings">
       <allow pkg="dev.gyre.broker.settings"/>
-      <allow pkg="org.apache.commons.text"/>
+      <allow pkg="org\.apache\.commons\.(text|lang3)" regex="true"/>
     </subpackage>
     <subpackage name="disk">
       <allow class="com.sun.nio.file.ExtendedOpenOption"/>
