@@ -2,6 +2,9 @@ package dev.gyre.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.gyre.client.kryo.KryoSerde;
+import java.util.List;
+
 /** The built-in serdes. All are thread-safe and need no closing. */
 public final class Serdes {
   private static final Serde<byte[]> BYTES = new Bytes();
@@ -20,6 +23,25 @@ public final class Serdes {
    */
   public static Serde<String> string() {
     return STRING;
+  }
+
+  /**
+   * A binary serde for records, plain classes, enums, collections and the JDK's common value types.
+   * Making one inspects the classes, so keep it and share it.
+   *
+   * <p>Versions of a class read each other's records, matching classes by simple name and fields by
+   * name. A field that the record lacks reads as null, zero, false or an empty optional, or keeps
+   * what a plain class's no-argument constructor gave it. <b>A renamed field is such a field</b>,
+   * so do not rename. A changed type, or an unknown class or enum constant, is a {@link
+   * SerdeException} that names the field. {@code docs/serdes.md} has the rules.
+   *
+   * @param alsoAllowed in any order, the classes that may stand where a supertype is declared; the
+   *     subtypes of a sealed type need not be given
+   * @throws IllegalArgumentException if a type that can be reached from {@code type} cannot be
+   *     stored
+   */
+  public static <T> Serde<T> kryo(Class<T> type, Class<?>... alsoAllowed) {
+    return new KryoSerde<>(type, List.of(alsoAllowed));
   }
 
   private static final class Bytes implements Serde<byte[]> {
