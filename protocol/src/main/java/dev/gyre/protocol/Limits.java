@@ -10,8 +10,8 @@ public final class Limits {
   /** The largest batch, both as it is sent and once it is decompressed. */
   public static final int MAX_BATCH_BYTES = MAX_RECORD_BYTES + (512 << 10);
 
-  /** The largest frame, without its length prefix. */
-  public static final int MAX_FRAME_BYTES = 16 << 20;
+  /** The largest frame, without its length prefix: the largest batch, and room for company. */
+  public static final int MAX_FRAME_BYTES = 18 << 20;
 
   /** The most batches, or offset queries, in one request. */
   public static final int MAX_PARTS_PER_REQUEST = 4096;

@@ -45,6 +45,7 @@ public final class MessageCodec {
     register(35, FetchSettings.class, in -> new FetchSettings());
     register(36, FetchSettings.Reply.class, FetchSettings.Reply::read);
     register(37, AlterSettings.class, AlterSettings::read);
+    register(38, FetchBrokers.class, in -> new FetchBrokers());
   }
 
   public byte[] encode(Control message, int version) {

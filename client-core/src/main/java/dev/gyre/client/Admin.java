@@ -1,0 +1,219 @@
+package dev.gyre.client;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gyre.client.net.ClusterLink;
+import dev.gyre.client.net.Connection;
+import dev.gyre.client.net.Deadline;
+import dev.gyre.client.net.OffsetLookup;
+import dev.gyre.client.net.Route;
+import dev.gyre.protocol.Address;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.AlterSettings;
+import dev.gyre.protocol.message.AlterTopic;
+import dev.gyre.protocol.message.BrokerInfo;
+import dev.gyre.protocol.message.Command;
+import dev.gyre.protocol.message.Control;
+import dev.gyre.protocol.message.CreateTopic;
+import dev.gyre.protocol.message.DeleteTopic;
+import dev.gyre.protocol.message.Failure;
+import dev.gyre.protocol.message.FetchMetadata;
+import dev.gyre.protocol.message.FetchRing;
+import dev.gyre.protocol.message.FetchSettings;
+import dev.gyre.protocol.message.ListOffsets;
+import dev.gyre.protocol.message.ListOffsets.Offsets;
+import dev.gyre.protocol.message.Metadata;
+import dev.gyre.protocol.message.PartitionInfo;
+import dev.gyre.protocol.message.Request;
+import dev.gyre.protocol.message.RingInfo;
+import dev.gyre.protocol.message.TopicInfo;
+import dev.gyre.ring.KeyPartitioner;
+import dev.gyre.ring.Member;
+import dev.gyre.ring.PartitionId;
+import dev.gyre.ring.Ring;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Manages topics and settings, and looks into a cluster. Thread-safe. Every call blocks for the
+ * timeout at most, and reports a failure as {@link GyreException}. The caller closes it.
+ */
+public final class Admin implements AutoCloseable {
+  private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(60);
+
+  /** How long an owner is given to learn of a partition before it is reported as not serving. */
+  private static final Duration SETTLING_TIME = Duration.ofSeconds(1);
+
+  private final ClusterLink link;
+  private final Duration timeout;
+
+  private Admin(ClusterLink link, Duration timeout) {
+    this.link = link;
+    this.timeout = timeout;
+  }
+
+  /** Connects with a timeout of one minute. {@code servers} is {@code HOST:PORT[,...]}. */
+  public static Admin connect(String servers) {
+    return connect(servers, DEFAULT_TIMEOUT);
+  }
+
+  /** Connects, or fails within seconds if none of the servers is a broker. */
+  public static Admin connect(String servers, Duration timeout) {
+    Deadline.checkPositive("timeout", timeout);
+    return new Admin(ClusterLink.connect(Address.parseAll(servers), "gyre-admin"), timeout);
+  }
+
+  /** Creates a topic with the default replica count and settings. */
+  public void createTopic(String name, int partitions) {
+    createTopic(name, partitions, 0, Map.of());
+  }
+
+  /** Creates a topic, and returns once it is placed. A count of 0 stands for the default. */
+  public void createTopic(String name, int partitions, int replicas, Map<String, String> settings) {
+    order(new CreateTopic(name, partitions, replicas, Map.copyOf(settings)));
+  }
+
+  /** Changes the given settings, and leaves the others. */
+  public void alterTopic(String name, Map<String, String> settings) {
+    order(new AlterTopic(name, Map.copyOf(settings)));
+  }
+
+  /** Deletes a topic. A broker that is down deletes its records when it returns. */
+  public void deleteTopic(String name) {
+    order(new DeleteTopic(name));
+  }
+
+  /** All topics, by name. */
+  public List<TopicSummary> listTopics() {
+    return ask(new FetchMetadata(List.of(), false)).topics().stream()
+        .map(
+            topic ->
+                new TopicSummary(
+                    topic.name(),
+                    topic.partitions().size(),
+                    topic.partitions().get(0).replicas().size()))
+        .sorted(Comparator.comparing(TopicSummary::name))
+        .toList();
+  }
+
+  /** Describes a topic, also when some of its partitions do not serve. */
+  public TopicDescription describeTopic(String name) {
+    Deadline deadline = Deadline.after(timeout);
+    Route route = link.retry(deadline, () -> link.lookUp(name, false));
+    return describe(route, Deadline.after(SETTLING_TIME), deadline);
+  }
+
+  public RingInfo ring() {
+    return ask(new FetchRing());
+  }
+
+  /** Finds the partition and the broker that a serialized key goes to. */
+  public KeyOwner owner(String topic, byte[] key) {
+    Route route = link.retry(Deadline.after(timeout), () -> link.lookUp(topic, false));
+    PartitionInfo partition =
+        route.topic().partitions().get(KeyPartitioner.partition(key, route.partitionCount()));
+    RingInfo info = ring();
+    List<Member> members =
+        info.members().stream().map(m -> new Member(m.id(), m.rack(), m.weight())).toList();
+    List<Integer> clockwise =
+        Ring.of(info.version(), info.vnodesPerWeight(), members)
+            .clockwise(new PartitionId(topic, partition.id()));
+    return new KeyOwner(partition.id(), clockwise, partition.replicas(), partition.leader());
+  }
+
+  /** The cluster's settings, each at its value or default. */
+  public Map<String, String> settings() {
+    return ask(new FetchSettings()).settings();
+  }
+
+  /** Changes the given settings of the cluster, and leaves the others. */
+  public void alterSettings(Map<String, String> settings) {
+    order(new AlterSettings(Map.copyOf(settings)));
+  }
+
+  /** Asks every leader, so that one that has just died shows before its session has expired. */
+  public Health health() {
+    Metadata metadata = ask(new FetchMetadata(List.of(), false));
+    Deadline deadline = Deadline.after(timeout);
+    Deadline patience = Deadline.after(SETTLING_TIME);
+    var problems = new TreeMap<TopicPartition, String>();
+    int partitions = 0;
+    for (Route route : Route.allOf(metadata)) {
+      partitions += route.partitionCount();
+      for (TopicDescription.Partition partition :
+          describe(route, patience, deadline).partitions()) {
+        var name = new TopicPartition(route.topic().name(), partition.id());
+        if (partition.problem() != null) {
+          problems.put(name, partition.problem());
+        } else if (!partition.inSync().containsAll(partition.replicas())) {
+          problems.put(
+              name,
+              "Of its replicas %s, only %s are in sync."
+                  .formatted(partition.replicas(), partition.inSync()));
+        }
+      }
+    }
+    List<Integer> brokers = metadata.brokers().stream().map(BrokerInfo::id).sorted().toList();
+    return new Health(
+        metadata.controllerId(),
+        brokers,
+        metadata.topics().size(),
+        partitions,
+        Collections.unmodifiableMap(problems));
+  }
+
+  @Override
+  public void close() {
+    link.close();
+  }
+
+  private TopicDescription describe(Route route, Deadline patience, Deadline deadline) {
+    TopicInfo topic = route.topic();
+    List<Integer> ids = topic.partitions().stream().map(PartitionInfo::id).toList();
+    Map<Integer, Offsets> offsets =
+        new OffsetLookup(link).tryUntil(route, ids, ListOffsets.NO_TIME, patience, deadline);
+    return new TopicDescription(
+        topic.name(),
+        topic.id(),
+        topic.settings(),
+        topic.partitions().stream()
+            .map(info -> describe(info, requireNonNull(offsets.get(info.id()))))
+            .toList());
+  }
+
+  private static TopicDescription.Partition describe(PartitionInfo info, Offsets offsets) {
+    Failure failure = offsets.failure();
+    return new TopicDescription.Partition(
+        info.id(),
+        info.leader(),
+        info.replicas(),
+        info.inSync(),
+        offsets.start(),
+        offsets.end(),
+        offsets.bytes(),
+        failure == null ? null : failure.message());
+  }
+
+  private <R extends Control> R ask(Request<R> request) {
+    return link.retry(Deadline.after(timeout), () -> link.askAny(request));
+  }
+
+  /** Sends a change only once: a repeat could not tell its own effect from someone else's. */
+  private void order(Command command) {
+    Deadline deadline = Deadline.after(timeout);
+    Connection connection = link.retry(deadline, link::anyConnection);
+    try {
+      link.once(deadline, () -> connection.request(command));
+    } catch (GyreException e) {
+      if (e.code() == ErrorCode.TIMED_OUT || connection.closed().isDone()) {
+        throw new GyreException(e.code(), e.getMessage() + " The change may have been made.", e);
+      }
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,4 @@
+package dev.gyre.client;
+
+/** A topic's name and shape. */
+public record TopicSummary(String name, int partitions, int replicas) {}

@@ -1,0 +1,255 @@
+package dev.gyre.client.net;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.gyre.protocol.Address;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.Control;
+import dev.gyre.protocol.message.FetchBrokers;
+import dev.gyre.protocol.message.FetchMetadata;
+import dev.gyre.protocol.message.Metadata;
+import dev.gyre.protocol.message.Request;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+
+/**
+ * A client's way into a cluster: its I/O thread, and at most one connection to each broker. Methods
+ * that return a future are for the I/O thread and try once. Those that take a deadline are for
+ * other threads: they block, and retry passing faults.
+ */
+public final class ClusterLink implements AutoCloseable {
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
+
+  private final EventLoopGroup group;
+  private final EventLoop loop;
+  private final List<Address> seeds;
+  private final Map<Address, Connection> connections = new HashMap<>();
+  private Connection.Pushes pushes = Connection.Pushes.IGNORE;
+
+  /** Whom to ask when any broker will do, the next to ask first. It always has the seeds. */
+  private final ArrayDeque<Address> candidates;
+
+  private volatile boolean closed;
+
+  private ClusterLink(List<Address> seeds, String name) {
+    this.seeds = seeds;
+    candidates = new ArrayDeque<>(seeds);
+    group =
+        new MultiThreadIoEventLoopGroup(
+            1, new DefaultThreadFactory(name, /* daemon= */ true), NioIoHandler.newFactory());
+    loop = group.next();
+  }
+
+  /** Tries all the seeds at once, and throws {@link GyreException} if none of them is a broker. */
+  public static ClusterLink connect(List<Address> seeds, String threadName) {
+    var link = new ClusterLink(seeds, threadName);
+    try {
+      link.once(Deadline.after(CONNECT_TIMEOUT), link::greetSeeds);
+      return link;
+    } catch (RuntimeException e) {
+      link.close();
+      throw e;
+    }
+  }
+
+  public EventLoop loop() {
+    return loop;
+  }
+
+  /** Names the receiver of what brokers push, on every connection. */
+  public void onPush(Connection.Pushes receiver) {
+    loop.execute(() -> pushes = receiver);
+  }
+
+  /** The connection to an address, which is opened if there is none. */
+  public CompletableFuture<Connection> connection(Address address) {
+    if (closed) {
+      return CompletableFuture.failedFuture(closedFailure());
+    }
+    Connection known = connections.get(address);
+    if (known != null) {
+      return known.ready();
+    }
+    var opened = new Connection(loop, address, (from, frame) -> pushes.accept(from, frame));
+    connections.put(address, opened);
+    opened.closed().thenRun(() -> forget(address));
+    return opened.ready();
+  }
+
+  public CompletableFuture<Connection> anyConnection() {
+    return connection(candidates.getFirst());
+  }
+
+  public <R extends Control> CompletableFuture<R> askAny(Request<R> request) {
+    Address asked = candidates.getFirst();
+    return connection(asked)
+        .thenCompose(connection -> connection.request(request))
+        .whenComplete(
+            (reply, failure) -> {
+              if (reply instanceof Metadata metadata) {
+                learn(metadata);
+              } else if (failure != null && GyreException.from(failure).code().isPassing()) {
+                askLast(asked);
+              }
+            });
+  }
+
+  /** Finds a topic's owners. It fails with {@code UNKNOWN_TOPIC} if there is no such topic. */
+  public CompletableFuture<Route> lookUp(String topic, boolean createMissing) {
+    return askAny(new FetchMetadata(List.of(topic), createMissing))
+        .thenApply(
+            metadata ->
+                Route.allOf(metadata).stream()
+                    .findAny()
+                    .orElseThrow(
+                        () ->
+                            new GyreException(
+                                ErrorCode.UNKNOWN_TOPIC,
+                                "There is no topic %1$s. `gyre topic create %1$s` creates it."
+                                    .formatted(topic))));
+  }
+
+  /** Looks a topic up again, because its route did not work. A re-created topic is unknown. */
+  public CompletableFuture<Route> refresh(Route stale) {
+    String name = stale.topic().name();
+    Address asked = candidates.getFirst();
+    return askAny(new FetchMetadata(List.of(name), false))
+        .thenApply(
+            metadata -> {
+              for (Route fresh : Route.allOf(metadata)) {
+                if (fresh.equals(stale)) {
+                  // This broker may be the one that is behind.
+                  askLast(asked);
+                }
+                if (fresh.topic().id().equals(stale.topic().id())) {
+                  return fresh;
+                }
+              }
+              throw new GyreException(
+                  ErrorCode.UNKNOWN_TOPIC, "Topic " + name + " has been deleted.");
+            });
+  }
+
+  /** Runs the attempt on the I/O thread until it succeeds, fails for good or runs out of time. */
+  public <T> T retry(Deadline deadline, Supplier<CompletableFuture<T>> attempt) {
+    var backoff = new Backoff();
+    while (true) {
+      try {
+        return once(deadline, attempt);
+      } catch (GyreException e) {
+        if (!e.code().isPassing()) {
+          throw e;
+        }
+        if (!backoff.pause(deadline)) {
+          throw new GyreException(
+              ErrorCode.TIMED_OUT,
+              "Gave up after " + Deadline.format(deadline.timeout()) + ". " + e.getMessage(),
+              e);
+        }
+      }
+    }
+  }
+
+  /** Runs the attempt on the I/O thread, and waits for its result. */
+  public <T> T once(Deadline deadline, Supplier<CompletableFuture<T>> attempt) {
+    try {
+      return CompletableFuture.supplyAsync(attempt, loop)
+          .thenCompose(result -> result)
+          .get(deadline.remainingNanos(), NANOSECONDS);
+    } catch (ExecutionException e) {
+      // A new exception has the caller's stack.
+      GyreException cause = GyreException.from(e);
+      throw new GyreException(cause.code(), String.valueOf(cause.getMessage()), cause);
+    } catch (TimeoutException e) {
+      throw new GyreException(
+          ErrorCode.TIMED_OUT,
+          "The cluster did not answer within " + Deadline.format(deadline.timeout()) + ".",
+          e);
+    } catch (InterruptedException e) {
+      throw GyreException.interrupted("the cluster", e);
+    } catch (RejectedExecutionException e) {
+      throw closedFailure();
+    }
+  }
+
+  /** Fails what is unanswered, and returns once the I/O thread has ended. */
+  @Override
+  public synchronized void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    loop.execute(
+        () -> List.copyOf(connections.values()).forEach(open -> open.close(closedFailure())));
+    group.shutdownGracefully(0, 5, SECONDS).awaitUninterruptibly(5, SECONDS);
+  }
+
+  private CompletableFuture<Metadata> greetSeeds() {
+    var first = new CompletableFuture<Metadata>();
+    var failures = new ArrayList<String>();
+    for (Address seed : seeds) {
+      connection(seed)
+          .thenCompose(connection -> connection.request(new FetchBrokers()))
+          .whenComplete(
+              (metadata, failure) -> {
+                if (failure != null) {
+                  failures.add(String.valueOf(GyreException.from(failure).getMessage()));
+                } else if (!first.isDone()) {
+                  candidates.remove(seed);
+                  candidates.addFirst(seed);
+                  learn(metadata);
+                  first.complete(metadata);
+                }
+                if (failures.size() == seeds.size()) {
+                  first.completeExceptionally(
+                      new GyreException(
+                          ErrorCode.UNAVAILABLE,
+                          "Found no Gyre cluster. "
+                              + String.join(" ", failures)
+                              + " Check the address, or start a cluster with `gyre dev`."));
+                }
+              });
+    }
+    return first;
+  }
+
+  private void learn(Metadata metadata) {
+    var current = new LinkedHashSet<>(seeds);
+    current.addAll(Route.addressesOf(metadata).values());
+    candidates.retainAll(current);
+    candidates.forEach(current::remove);
+    candidates.addAll(current);
+  }
+
+  private void forget(Address address) {
+    connections.remove(address);
+    askLast(address);
+  }
+
+  private void askLast(Address address) {
+    if (candidates.remove(address)) {
+      candidates.addLast(address);
+    }
+  }
+
+  private static GyreException closedFailure() {
+    return new GyreException(ErrorCode.CLOSED, "The client is closed.");
+  }
+}

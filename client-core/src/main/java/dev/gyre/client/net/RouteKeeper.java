@@ -1,0 +1,62 @@
+package dev.gyre.client.net;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.gyre.protocol.Address;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps one topic's route, and repairs it for all the partitions that found it stale with one
+ * lookup at a time, further and further apart while they keep coming back.
+ */
+public final class RouteKeeper {
+  /** A lookup this long after the last belongs to a new fault, and starts with a short wait. */
+  private static final long CALM_NANOS = SECONDS.toNanos(1);
+
+  private final ClusterLink link;
+  private final Backoff backoff = new Backoff();
+  private volatile Route route;
+  private @Nullable CompletableFuture<Route> refreshing;
+  private long lastRefreshNanos = System.nanoTime();
+
+  public RouteKeeper(ClusterLink link, Route route) {
+    this.link = link;
+    this.route = route;
+  }
+
+  /** The latest route. Any thread may ask. */
+  public Route route() {
+    return route;
+  }
+
+  /** The connection to the partition's owner, as far as the route knows. */
+  public CompletableFuture<Connection> connectToOwner(int partition) {
+    Address owner = route.owner(partition);
+    return owner == null
+        ? CompletableFuture.failedFuture(route.offline(partition))
+        : link.connection(owner);
+  }
+
+  /** Waits a little, then looks the topic up again. */
+  public CompletableFuture<Route> refresh() {
+    if (refreshing == null || refreshing.isDone()) {
+      if (System.nanoTime() - lastRefreshNanos > CALM_NANOS) {
+        backoff.reset();
+      }
+      var due = new CompletableFuture<Route>();
+      link.loop().schedule(() -> due.complete(route), backoff.nextMillis(), MILLISECONDS);
+      refreshing =
+          due.thenCompose(link::refresh)
+              .whenComplete(
+                  (fresh, failure) -> {
+                    lastRefreshNanos = System.nanoTime();
+                    if (failure == null) {
+                      route = fresh;
+                    }
+                  });
+    }
+    return refreshing;
+  }
+}
