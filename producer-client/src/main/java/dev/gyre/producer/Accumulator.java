@@ -1,0 +1,114 @@
+package dev.gyre.producer;
+
+import dev.gyre.client.net.ClusterLink;
+import dev.gyre.client.net.Deadline;
+import dev.gyre.client.net.Route;
+import dev.gyre.client.net.RouteKeeper;
+import dev.gyre.protocol.Compression;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.Limits;
+import dev.gyre.protocol.batch.BatchValidator;
+import dev.gyre.protocol.batch.RecordBatch;
+import io.netty.buffer.ByteBuf;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** The application threads' side of the producer: it finds a record's partition and room for it. */
+final class Accumulator {
+  /** What a flush allows beyond the delivery timeout, by which every batch is settled. */
+  private static final Duration CALLBACK_GRACE = Duration.ofSeconds(10);
+
+  private final ClusterLink link;
+  private final Duration deliveryTimeout;
+  private final BufferBudget budget;
+  private final Ledger ledger = new Ledger();
+  private final Completer completer;
+  private final Sender sender;
+  private final Map<String, TopicQueues> topics = new ConcurrentHashMap<>();
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  Accumulator(
+      ClusterLink link, Compression compression, long bufferBytes, Duration deliveryTimeout) {
+    this.link = link;
+    this.deliveryTimeout = deliveryTimeout;
+    budget = new BufferBudget(bufferBytes);
+    completer = new Completer(budget, ledger);
+    sender = new Sender(link, compression, deliveryTimeout, completer);
+  }
+
+  CompletableFuture<Receipt> add(String topic, int partition, RawRecord record) {
+    if (closed.get()) {
+      throw new IllegalStateException("The producer is closed.");
+    }
+    try {
+      TopicQueues queues = topics.get(topic);
+      if (queues == null || !queues.takes(record)) {
+        queues = lookUp(topic, record);
+      }
+      PartitionQueue queue = queues.choose(partition, record);
+      CompletableFuture<Receipt> receipt = queue.tryAppend(record);
+      return receipt != null ? receipt : appendWithMoreRoom(queue, record);
+    } catch (GyreException e) {
+      var refusal = new GyreException(e.code(), e.getMessage() + " Nothing was stored.", e);
+      ledger.failed(refusal, 1);
+      return CompletableFuture.failedFuture(refusal);
+    }
+  }
+
+  void flush() {
+    ledger.awaitAll(Deadline.after(deliveryTimeout.plus(CALLBACK_GRACE)));
+  }
+
+  void close() {
+    if (closed.getAndSet(true)) {
+      return;
+    }
+    try {
+      // From here on no batch can begin, so the flush sees every record.
+      ledger.close();
+      flush();
+    } finally {
+      sender.close();
+      link.close();
+      completer.close();
+    }
+  }
+
+  /** Also looks again before it calls a record too large, since the limit may have been raised. */
+  private TopicQueues lookUp(String topic, RawRecord record) {
+    Route route = link.retry(Deadline.after(deliveryTimeout), () -> link.lookUp(topic, true));
+    TopicQueues queues =
+        topics.compute(
+            topic,
+            (name, current) ->
+                current != null && current.isOf(route)
+                    ? current
+                    : new TopicQueues(new RouteKeeper(link, route), sender));
+    queues.limitTo(route.topic().maxRecordBytes());
+    if (record.contentBytes > route.topic().maxRecordBytes()) {
+      throw BatchValidator.tooLarge(record.contentBytes, route.topic().maxRecordBytes());
+    }
+    return queues;
+  }
+
+  /** Waits for memory outside the partition's lock, which the I/O thread needs to free some. */
+  private CompletableFuture<Receipt> appendWithMoreRoom(PartitionQueue queue, RawRecord record) {
+    if (RecordBatch.HEADER_BYTES + record.room() > Limits.MAX_BATCH_BYTES) {
+      throw new GyreException(
+          ErrorCode.RECORD_TOO_LARGE, "The record has more headers than a batch can hold.");
+    }
+    Deadline deadline = Deadline.after(deliveryTimeout);
+    while (true) {
+      ByteBuf buffer =
+          budget.allocate(queue.bufferWanted(record), deadline, Completer.isCurrentThread());
+      CompletableFuture<Receipt> receipt = queue.append(record, buffer, budget, ledger);
+      if (receipt != null) {
+        return receipt;
+      }
+    }
+  }
+}

@@ -1,0 +1,135 @@
+package dev.gyre.producer;
+
+import dev.gyre.client.TopicPartition;
+import dev.gyre.protocol.batch.RecordBatch;
+import io.netty.buffer.ByteBuf;
+import java.util.ArrayDeque;
+import java.util.Iterator;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The batches of one partition that have not been sent yet. The last one is open for appends until
+ * the I/O thread takes it. This is the only place where that thread meets the application's.
+ */
+final class PartitionQueue {
+  /** A batch ends here, unless its one record is larger. */
+  static final int FULL_BATCH_BYTES = 256 << 10;
+
+  private static final int MIN_BUFFER_BYTES = 512;
+
+  private final TopicQueues topic;
+  private final TopicPartition name;
+  private final Sender sender;
+
+  private final ArrayDeque<Batch> batches = new ArrayDeque<>(2);
+
+  /** The last of {@link #batches}. */
+  private @Nullable Batch open;
+
+  /** The size of the last batch, which the next will probably have too. */
+  private int expectedBytes;
+
+  PartitionQueue(TopicQueues topic, int partition, Sender sender) {
+    this.topic = topic;
+    this.name = new TopicPartition(topic.keeper().route().topic().name(), partition);
+    this.sender = sender;
+  }
+
+  TopicQueues topic() {
+    return topic;
+  }
+
+  TopicPartition name() {
+    return name;
+  }
+
+  /** Returns null if the record needs a new buffer. */
+  synchronized @Nullable CompletableFuture<Receipt> tryAppend(RawRecord record) {
+    return open != null && open.hasRoom(record) ? open.append(record) : null;
+  }
+
+  /** The size of buffer that would take the record: the open batch's, doubled, or a new batch's. */
+  synchronized int bufferWanted(RawRecord record) {
+    long needed = RecordBatch.HEADER_BYTES + record.room();
+    if (open != null && canGrow(open, record)) {
+      needed = open.bytesNeededWith(record);
+    } else if (needed > FULL_BATCH_BYTES) {
+      return (int) needed;
+    } else {
+      needed = Math.max(needed, open != null ? FULL_BATCH_BYTES : expectedBytes);
+    }
+    return (int)
+        Math.min(FULL_BATCH_BYTES, Math.max(MIN_BUFFER_BYTES, Long.highestOneBit(needed - 1) << 1));
+  }
+
+  /**
+   * Appends the record, and keeps or frees the buffer. Returns null if other threads have changed
+   * the queue so that the buffer does not help.
+   */
+  @Nullable CompletableFuture<Receipt> append(
+      RawRecord record, ByteBuf buffer, BufferBudget budget, Ledger ledger) {
+    ByteBuf spare = buffer;
+    boolean news = false;
+    try {
+      synchronized (this) {
+        if (open == null || !canGrow(open, record)) {
+          if (buffer.capacity() < RecordBatch.HEADER_BYTES + record.room()) {
+            return null;
+          }
+          var batch = new Batch(name, buffer);
+          ledger.begin(batch);
+          spare = null;
+          news = true;
+          batches.add(batch);
+          open = batch;
+        } else if (!open.hasRoom(record)) {
+          if (buffer.capacity() < open.bytesNeededWith(record)) {
+            return null;
+          }
+          spare = open.moveTo(buffer);
+        }
+        return open.append(record);
+      }
+    } finally {
+      if (spare != null) {
+        budget.free(spare);
+      }
+      if (news) {
+        sender.notice(this);
+      }
+    }
+  }
+
+  /** The oldest batch, which takes no more records from now on. */
+  synchronized @Nullable Batch take() {
+    Batch batch = batches.poll();
+    if (batch != null) {
+      expectedBytes = batch.sizeInBytes();
+      if (batches.isEmpty()) {
+        open = null;
+      }
+    }
+    return batch;
+  }
+
+  /** The oldest batch, if it was begun before the given time. */
+  synchronized @Nullable Batch takeIfBefore(long nanos) {
+    Batch oldest = batches.peek();
+    return oldest != null && oldest.begunNanos() - nanos < 0 ? take() : null;
+  }
+
+  /** The size of the oldest batches, counting no more than {@code maxBatches}. */
+  synchronized int waitingBytes(int maxBatches) {
+    int bytes = 0;
+    Iterator<Batch> oldest = batches.iterator();
+    for (int i = 0; i < maxBatches && oldest.hasNext(); i++) {
+      bytes += oldest.next().sizeInBytes();
+    }
+    return bytes;
+  }
+
+  private static boolean canGrow(Batch batch, RawRecord record) {
+    return batch.bytesNeededWith(record) <= FULL_BATCH_BYTES;
+  }
+}

@@ -1,0 +1,171 @@
+package dev.gyre.producer;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gyre.client.net.Connection;
+import dev.gyre.client.net.Deadline;
+import dev.gyre.client.net.RouteKeeper;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.Failure;
+import dev.gyre.protocol.message.PartitionRef;
+import dev.gyre.protocol.message.Produce;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Gets one partition's batches to its owner, wherever that is now. Owned by the I/O thread. */
+final class PartitionSender {
+  private final PartitionQueue queue;
+  private final RouteKeeper keeper;
+  private final SendWindow window;
+  private final Function<Connection, Lane> lanes;
+  private final Consumer<Batch> settled;
+
+  /** It changes only while nothing is in flight, so answers come in the order of sending. */
+  private @Nullable Lane lane;
+
+  private boolean findingOwner;
+  private @Nullable GyreException lastProblem;
+
+  PartitionSender(
+      PartitionQueue queue,
+      SendWindow window,
+      Function<Connection, Lane> lanes,
+      Consumer<Batch> settled) {
+    this.queue = queue;
+    this.keeper = queue.topic().keeper();
+    this.window = window;
+    this.lanes = lanes;
+    this.settled = settled;
+  }
+
+  PartitionRef ref() {
+    return keeper.route().ref(queue.name().partition());
+  }
+
+  boolean isIdle() {
+    return window.isEmpty() && queue.waitingBytes(1) == 0;
+  }
+
+  /** How much it could send right now. */
+  int sendableBytes() {
+    return window.resendBytes() + queue.waitingBytes(window.room());
+  }
+
+  SendWindow.@Nullable Slot next(long nowNanos) {
+    return window.next(queue::take, nowNanos);
+  }
+
+  /** Does whatever is due: find the owner again after a refusal, or queue up to send. */
+  void advance() {
+    if (findingOwner) {
+      return;
+    }
+    if (window.awaitsRestart()) {
+      findOwnerAgain();
+    } else if (lane != null && (lane.isOpen() || window.hasInFlight())) {
+      lane.offer(this);
+    } else if (!isIdle()) {
+      connect();
+    }
+  }
+
+  void onOutcome(SendWindow.Slot slot, Produce.Outcome outcome) {
+    Failure failure = outcome.failure();
+    if (failure == null) {
+      lastProblem = null;
+      window.onStored(slot, outcome.baseOffset());
+    } else {
+      GyreException refusal = failure.toException();
+      // A batch that is out of sequence only echoes the refusal of an earlier one.
+      if (failure.code() != ErrorCode.OUT_OF_SEQUENCE) {
+        lastProblem = refusal;
+      }
+      if (failure.code() == ErrorCode.RECORD_TOO_LARGE) {
+        queue.topic().forgetLimit();
+      }
+      window.onRefused(slot, refusal);
+    }
+    advance();
+  }
+
+  void onLost(SendWindow.Slot slot, GyreException cause) {
+    lastProblem = cause;
+    window.onLost(slot, cause);
+    advance();
+  }
+
+  /** Gives up the batches that are older than the timeout. */
+  void expire(long nowNanos, Duration timeout) {
+    failBefore(
+        nowNanos - timeout.toNanos(),
+        () ->
+            new GyreException(
+                ErrorCode.TIMED_OUT,
+                "Gave up after "
+                    + Deadline.format(timeout)
+                    + "."
+                    + (lastProblem == null ? "" : " " + lastProblem.getMessage()),
+                lastProblem));
+  }
+
+  void failAll(GyreException cause) {
+    failBefore(System.nanoTime() + 1, () -> cause);
+  }
+
+  private void failBefore(long nanos, Supplier<GyreException> cause) {
+    if (window.hasBatchBefore(nanos) && window.hasInFlight()) {
+      requireNonNull(lane).close("it did not answer in time");
+    }
+    while (window.hasBatchBefore(nanos)) {
+      window.failOldest(cause.get());
+    }
+    for (Batch batch; (batch = queue.takeIfBefore(nanos)) != null; ) {
+      batch.failed(cause.get(), false);
+      settled.accept(batch);
+    }
+  }
+
+  private void findOwnerAgain() {
+    findingOwner = true;
+    lane = null;
+    keeper
+        .refresh()
+        .whenComplete(
+            (route, failure) -> {
+              findingOwner = false;
+              window.restart();
+              GyreException cause = failure == null ? null : GyreException.from(failure);
+              if (cause != null && cause.code() == ErrorCode.UNKNOWN_TOPIC) {
+                queue.topic().markDeleted();
+                failAll(cause);
+              }
+              advance();
+            });
+  }
+
+  private void connect() {
+    findingOwner = true;
+    keeper
+        .connectToOwner(queue.name().partition())
+        .whenComplete(
+            (connection, failure) -> {
+              if (failure == null) {
+                findingOwner = false;
+                lane = lanes.apply(connection);
+                lane.offer(this);
+              } else {
+                lastProblem = GyreException.from(failure);
+                findOwnerAgain();
+              }
+            });
+  }
+
+  /** Whether the lane may take batches from here. An earlier lane may still have it queued. */
+  boolean sendsOn(Lane asking) {
+    return !findingOwner && asking.equals(lane);
+  }
+}

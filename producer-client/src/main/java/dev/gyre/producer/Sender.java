@@ -1,0 +1,104 @@
+package dev.gyre.producer;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.gyre.client.net.ClusterLink;
+import dev.gyre.client.net.Connection;
+import dev.gyre.protocol.Compression;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** The I/O thread's side of the producer: it sets partitions going, and keeps the time for them. */
+final class Sender {
+  private static final long TICK_MILLIS = 100;
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  private final ClusterLink link;
+  private final Compression compression;
+  private final Duration deliveryTimeout;
+  private final Completer completer;
+
+  /** Queues that have begun a batch, so no more of them than the buffer holds batches. */
+  private final Queue<PartitionQueue> noticed = new ConcurrentLinkedQueue<>();
+
+  private final AtomicBoolean wakeScheduled = new AtomicBoolean();
+
+  private final Map<PartitionQueue, PartitionSender> partitions = new HashMap<>();
+  private final Set<PartitionSender> busy = new HashSet<>();
+  private final Map<Connection, Lane> lanes = new HashMap<>();
+  private boolean tickScheduled;
+
+  Sender(ClusterLink link, Compression compression, Duration deliveryTimeout, Completer completer) {
+    this.link = link;
+    this.compression = compression;
+    this.deliveryTimeout = deliveryTimeout;
+    this.completer = completer;
+  }
+
+  /** Says that the queue has begun a batch. Any thread may call it. */
+  void notice(PartitionQueue queue) {
+    noticed.add(queue);
+    if (!wakeScheduled.getAndSet(true)) {
+      link.loop().execute(this::wake);
+    }
+  }
+
+  /** Fails whatever is left, which is nothing after a flush that ran to its end. */
+  void close() {
+    link.loop()
+        .execute(
+            () -> {
+              wake();
+              var cause = new GyreException(ErrorCode.CLOSED, "The producer was closed.");
+              busy.forEach(partition -> partition.failAll(cause));
+            });
+  }
+
+  private void wake() {
+    wakeScheduled.set(false);
+    for (PartitionQueue queue; (queue = noticed.poll()) != null; ) {
+      PartitionSender partition = partitions.computeIfAbsent(queue, this::newPartitionSender);
+      busy.add(partition);
+      partition.advance();
+    }
+    scheduleTick();
+  }
+
+  private PartitionSender newPartitionSender(PartitionQueue queue) {
+    // Ids are random, so that no broker has to hand them out. 63 bits do not collide.
+    var window = new SendWindow(compression, () -> RANDOM.nextLong() >>> 1, completer::settle);
+    return new PartitionSender(queue, window, this::laneOf, completer::settle);
+  }
+
+  private Lane laneOf(Connection connection) {
+    lanes.values().removeIf(lane -> !lane.isOpen());
+    return lanes.computeIfAbsent(connection, unused -> new Lane(connection, link.loop()));
+  }
+
+  /** An idle producer has no timer running. */
+  private void scheduleTick() {
+    if (!tickScheduled) {
+      tickScheduled = true;
+      link.loop().schedule(this::tick, TICK_MILLIS, MILLISECONDS);
+    }
+  }
+
+  private void tick() {
+    tickScheduled = false;
+    long nowNanos = System.nanoTime();
+    busy.forEach(partition -> partition.expire(nowNanos, deliveryTimeout));
+    busy.removeIf(PartitionSender::isIdle);
+    if (completer.watch(nowNanos) || !busy.isEmpty()) {
+      scheduleTick();
+    }
+  }
+}

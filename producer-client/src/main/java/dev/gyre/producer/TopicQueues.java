@@ -1,0 +1,81 @@
+package dev.gyre.producer;
+
+import dev.gyre.client.net.Route;
+import dev.gyre.client.net.RouteKeeper;
+import dev.gyre.ring.KeyPartitioner;
+import java.util.Arrays;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** A topic's partition queues, and the choice among them. Used by all application threads. */
+final class TopicQueues {
+  private static final int TURN_BYTES = 16 << 10;
+
+  private final RouteKeeper keeper;
+  private final PartitionQueue[] queues;
+  private volatile int maxRecordBytes;
+  private volatile boolean deleted;
+
+  // Whose turn it is for records without a key. A lost update only makes a turn longer.
+  private int turn;
+  private long turnBytes = TURN_BYTES;
+
+  TopicQueues(RouteKeeper keeper, Sender sender) {
+    this.keeper = keeper;
+    queues = new PartitionQueue[keeper.route().partitionCount()];
+    Arrays.setAll(queues, partition -> new PartitionQueue(this, partition, sender));
+    turn = ThreadLocalRandom.current().nextInt(queues.length);
+  }
+
+  RouteKeeper keeper() {
+    return keeper;
+  }
+
+  boolean isOf(Route route) {
+    return !deleted && keeper.route().topic().id().equals(route.topic().id());
+  }
+
+  boolean takes(RawRecord record) {
+    return record.contentBytes <= maxRecordBytes && !deleted;
+  }
+
+  void limitTo(int maxRecordBytes) {
+    this.maxRecordBytes = maxRecordBytes;
+  }
+
+  /** Makes the next send look the limit up again. */
+  void forgetLimit() {
+    maxRecordBytes = -1;
+  }
+
+  /** Makes later sends look the name up again. */
+  void markDeleted() {
+    deleted = true;
+  }
+
+  PartitionQueue choose(int partition, RawRecord record) {
+    if (partition != Outgoing.ANY_PARTITION) {
+      keeper.route().checkPartition(partition);
+      return queues[partition];
+    }
+    if (record.key != null) {
+      return queues[KeyPartitioner.partition(record.key, queues.length)];
+    }
+    if (turnBytes >= TURN_BYTES) {
+      turnBytes = 0;
+      turn = nextOnline(turn);
+    }
+    turnBytes += record.room();
+    return queues[turn];
+  }
+
+  private int nextOnline(int after) {
+    Route route = keeper.route();
+    for (int step = 1; step < queues.length; step++) {
+      int partition = (after + step) % queues.length;
+      if (route.owner(partition) != null) {
+        return partition;
+      }
+    }
+    return after;
+  }
+}
