@@ -1,0 +1,30 @@
+package dev.gyre.consumer;
+
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.batch.RecordBatch;
+import io.netty.buffer.ByteBuf;
+import java.util.Queue;
+
+/** What the I/O thread hands to the polling thread. */
+sealed interface Arrival {
+  Feed feed();
+
+  /** Called once, when the polling thread is done with it. */
+  void release();
+
+  /** Verified batches, which stay valid until they are released. */
+  record Batches(Feed feed, Queue<RecordBatch> unread, ByteBuf memory, Runnable returnCredit)
+      implements Arrival {
+    @Override
+    public void release() {
+      memory.release();
+      returnCredit.run();
+    }
+  }
+
+  /** The reason that a feed has ended, which comes after all that it delivered. */
+  record Ended(Feed feed, GyreException cause) implements Arrival {
+    @Override
+    public void release() {}
+  }
+}

@@ -1,0 +1,36 @@
+package dev.gyre.consumer;
+
+import dev.gyre.client.TopicPartition;
+import dev.gyre.client.net.Deadline;
+import dev.gyre.client.net.RouteKeeper;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One unbroken run of a partition's batches. It outlives connections, but a seek, a pause or a
+ * failure ends it. All but {@link #cancelled} belongs to the I/O thread.
+ */
+final class Feed {
+  final RouteKeeper keeper;
+  final TopicPartition partition;
+
+  /** Set by the polling thread, which from then on drops what this feed has delivered. */
+  volatile boolean cancelled;
+
+  /** The offset after the last batch that was put in the inbox. */
+  long nextOffset;
+
+  /** The subscription that serves it now, if there is one. */
+  @Nullable Source source;
+
+  long stream;
+  long subscribedNanos;
+
+  /** When it will be reported as out of reach; null while all is well. */
+  @Nullable Deadline patience;
+
+  Feed(RouteKeeper keeper, TopicPartition partition, long offset) {
+    this.keeper = keeper;
+    this.partition = partition;
+    this.nextOffset = offset;
+  }
+}

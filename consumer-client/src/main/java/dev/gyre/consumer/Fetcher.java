@@ -1,0 +1,199 @@
+package dev.gyre.consumer;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.gyre.client.TopicPartition;
+import dev.gyre.client.net.ClusterLink;
+import dev.gyre.client.net.Connection;
+import dev.gyre.client.net.Deadline;
+import dev.gyre.client.net.RouteKeeper;
+import dev.gyre.protocol.Address;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.batch.RecordBatch;
+import dev.gyre.protocol.message.Delivery;
+import dev.gyre.protocol.message.StreamEnded;
+import dev.gyre.protocol.message.Subscribe;
+import dev.gyre.protocol.message.Unsubscribe;
+import dev.gyre.protocol.wire.Frame;
+import io.netty.buffer.ByteBuf;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps every feed subscribed at its partition's owner, and puts what arrives in the inbox. The
+ * polling thread opens and cancels feeds; all else runs on the I/O thread.
+ */
+final class Fetcher {
+  /** A subscription that lasted this long was accepted, even if it had nothing to deliver. */
+  private static final long ACCEPTED_NANOS = SECONDS.toNanos(1);
+
+  private final ClusterLink link;
+  private final Inbox inbox;
+  private final int bufferBytes;
+  private final Duration timeout;
+  private final Map<Address, Source> sources = new HashMap<>();
+  private final Map<Long, Feed> streams = new HashMap<>();
+  private long lastStream;
+
+  Fetcher(ClusterLink link, Inbox inbox, int bufferBytes, Duration timeout) {
+    this.link = link;
+    this.inbox = inbox;
+    this.bufferBytes = bufferBytes;
+    this.timeout = timeout;
+    link.onPush(this::onPush);
+  }
+
+  Feed open(RouteKeeper keeper, TopicPartition partition, long offset) {
+    var feed = new Feed(keeper, partition, offset);
+    link.loop().execute(() -> subscribe(feed));
+    return feed;
+  }
+
+  void cancel(Feed feed) {
+    feed.cancelled = true;
+    link.loop().execute(() -> unsubscribe(feed));
+  }
+
+  private void subscribe(Feed feed) {
+    feed.keeper
+        .connectToOwner(feed.partition.partition())
+        .whenComplete(
+            (connection, failure) -> {
+              if (failure != null) {
+                onFailure(feed, GyreException.from(failure));
+              } else if (!feed.cancelled) {
+                subscribeOn(connection, feed);
+              }
+            });
+  }
+
+  private void subscribeOn(Connection connection, Feed feed) {
+    Source source =
+        sources.computeIfAbsent(connection.address(), unused -> new Source(bufferBytes));
+    feed.source = source;
+    feed.stream = ++lastStream;
+    feed.subscribedNanos = System.nanoTime();
+    streams.put(feed.stream, feed);
+    if (source.attach(connection)) {
+      connection.closed().thenAccept(cause -> onClosed(source, cause));
+    }
+    source.send(
+        new Subscribe(
+            feed.stream, feed.keeper.route().ref(feed.partition.partition()), feed.nextOffset));
+  }
+
+  private void unsubscribe(Feed feed) {
+    Source source = feed.source;
+    if (source != null) {
+      forgetStream(feed);
+      source.send(new Unsubscribe(feed.stream));
+    }
+  }
+
+  private void forgetStream(Feed feed) {
+    streams.remove(feed.stream);
+    feed.source = null;
+    if (System.nanoTime() - feed.subscribedNanos > ACCEPTED_NANOS) {
+      feed.patience = null;
+    }
+  }
+
+  private void onClosed(Source source, GyreException cause) {
+    for (Feed feed :
+        streams.values().stream().filter(open -> source.equals(open.source)).toList()) {
+      forgetStream(feed);
+      onFailure(feed, cause);
+    }
+  }
+
+  private void onPush(Connection from, Frame frame) {
+    if (frame.message() instanceof Delivery delivery) {
+      onDelivery(
+          requireNonNull(sources.get(from.address())),
+          streams.get(delivery.stream()),
+          frame.payload());
+      return;
+    }
+    frame.payload().release();
+    if (frame.message() instanceof StreamEnded ended && streams.containsKey(ended.stream())) {
+      Feed feed = streams.get(ended.stream());
+      forgetStream(feed);
+      onFailure(feed, ended.failure().toException());
+    }
+  }
+
+  private void onDelivery(Source source, @Nullable Feed feed, ByteBuf payload) {
+    int cost = Delivery.cost(payload.readableBytes());
+    source.onDelivered(cost);
+    if (feed == null) {
+      payload.release();
+      source.onRead(cost);
+      return;
+    }
+    feed.patience = null;
+    var batches = new ArrayDeque<RecordBatch>();
+    GyreException damage = null;
+    try {
+      ByteBuffer bytes = payload.nioBuffer();
+      for (int at = 0; at < bytes.limit(); at += batches.getLast().sizeInBytes()) {
+        RecordBatch batch = RecordBatch.at(bytes, at);
+        batch.verifyChecksum();
+        batches.add(batch);
+        feed.nextOffset = batch.endOffset();
+      }
+    } catch (GyreException e) {
+      damage = e;
+    }
+    inbox.add(
+        new Arrival.Batches(
+            feed, batches, payload, () -> link.loop().execute(() -> source.onRead(cost))));
+    if (damage != null) {
+      unsubscribe(feed);
+      end(feed, damage.code(), damage);
+    }
+  }
+
+  private void onFailure(Feed feed, GyreException cause) {
+    if (feed.cancelled || cause.code() == ErrorCode.CLOSED) {
+      return;
+    }
+    if (feed.patience == null) {
+      feed.patience = Deadline.after(timeout);
+    }
+    if (!cause.code().isPassing()) {
+      end(feed, cause.code(), cause);
+    } else if (feed.patience.remainingNanos() <= 0) {
+      end(feed, ErrorCode.TIMED_OUT, cause);
+    } else {
+      feed.keeper
+          .refresh()
+          .whenComplete(
+              (route, failure) -> {
+                if (failure == null || GyreException.from(failure).code().isPassing()) {
+                  subscribe(feed);
+                } else {
+                  onFailure(feed, GyreException.from(failure));
+                }
+              });
+    }
+  }
+
+  private void end(Feed feed, ErrorCode code, GyreException cause) {
+    String waited =
+        code == ErrorCode.TIMED_OUT ? " Gave up after " + Deadline.format(timeout) + "." : "";
+    inbox.add(
+        new Arrival.Ended(
+            feed,
+            new GyreException(
+                code,
+                "Cannot read %s at offset %d.%s %s"
+                    .formatted(feed.partition, feed.nextOffset, waited, cause.getMessage()),
+                cause)));
+  }
+}

@@ -1,0 +1,142 @@
+package dev.gyre.consumer;
+
+import dev.gyre.client.Serde;
+import dev.gyre.client.TopicPartition;
+import dev.gyre.client.net.Deadline;
+import dev.gyre.protocol.batch.RecordBatch;
+import dev.gyre.protocol.batch.RecordCursor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the inbox's batches into messages, and moves the positions. Owned by the polling thread.
+ */
+final class MessageReader<K, V> {
+  // A poll takes whole batches until it has this much, so that its messages die young and in cache.
+  private static final int POLL_RECORDS = 1024;
+  private static final int POLL_BYTES = 128 << 10;
+
+  private final Inbox inbox;
+  private final Assignment assignment;
+  private final Serde<K> keys;
+  private final Serde<V> values;
+  private final RecordCursor cursor = new RecordCursor();
+
+  /** Taken from the inbox and not used up. */
+  private @Nullable Arrival current;
+
+  private ArrayList<Message<K, V>> messages = new ArrayList<>();
+  private int polledBytes;
+
+  MessageReader(Inbox inbox, Assignment assignment, Serde<K> keys, Serde<V> values) {
+    this.inbox = inbox;
+    this.assignment = assignment;
+    this.keys = keys;
+    this.values = values;
+  }
+
+  List<Message<K, V>> read(Deadline deadline) {
+    messages = new ArrayList<>();
+    polledBytes = 0;
+    while (messages.size() < POLL_RECORDS && polledBytes < POLL_BYTES) {
+      if (current == null) {
+        current = messages.isEmpty() ? inbox.take(deadline) : inbox.poll();
+      }
+      if (current == null || !readFrom(current)) {
+        break;
+      }
+    }
+    return messages;
+  }
+
+  /** Frees what was pushed ahead. The I/O thread has ended, so no credit goes back. */
+  void close() {
+    for (Arrival left = current == null ? inbox.poll() : current;
+        left != null;
+        left = inbox.poll()) {
+      if (left instanceof Arrival.Batches batches) {
+        batches.memory().release();
+      }
+    }
+  }
+
+  /** Takes one step. Returns false at a failure that has to wait until the messages are out. */
+  private boolean readFrom(Arrival arrival) {
+    Feed feed = arrival.feed();
+    if (feed.cancelled) {
+      finish(arrival);
+      return true;
+    }
+    try {
+      if (arrival instanceof Arrival.Ended ended) {
+        throw ended.cause();
+      }
+      Queue<RecordBatch> unread = ((Arrival.Batches) arrival).unread();
+      if (!unread.isEmpty()) {
+        decode(feed.partition, unread.element());
+        unread.remove();
+      }
+      if (unread.isEmpty()) {
+        finish(arrival);
+      }
+      return true;
+    } catch (RuntimeException e) {
+      if (!messages.isEmpty()) {
+        return false;
+      }
+      // Going to the back of the queue lets the other partitions move meanwhile.
+      assignment.refetch(feed.partition);
+      throw e;
+    }
+  }
+
+  private void finish(Arrival arrival) {
+    current = null;
+    arrival.release();
+  }
+
+  private void decode(TopicPartition partition, RecordBatch batch) {
+    long position = assignment.position(partition);
+    try {
+      cursor.open(batch);
+      messages.ensureCapacity(messages.size() + Math.min(batch.recordCount(), batch.sizeInBytes()));
+      while (cursor.next()) {
+        if (cursor.offset() >= position) {
+          messages.add(message(partition));
+          polledBytes += cursor.contentBytes();
+          position = cursor.offset() + 1;
+        }
+      }
+      position = Math.max(position, batch.endOffset());
+    } finally {
+      assignment.advance(partition, position);
+    }
+  }
+
+  private Message<K, V> message(TopicPartition partition) {
+    byte[] key = cursor.key();
+    byte[] value = cursor.value();
+    try {
+      return messageOf(
+          partition,
+          key == null ? null : keys.deserialize(key),
+          value == null ? null : values.deserialize(value));
+    } catch (RuntimeException e) {
+      throw new UnreadableRecordException(messageOf(partition, cursor.key(), cursor.value()), e);
+    }
+  }
+
+  private <A, B> Message<A, B> messageOf(
+      TopicPartition partition, @Nullable A key, @Nullable B value) {
+    return new Message<>(
+        partition.topic(),
+        partition.partition(),
+        cursor.offset(),
+        cursor.timestamp(),
+        key,
+        value,
+        cursor.headers());
+  }
+}

@@ -1,0 +1,22 @@
+package dev.gyre.consumer;
+
+/**
+ * A serde could not read a record. The partition stays at that record, so every poll that reaches
+ * it throws again, until the application seeks past it or pauses the partition.
+ */
+public final class UnreadableRecordException extends RuntimeException {
+  private final transient Message<byte[], byte[]> raw;
+
+  UnreadableRecordException(Message<byte[], byte[]> raw, RuntimeException cause) {
+    super(
+        "Cannot deserialize the record at offset %d of %s: %s Seek to offset %d to skip it."
+            .formatted(raw.offset(), raw.topicPartition(), cause.getMessage(), raw.offset() + 1),
+        cause);
+    this.raw = raw;
+  }
+
+  /** The record's position and bytes. */
+  public Message<byte[], byte[]> raw() {
+    return raw;
+  }
+}
