@@ -28,4 +28,24 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <gyre.checkout>${project.basedir}/..</gyre.checkout>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <!-- These tests run the distribution, which exists only once cli is packaged. -->
+            <id>default-test</id>
+            <phase>integration-test</phase>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>
