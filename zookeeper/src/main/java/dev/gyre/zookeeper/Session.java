@@ -1,0 +1,225 @@
+package dev.gyre.zookeeper;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.curator.framework.CuratorFrameworkFactory;
+import org.apache.curator.framework.api.transaction.CuratorOp;
+import org.apache.curator.framework.api.transaction.TransactionOp;
+import org.apache.curator.retry.RetryNTimes;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.client.ConnectStringParser;
+import org.apache.zookeeper.client.ZKClientConfig;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A connection to ZooKeeper that starts a new session when the last one is lost. Any thread may use
+ * it. Calls fail with {@link StoreException} and are never retried here: a retried write that had
+ * succeeded would look like a conflict, so callers read the state again and decide afresh.
+ */
+public final class Session implements AutoCloseable {
+  /** The most writes in one transaction, which keeps it far below ZooKeeper's limit of 1 MB. */
+  public static final int MAX_WRITES = 500;
+
+  /** The longest wait for a first connection, or for the answer to one request. */
+  static final Duration PATIENCE = Duration.ofSeconds(8);
+
+  private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+  private static final int MAX_CHROOT_CHARS = 200;
+
+  private final String address;
+  private final String root;
+  private final CuratorFramework curator;
+
+  private Session(String address, String root, CuratorFramework curator) {
+    this.address = address;
+    this.root = root;
+    this.curator = curator;
+  }
+
+  /** Connects to {@code HOST:PORT[,...][/chroot]}. It writes nothing. */
+  public static Session open(String address, Duration timeout) {
+    String root = chrootOf(address) + "/gyre";
+    int timeoutMillis = Math.toIntExact(timeout.toMillis());
+    ZKClientConfig config = new ZKClientConfig();
+    config.setProperty(ZKClientConfig.ZOOKEEPER_REQUEST_TIMEOUT, "" + PATIENCE.toMillis());
+    CuratorFramework curator =
+        CuratorFrameworkFactory.builder()
+            // The chroot is part of our paths, since a chrooted client could not create it.
+            .connectString(address.split("/", 2)[0])
+            .zkClientConfig(config)
+            .sessionTimeoutMs(timeoutMillis)
+            .connectionTimeoutMs(timeoutMillis)
+            .retryPolicy(new RetryNTimes(0, 0))
+            // The tracker would swap the given addresses for those that the servers call their own.
+            .ensembleTracker(false)
+            .defaultData(new byte[0])
+            .build();
+    Session session = new Session(address, root, curator);
+    try {
+      session.connect(timeout);
+      return session;
+    } catch (RuntimeException e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  private static String chrootOf(String address) {
+    String form = "Write ZooKeeper's address as HOST:PORT[,HOST:PORT...][/chroot]";
+    ConnectStringParser parsed;
+    try {
+      parsed = new ConnectStringParser(address);
+    } catch (IllegalArgumentException e) {
+      throw StoreException.unusable(form + ", not " + address + ": " + e.getMessage(), e);
+    }
+    String chroot = Objects.requireNonNullElse(parsed.getChrootPath(), "");
+    if (parsed.getServerAddresses().isEmpty() || chroot.length() > MAX_CHROOT_CHARS) {
+      throw StoreException.unusable(
+          form + ", with a chroot of at most " + MAX_CHROOT_CHARS + " characters.", null);
+    }
+    return chroot;
+  }
+
+  private void connect(Duration wanted) {
+    curator.start();
+    if (!call(() -> curator.blockUntilConnected((int) PATIENCE.toSeconds(), TimeUnit.SECONDS))) {
+      throw StoreException.unreachable(
+          "No ZooKeeper answered at %s within %d s. Start one with `gyre zookeeper`, or check the address."
+              .formatted(address, PATIENCE.toSeconds()),
+          null);
+    }
+    if (!timeout().equals(wanted)) {
+      LOG.warn(
+          "ZooKeeper granted a session timeout of {} ms in place of {} ms",
+          timeout().toMillis(),
+          wanted.toMillis());
+    }
+  }
+
+  /** The session timeout that ZooKeeper granted, which it clamps to its own bounds. */
+  public Duration timeout() {
+    return Duration.ofMillis(curator.getZookeeperClient().getLastNegotiatedSessionTimeoutMs());
+  }
+
+  /**
+   * Makes all of the writes, or none.
+   *
+   * @return false if a node was not as a write expected
+   */
+  public boolean commit(List<Write> writes) {
+    if (writes.size() > MAX_WRITES) {
+      throw new IllegalArgumentException(
+          writes.size() + " writes are too many for one transaction");
+    }
+    return commit(List.of(), writes);
+  }
+
+  /** Commits the writes, and after them creates empty nodes at the given paths. */
+  boolean commit(List<String> folders, List<Write> writes) {
+    requireConnected();
+    return call(
+        () -> {
+          List<CuratorOp> operations = new ArrayList<>();
+          for (Write write : writes) {
+            operations.add(operation(write));
+          }
+          for (String folder : folders) {
+            operations.add(curator.transactionOp().create().forPath(root + folder));
+          }
+          try {
+            curator.transaction().forOperations(operations);
+            return true;
+          } catch (KeeperException.BadVersionException
+              | KeeperException.NodeExistsException
+              | KeeperException.NoNodeException
+              | KeeperException.NotEmptyException conflict) {
+            return false;
+          }
+        });
+  }
+
+  private CuratorOp operation(Write write) throws Exception {
+    TransactionOp step = curator.transactionOp();
+    Node node = write.node();
+    String path = root + node.path();
+    CreateMode mode =
+        node instanceof RegistrationNode ? CreateMode.EPHEMERAL : CreateMode.PERSISTENT;
+    return switch (write.action()) {
+      case CREATE -> step.create().withMode(mode).forPath(path, NodeFormat.encode(node));
+      case REPLACE ->
+          step.setData().withVersion(write.version()).forPath(path, NodeFormat.encode(node));
+      case DELETE -> step.delete().withVersion(write.version()).forPath(path);
+      case CHECK -> step.check().withVersion(write.version()).forPath(path);
+    };
+  }
+
+  /** Fails at once where Curator would wait for the connection to return. */
+  void requireConnected() {
+    if (!curator.getZookeeperClient().isConnected()) {
+      throw unreachable(null);
+    }
+  }
+
+  <T> T call(Callable<T> call) {
+    try {
+      return call.call();
+    } catch (StoreException e) {
+      throw e;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw StoreException.unusable("Interrupted while waiting for ZooKeeper.", e);
+    } catch (Exception e) {
+      throw translate(e instanceof ExecutionException ? Objects.requireNonNull(e.getCause()) : e);
+    }
+  }
+
+  private StoreException translate(Throwable failure) {
+    if (failure instanceof KeeperException refusal) {
+      switch (refusal.code()) {
+        case NOAUTH, AUTHFAILED, INVALIDACL, BADARGUMENTS, QUOTAEXCEEDED, UNIMPLEMENTED -> {
+          return StoreException.unusable(
+              ("ZooKeeper at %s refused a request (%s). Gyre needs version 3.6 or later, and the"
+                      + " right to read and write %s.")
+                  .formatted(address, refusal.getMessage(), root),
+              refusal);
+        }
+        default -> {
+          return unreachable(refusal);
+        }
+      }
+    }
+    return unreachable(failure);
+  }
+
+  private StoreException unreachable(@Nullable Throwable cause) {
+    return StoreException.unreachable("ZooKeeper at " + address + " cannot be reached.", cause);
+  }
+
+  String address() {
+    return address;
+  }
+
+  /** The full path of the cluster's root. */
+  String root() {
+    return root;
+  }
+
+  CuratorFramework curator() {
+    return curator;
+  }
+
+  /** Ends the session, which removes its registration at once if ZooKeeper can be reached. */
+  @Override
+  public void close() {
+    curator.close();
+  }
+}

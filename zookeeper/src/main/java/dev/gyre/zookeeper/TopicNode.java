@@ -1,0 +1,36 @@
+package dev.gyre.zookeeper;
+
+import java.util.Map;
+import java.util.UUID;
+
+/**
+ * What a user asked for. It is stored under its id because a node's version starts again at 0 when
+ * it is re-created: under its name, a write meant for a deleted topic could hit its successor.
+ *
+ * @param settings those that a user has set, as typed
+ */
+public record TopicNode(
+    UUID id, String name, int partitions, int replicas, Map<String, String> settings, Stage stage)
+    implements Node {
+  /** A topic passes through these in order. */
+  public enum Stage {
+    IN_USE,
+    /** A user has deleted it, and its name is free. */
+    DELETED,
+    /** The drop order is stored, so its nodes can go. */
+    DROP_ORDERED
+  }
+
+  public TopicNode with(Stage next) {
+    return new TopicNode(id, name, partitions, replicas, settings, next);
+  }
+
+  public TopicNode with(Map<String, String> next) {
+    return new TopicNode(id, name, partitions, replicas, next, stage);
+  }
+
+  @Override
+  public String path() {
+    return CatalogNode.PATH + "/" + id;
+  }
+}
