@@ -38,7 +38,9 @@ public enum ErrorCode {
   /** The client has been closed. */
   CLOSED(20, false),
   /** The calling thread was interrupted while it waited. Its flag is set again. */
-  INTERRUPTED(21, false);
+  INTERRUPTED(21, false),
+  /** A broker and ZooKeeper disagree about the cluster, its format, or who has the broker's id. */
+  CLUSTER_MISMATCH(22, false);
 
   private final int number;
   private final boolean passing;

@@ -1,0 +1,168 @@
+package dev.gyre.broker.cluster;
+
+import dev.gyre.broker.settings.ClusterSettings;
+import dev.gyre.broker.settings.Scope;
+import dev.gyre.broker.settings.TopicSettings;
+import dev.gyre.protocol.message.BrokerInfo;
+import dev.gyre.protocol.message.Metadata;
+import dev.gyre.protocol.message.PartitionInfo;
+import dev.gyre.protocol.message.RingInfo;
+import dev.gyre.protocol.message.TopicInfo;
+import dev.gyre.ring.Member;
+import dev.gyre.ring.Ring;
+import dev.gyre.zookeeper.ClusterState;
+import dev.gyre.zookeeper.ControllerNode;
+import dev.gyre.zookeeper.PartitionNode;
+import dev.gyre.zookeeper.Stored;
+import dev.gyre.zookeeper.TopicNode;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The cluster as this broker last saw it. Immutable. A topic shows once all its partitions are
+ * placed. A topic's absence is no order to delete its data: only {@link #dropOrders()} is.
+ */
+public final class ClusterView {
+  private final ClusterState state;
+  private final ClusterSettings settings;
+  private final Map<UUID, Topic> byId = new HashMap<>();
+  private final Map<String, Topic> byName = new TreeMap<>();
+  private final List<Led> led;
+  private final Set<UUID> dropOrders;
+
+  /** The view of a broker that has not joined, and so leads nothing. */
+  ClusterView(ClusterState state) {
+    this(state, null, Set.of());
+  }
+
+  /** With a null leader, the view leads nothing. */
+  ClusterView(ClusterState state, @Nullable UUID leader, Set<UUID> dropOrders) {
+    this.state = state;
+    this.settings = ClusterSettings.stored(state.settings().node().settings());
+    this.dropOrders = dropOrders;
+    List<Led> own = new ArrayList<>();
+    for (TopicNode node :
+        state.topicsAt(TopicNode.Stage.IN_USE).map(Stored::node).filter(state::isPlaced).toList()) {
+      Topic topic = new Topic(node.name(), node.id(), TopicSettings.stored(node.settings()));
+      byId.put(topic.id(), topic);
+      byName.put(topic.name(), topic);
+      for (Stored<PartitionNode> stored : state.partitionsOf(node)) {
+        PartitionNode partition = stored.node();
+        if (leader != null && leader.equals(partition.leaderIncarnation())) {
+          own.add(new Led(topic, partition.index(), partition.leaderEpoch()));
+        }
+      }
+    }
+    this.led = List.copyOf(own);
+  }
+
+  public Optional<Topic> topic(UUID id) {
+    return Optional.ofNullable(byId.get(id));
+  }
+
+  public Optional<Topic> topic(String name) {
+    return Optional.ofNullable(byName.get(name));
+  }
+
+  /** The partitions that this incarnation leads. They stay while ZooKeeper is unreachable. */
+  public List<Led> led() {
+    return led;
+  }
+
+  /** The deleted topics whose data this broker must remove, and then confirm. */
+  public Set<UUID> dropOrders() {
+    return dropOrders;
+  }
+
+  public ClusterSettings settings() {
+    return settings;
+  }
+
+  /** The live brokers, and those of the named topics that exist; with no names, every topic. */
+  public Metadata metadata(List<String> names) {
+    Stream<Topic> topics =
+        names.isEmpty()
+            ? byName.values().stream()
+            : names.stream().distinct().flatMap(name -> topic(name).stream());
+    ControllerNode controller = state.controller().node();
+    return new Metadata(
+        state.clusterId(),
+        state.isAlive(controller.broker(), controller.incarnation()) ? controller.broker() : -1,
+        state.alive().values().stream()
+            .map(broker -> new BrokerInfo(broker.member().id(), broker.host(), broker.port()))
+            .toList(),
+        topics.map(this::describe).toList());
+  }
+
+  /** The ring, and what each member holds. */
+  public RingInfo ring() {
+    Map<Integer, Integer> leaders = new HashMap<>();
+    Map<Integer, Integer> replicas = new HashMap<>();
+    for (Stored<PartitionNode> stored : state.partitionsAt(TopicNode.Stage.IN_USE).toList()) {
+      leaders.merge(leaderOf(stored.node()), 1, Integer::sum);
+      stored.node().replicas().forEach(broker -> replicas.merge(broker, 1, Integer::sum));
+    }
+    Ring ring = state.ring().node().toRing();
+    List<RingInfo.MemberInfo> members = new ArrayList<>();
+    for (Member member : ring.members()) {
+      int id = member.id();
+      members.add(
+          new RingInfo.MemberInfo(
+              id,
+              member.rack(),
+              member.weight(),
+              ring.vnodes(id),
+              state.alive().containsKey(id),
+              leaders.getOrDefault(id, 0),
+              replicas.getOrDefault(id, 0)));
+    }
+    return new RingInfo(ring.version(), ring.vnodesPerWeight(), members);
+  }
+
+  ClusterState state() {
+    return state;
+  }
+
+  /** Whether the topic is stored, but does not show yet. */
+  boolean isPlacing(UUID topic) {
+    Stored<TopicNode> stored = state.topics().get(topic);
+    return stored != null
+        && stored.node().stage() == TopicNode.Stage.IN_USE
+        && !byId.containsKey(topic);
+  }
+
+  private TopicInfo describe(Topic topic) {
+    TopicNode node = Objects.requireNonNull(state.topics().get(topic.id())).node();
+    return new TopicInfo(
+        topic.name(),
+        topic.id(),
+        topic.settings().maxRecordBytes(),
+        Scope.TOPIC.withDefaults(node.settings()),
+        state.partitionsOf(node).stream().map(stored -> describe(stored.node())).toList());
+  }
+
+  private PartitionInfo describe(PartitionNode partition) {
+    return new PartitionInfo(
+        partition.index(),
+        leaderOf(partition),
+        partition.leaderEpoch(),
+        partition.replicas(),
+        partition.inSync());
+  }
+
+  /** Clients are told of a leader only while it has an address at which it leads. */
+  private int leaderOf(PartitionNode partition) {
+    return state.isAlive(partition.leader(), partition.leaderIncarnation())
+        ? partition.leader()
+        : PartitionInfo.NO_LEADER;
+  }
+}

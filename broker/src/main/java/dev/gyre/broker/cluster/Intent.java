@@ -1,0 +1,22 @@
+package dev.gyre.broker.cluster;
+
+import dev.gyre.zookeeper.ClusterState;
+import dev.gyre.zookeeper.Write;
+import java.util.List;
+import java.util.UUID;
+
+/** Something that a user asked for, as the writes that would make a given state agree with it. */
+interface Intent {
+  /**
+   * The next transaction, or none once the state agrees. It is asked again after every attempt, so
+   * it must recognise its own work: an attempt whose reply was lost may have succeeded.
+   *
+   * @throws GyreException if the request is refused
+   */
+  List<Write> next(ClusterState state);
+
+  /** The topics that must be placed before the user is answered. */
+  default List<UUID> awaited(ClusterState state) {
+    return List.of();
+  }
+}

@@ -1,0 +1,166 @@
+package dev.gyre.broker.cluster;
+
+import dev.gyre.broker.settings.ClusterSettings;
+import dev.gyre.broker.settings.Scope;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.zookeeper.CatalogNode;
+import dev.gyre.zookeeper.ClusterState;
+import dev.gyre.zookeeper.NameNode;
+import dev.gyre.zookeeper.Node;
+import dev.gyre.zookeeper.SettingsNode;
+import dev.gyre.zookeeper.Stored;
+import dev.gyre.zookeeper.TopicNode;
+import dev.gyre.zookeeper.Write;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** The changes that users can ask for. Each method refuses what is wrong whatever the state. */
+final class Intents {
+  private Intents() {}
+
+  static Intent createTopic(
+      String name, int partitions, int replicas, Map<String, String> settings) {
+    TopicRules.checkName(name);
+    TopicRules.checkCounts(partitions, replicas);
+    Map<String, String> given = checked(Scope.TOPIC, settings);
+    UUID id = UUID.randomUUID();
+    return new Intent() {
+      @Override
+      public List<Write> next(ClusterState state) {
+        if (state.topics().containsKey(id)) {
+          return List.of();
+        }
+        if (state.topic(name).isPresent()) {
+          throw new GyreException(ErrorCode.TOPIC_EXISTS, "Topic " + name + " already exists.");
+        }
+        return creation(state, id, name, partitions, given);
+      }
+
+      @Override
+      public List<UUID> awaited(ClusterState state) {
+        return List.of(id);
+      }
+    };
+  }
+
+  /** Finds topics, and with {@code create} makes the missing ones if the cluster allows that. */
+  static Intent findTopics(List<String> names, boolean create) {
+    names.forEach(TopicRules::checkName);
+    return new Intent() {
+      @Override
+      public List<Write> next(ClusterState state) {
+        if (!create || !settingsOf(state).autoCreateTopics()) {
+          return List.of();
+        }
+        Map<String, UUID> ids = idsByName(state);
+        return names.stream()
+            .filter(name -> !ids.containsKey(name))
+            .findFirst()
+            .map(name -> creation(state, UUID.randomUUID(), name, 0, Map.of()))
+            .orElse(List.of());
+      }
+
+      @Override
+      public List<UUID> awaited(ClusterState state) {
+        return names.stream().map(idsByName(state)::get).filter(Objects::nonNull).toList();
+      }
+    };
+  }
+
+  static Intent alterTopic(String name, Map<String, String> settings) {
+    TopicRules.checkName(name);
+    Map<String, String> given = checked(Scope.TOPIC, settings);
+    return state -> {
+      Stored<TopicNode> topic = existing(state, name);
+      return change(topic, topic.node().with(merged(topic.node().settings(), given)));
+    };
+  }
+
+  static Intent deleteTopic(String name) {
+    TopicRules.checkName(name);
+    return new Intent() {
+      // Fixed at first sight, so that a retry cannot delete a successor of the same name.
+      private @Nullable UUID id;
+
+      @Override
+      public List<Write> next(ClusterState state) {
+        if (id == null) {
+          id = existing(state, name).node().id();
+        }
+        Stored<TopicNode> topic = state.topics().get(id);
+        if (topic == null || topic.node().stage() != TopicNode.Stage.IN_USE) {
+          return List.of();
+        }
+        return List.of(
+            topic.replace(topic.node().with(TopicNode.Stage.DELETED)),
+            NameNode.of(topic.node()).release(),
+            state.catalog().replace(state.catalog().node().minus(topic.node())));
+      }
+    };
+  }
+
+  static Intent alterSettings(Map<String, String> settings) {
+    Map<String, String> given = checked(Scope.CLUSTER, settings);
+    return state ->
+        change(
+            state.settings(), new SettingsNode(merged(state.settings().node().settings(), given)));
+  }
+
+  private static List<Write> creation(
+      ClusterState state, UUID id, String name, int partitions, Map<String, String> settings) {
+    int count = partitions == 0 ? settingsOf(state).defaultPartitions() : partitions;
+    TopicNode topic = new TopicNode(id, name, count, 1, settings, TopicNode.Stage.IN_USE);
+    CatalogNode catalog = state.catalog().node();
+    TopicRules.checkRoom(catalog, topic);
+    return List.of(
+        topic.create(), NameNode.of(topic).create(), state.catalog().replace(catalog.plus(topic)));
+  }
+
+  private static <T extends Node> List<Write> change(Stored<T> stored, T wanted) {
+    return stored.node().equals(wanted) ? List.of() : List.of(stored.replace(wanted));
+  }
+
+  private static Stored<TopicNode> existing(ClusterState state, String name) {
+    return state
+        .topic(name)
+        .orElseThrow(
+            () ->
+                new GyreException(
+                    ErrorCode.UNKNOWN_TOPIC,
+                    "There is no topic " + name + ". `gyre topic list` shows those that exist."));
+  }
+
+  private static Map<String, UUID> idsByName(ClusterState state) {
+    Map<String, UUID> ids = new HashMap<>();
+    state
+        .topicsAt(TopicNode.Stage.IN_USE)
+        .forEach(topic -> ids.put(topic.node().name(), topic.node().id()));
+    return ids;
+  }
+
+  private static ClusterSettings settingsOf(ClusterState state) {
+    return ClusterSettings.stored(state.settings().node().settings());
+  }
+
+  private static Map<String, String> checked(Scope scope, Map<String, String> settings) {
+    Map<String, String> given = new TreeMap<>();
+    settings.forEach(
+        (key, value) -> {
+          scope.check(key, value);
+          given.put(key, value.strip());
+        });
+    return given;
+  }
+
+  private static Map<String, String> merged(Map<String, String> old, Map<String, String> given) {
+    Map<String, String> all = new TreeMap<>(old);
+    all.putAll(given);
+    return all;
+  }
+}

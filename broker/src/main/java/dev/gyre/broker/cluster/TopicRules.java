@@ -1,0 +1,63 @@
+package dev.gyre.broker.cluster;
+
+import dev.gyre.broker.settings.ClusterSettings;
+import dev.gyre.broker.settings.Text;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.zookeeper.CatalogNode;
+import dev.gyre.zookeeper.TopicNode;
+import java.util.regex.Pattern;
+
+/** What a topic may be called, and how many there may be. */
+final class TopicRules {
+  // Each topic is a child of one node, and a list of children must stay under ZooKeeper's 1 MB.
+  static final int MAX_TOPICS = 10_000;
+  static final int MAX_CLUSTER_PARTITIONS = 50_000;
+
+  private static final Pattern NAME = Pattern.compile("(?!\\.\\.?\\z)[A-Za-z0-9._-]{1,249}");
+
+  private TopicRules() {}
+
+  static void checkName(String name) {
+    if (!NAME.matcher(name).matches()) {
+      throw new GyreException(
+          ErrorCode.INVALID_TOPIC_NAME,
+          Text.quote(name)
+              + " is not a topic name. Use 1 to 249 of the characters A-Z a-z 0-9 . _ -, other than"
+              + " \".\" and \"..\".");
+    }
+  }
+
+  /** A count of 0 stands for the default. */
+  static void checkCounts(int partitions, int replicas) {
+    if (partitions < 0 || partitions > ClusterSettings.MAX_TOPIC_PARTITIONS) {
+      throw new GyreException(
+          partitions < 0 ? ErrorCode.INVALID_REQUEST : ErrorCode.LIMIT_EXCEEDED,
+          "A topic cannot have %d partitions. Use 1 to %d."
+              .formatted(partitions, ClusterSettings.MAX_TOPIC_PARTITIONS));
+    }
+    if (replicas < 0 || replicas > 1) {
+      throw new GyreException(
+          ErrorCode.INVALID_REQUEST,
+          "A topic cannot have %d replicas: this version of Gyre keeps one copy of each partition."
+              .formatted(replicas));
+    }
+  }
+
+  static void checkRoom(CatalogNode catalog, TopicNode topic) {
+    CatalogNode after = catalog.plus(topic);
+    if (after.topics() > MAX_TOPICS || after.partitions() > MAX_CLUSTER_PARTITIONS) {
+      throw new GyreException(
+          ErrorCode.LIMIT_EXCEEDED,
+          ("Cannot create %s with %d partitions: the cluster has %d of at most %d topics, and %d of"
+                  + " at most %d partitions. Delete a topic, or ask for fewer partitions.")
+              .formatted(
+                  topic.name(),
+                  topic.partitions(),
+                  catalog.topics(),
+                  MAX_TOPICS,
+                  catalog.partitions(),
+                  MAX_CLUSTER_PARTITIONS));
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package dev.gyre.broker.controller;
+
+import dev.gyre.zookeeper.ControllerNode;
+import dev.gyre.zookeeper.Session;
+import dev.gyre.zookeeper.StateMirror;
+import dev.gyre.zookeeper.Write;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Feeds a broker's {@code Controller} with fresh state, and commits what it decides. */
+public final class ControllerRunner {
+  private static final Logger LOG = LoggerFactory.getLogger(ControllerRunner.class);
+
+  private final Session session;
+  private final StateMirror mirror;
+  private final Controller controller;
+
+  private ControllerRunner(Session session, StateMirror mirror, Controller controller) {
+    this.session = session;
+    this.mirror = mirror;
+    this.controller = controller;
+  }
+
+  /** A loop, not yet started, in which this broker stands by or controls the cluster. */
+  public static ReconcileLoop loop(
+      Session session, StateMirror mirror, int broker, UUID incarnation) {
+    ControllerRunner runner =
+        new ControllerRunner(session, mirror, new Controller(broker, incarnation));
+    return new ReconcileLoop("gyre-controller-" + broker, mirror, runner::step);
+  }
+
+  // Both the refresh and a commit fail while the connection is down, so all work stops with it.
+  private Duration step() {
+    Decision decision = controller.decide(mirror.refresh(), session.timeout(), System.nanoTime());
+    for (List<Write> transaction : decision.transactions()) {
+      if (!session.commit(transaction)) {
+        return ReconcileLoop.RETRY;
+      }
+      Write first = transaction.get(0);
+      if (first.action() == Write.Action.REPLACE && first.node() instanceof ControllerNode node) {
+        LOG.info("Broker {} is the controller, in epoch {}", node.broker(), node.epoch());
+      }
+    }
+    return decision.recheckAfter();
+  }
+}

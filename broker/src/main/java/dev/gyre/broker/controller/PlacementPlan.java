@@ -1,0 +1,93 @@
+package dev.gyre.broker.controller;
+
+import dev.gyre.ring.Member;
+import dev.gyre.ring.PartitionId;
+import dev.gyre.ring.Placement;
+import dev.gyre.ring.Ring;
+import dev.gyre.zookeeper.ClusterState;
+import dev.gyre.zookeeper.PartitionNode;
+import dev.gyre.zookeeper.RegistrationNode;
+import dev.gyre.zookeeper.RingNode;
+import dev.gyre.zookeeper.Stored;
+import dev.gyre.zookeeper.TopicNode;
+import dev.gyre.zookeeper.Write;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+
+/** Puts new brokers on the ring, and new partitions on brokers. */
+final class PlacementPlan {
+  private PlacementPlan() {}
+
+  /** Adds the registered brokers that the ring lacks. A member keeps its first rack and weight. */
+  static List<Write> admitBrokers(ClusterState state) {
+    RingNode stored = state.ring().node();
+    List<Member> newcomers =
+        state.alive().values().stream()
+            .map(RegistrationNode::member)
+            .filter(member -> !stored.has(member.id()))
+            .toList();
+    if (newcomers.isEmpty()) {
+      return List.of();
+    }
+    Ring ring = stored.toRing();
+    for (Member newcomer : newcomers) {
+      try {
+        ring = ring.with(newcomer);
+      } catch (IllegalArgumentException full) {
+        // A broker checks for room before it registers, so this one lost a race for the last of it.
+        break;
+      }
+    }
+    return ring.version() == stored.version()
+        ? List.of()
+        : List.of(state.ring().replace(RingNode.of(ring)));
+  }
+
+  /** Creates the partition nodes that topics lack, on the members that are alive. */
+  static List<Write> placePartitions(ClusterState state) {
+    RingNode ring = state.ring().node();
+    List<Member> alive =
+        ring.members().stream().filter(member -> state.alive().containsKey(member.id())).toList();
+    List<TopicNode> topics = state.topicsAt(TopicNode.Stage.IN_USE).map(Stored::node).toList();
+
+    Map<String, UUID> ids = new HashMap<>();
+    Map<PartitionId, Integer> missing = new HashMap<>();
+    for (TopicNode topic : topics) {
+      if (!state.isPlaced(topic) && topic.replicas() <= alive.size()) {
+        ids.put(topic.name(), topic.id());
+        for (int index = 0; index < topic.partitions(); index++) {
+          missing.put(new PartitionId(topic.name(), index), topic.replicas());
+        }
+      }
+    }
+    if (missing.isEmpty()) {
+      return List.of();
+    }
+    Map<PartitionId, List<Integer>> existing = new HashMap<>();
+    for (TopicNode topic : topics) {
+      for (Stored<PartitionNode> partition : state.partitionsOf(topic)) {
+        existing.put(
+            new PartitionId(topic.name(), partition.node().index()), partition.node().replicas());
+      }
+    }
+    existing.keySet().forEach(missing::remove);
+
+    List<Write> writes = new ArrayList<>();
+    Placement.placeNew(Ring.of(ring.version(), ring.vnodesPerWeight(), alive), missing, existing)
+        .forEach(
+            (partition, replicas) -> {
+              UUID topic = Objects.requireNonNull(ids.get(partition.topic()));
+              int leader = replicas.get(0);
+              UUID incarnation = Objects.requireNonNull(state.alive().get(leader)).incarnation();
+              writes.add(
+                  new PartitionNode(
+                          topic, partition.index(), replicas, leader, incarnation, 0, replicas, 1)
+                      .create());
+            });
+    return writes;
+  }
+}
