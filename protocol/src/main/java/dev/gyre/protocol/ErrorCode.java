@@ -27,7 +27,7 @@ public enum ErrorCode {
   /** The partition cannot remember another producer until an idle one has expired. */
   TOO_MANY_PRODUCERS(14, true),
   /** The broker's disk is at its free-space floor. */
-  DISK_FULL(15, true),
+  DISK_FULL(15, false),
   /** The broker could not open or read a file. */
   STORAGE_FAILED(16, true),
   OFFSET_OUT_OF_RANGE(17, false),

@@ -93,6 +93,15 @@ public final class ClusterView {
         names.isEmpty()
             ? byName.values().stream()
             : names.stream().distinct().flatMap(name -> topic(name).stream());
+    return metadataOf(topics);
+  }
+
+  /** The live brokers, and no topics. */
+  public Metadata brokers() {
+    return metadataOf(Stream.empty());
+  }
+
+  private Metadata metadataOf(Stream<Topic> topics) {
     ControllerNode controller = state.controller().node();
     return new Metadata(
         state.clusterId(),

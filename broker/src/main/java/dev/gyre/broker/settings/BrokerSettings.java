@@ -86,7 +86,7 @@ public record BrokerSettings(
       new Setting<>(
           "min-free-space",
           "512MB",
-          Kind.size("0B", "1024TB"),
+          Kind.size("128MB", "1024TB"),
           "Writes are refused while the disk has less free space than this.");
   private static final Setting<Long> JOURNAL_SIZE =
       new Setting<>(

@@ -1,0 +1,183 @@
+package dev.gyre.broker;
+
+import dev.gyre.broker.cluster.Cluster;
+import dev.gyre.broker.cluster.Self;
+import dev.gyre.broker.disk.Disk;
+import dev.gyre.broker.disk.FileOps;
+import dev.gyre.broker.disk.LocalDisk;
+import dev.gyre.broker.replica.AppendService;
+import dev.gyre.broker.replica.ReadService;
+import dev.gyre.broker.replica.Replicas;
+import dev.gyre.broker.server.Listener;
+import dev.gyre.broker.server.Services;
+import dev.gyre.broker.settings.BrokerSettings;
+import dev.gyre.broker.store.DataDirectory;
+import dev.gyre.broker.store.Identity;
+import dev.gyre.broker.store.LogStore;
+import dev.gyre.broker.store.StoreConfig;
+import dev.gyre.protocol.Address;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running broker. Thread-safe. Whoever starts it closes it. */
+public final class Broker implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
+
+  private final BrokerSettings settings;
+  private final Listener listener;
+  private final Address address;
+  private final CompletableFuture<Void> terminated = new CompletableFuture<>();
+
+  // Each is set once it has started.
+  private @Nullable DataDirectory directory;
+  private @Nullable Cluster cluster;
+  private @Nullable LogStore store;
+
+  private Broker(BrokerSettings settings) {
+    this.settings = settings;
+    listener = new Listener(settings);
+    int port = listener.address().getPort();
+    address =
+        settings
+            .advertise()
+            .map(given -> new Address(given.host(), given.port().orElse(port)))
+            .orElse(new Address(settings.host(), port));
+  }
+
+  /**
+   * Recovers the data directory, joins the cluster, and returns once it serves.
+   *
+   * @throws GyreException with a message for the operator; nothing is left running then
+   */
+  public static Broker start(BrokerSettings settings) {
+    return start(settings, new LocalDisk());
+  }
+
+  /** Starts a broker whose syncs go through the given disk. */
+  public static Broker start(BrokerSettings settings, Disk disk) {
+    var broker = new Broker(settings);
+    try {
+      broker.open(disk);
+      return broker;
+    } catch (IOException | InterruptedException | RuntimeException e) {
+      broker.close();
+      if (e instanceof InterruptedException interrupted) {
+        throw GyreException.interrupted("the broker to start", interrupted);
+      }
+      throw e instanceof IOException fault
+          ? new GyreException(
+              ErrorCode.STORAGE_FAILED,
+              "Cannot use the data directory "
+                  + settings.data()
+                  + ". "
+                  + FileOps.describe(fault)
+                  + ".",
+              e)
+          : GyreException.from(e);
+    }
+  }
+
+  public int id() {
+    return settings.id();
+  }
+
+  /** The address that clients are told to use. */
+  public Address address() {
+    return address;
+  }
+
+  /** Completes once it has stopped. It fails if the broker stopped itself, after a fault. */
+  public CompletableFuture<Void> terminated() {
+    return terminated.copy();
+  }
+
+  /** Leaves the cluster, finishes the appends that it has begun, and takes a last checkpoint. */
+  @Override
+  public synchronized void close() {
+    if (terminated.isDone()) {
+      return;
+    }
+    listener.disconnect();
+    Throwable fault = null;
+    // They close from last to first, and each does even if one before it throws.
+    try (DataDirectory unlocked = directory;
+        Listener stopped = listener;
+        LogStore synced = store;
+        Cluster left = cluster) {
+      LOG.debug("Stopping broker {}.", id());
+    } catch (IOException | RuntimeException e) {
+      fault = e;
+    }
+    fault = store != null && store.failure().isDone() ? store.failure().join() : fault;
+    if (fault == null) {
+      terminated.complete(null);
+    } else {
+      terminated.completeExceptionally(
+          new GyreException(
+              ErrorCode.STORAGE_FAILED,
+              "Broker %d cannot write to %s, and has stopped: %s. It recovers what it acknowledged when it is started again."
+                  .formatted(id(), settings.data(), fault),
+              fault));
+    }
+  }
+
+  private synchronized void open(Disk disk) throws IOException, InterruptedException {
+    if (settings.advertise().isEmpty() && listener.address().getAddress().isAnyLocalAddress()) {
+      throw new GyreException(
+          ErrorCode.INVALID_SETTING,
+          "Clients cannot connect to "
+              + settings.host()
+              + ". Give --advertise the name or address that they should use.");
+    }
+    directory = DataDirectory.lock(settings.data(), disk);
+    Optional<Identity> known = directory.identity();
+    if (known.isPresent() && known.get().brokerId() != id()) {
+      throw new IOException(
+          "It belongs to broker " + known.get().brokerId() + ", and this is broker " + id());
+    }
+    // Nothing in the directory changes before ZooKeeper has proved to be this cluster's.
+    cluster =
+        Cluster.connect(
+            settings.zookeeper(),
+            settings.sessionTimeout(),
+            known.map(Identity::clusterId).orElse(null));
+    Identity identity =
+        known.isPresent() ? known.get() : directory.format(cluster.clusterId(), id());
+    store =
+        LogStore.open(
+            directory,
+            StoreConfig.of(
+                settings.journalBytes(),
+                settings.minFreeBytes(),
+                settings.maxProducerStates(),
+                settings.checkpointInterval()));
+    store.warmUp();
+    store.failure().thenAccept(this::stopAfter);
+
+    var replicas = new Replicas(store, cluster::confirmDrop);
+    cluster.join(
+        new Self(
+            id(),
+            identity.directoryId(),
+            address.host(),
+            address.port(),
+            settings.rack(),
+            settings.weight()),
+        view -> replicas.apply(view.led(), view.dropOrders()));
+    listener.serve(
+        new Services(new AppendService(replicas, store), new ReadService(replicas), cluster));
+  }
+
+  /** The failing thread is one that closing waits for, so another has to do it. */
+  private void stopAfter(Throwable fault) {
+    LOG.error(
+        "Broker {} is stopping, because it cannot write to {}.", id(), settings.data(), fault);
+    new Thread(this::close, "gyre-stop").start();
+  }
+}

@@ -1,0 +1,39 @@
+package dev.gyre.broker.disk;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+
+/**
+ * Every sync that the broker makes goes through here, so a test can tell exactly what a power cut
+ * would leave.
+ */
+public interface Disk {
+  /** Makes the file's bytes durable, those written through a mapping included, but not its name. */
+  void force(Path file, FileChannel channel) throws IOException;
+
+  /** Makes the names in a directory durable. */
+  void forceDirectory(Path directory) throws IOException;
+
+  long usableBytes(Path directory) throws IOException;
+
+  default void force(Path file) throws IOException {
+    try (var channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+      force(file, channel);
+    }
+  }
+
+  /** Replaces a file durably. After a power cut it is whole, and either the old one or the new. */
+  default void replace(Path file, byte[] content) throws IOException {
+    Path next = file.resolveSibling(file.getFileName() + ".next");
+    Files.write(next, content);
+    force(next);
+    Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
+    forceDirectory(requireNonNull(file.getParent()));
+  }
+}

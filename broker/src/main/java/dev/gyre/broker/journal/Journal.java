@@ -1,0 +1,208 @@
+package dev.gyre.broker.journal;
+
+import dev.gyre.broker.disk.Disk;
+import dev.gyre.broker.disk.FileOps;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes bytes durable, with one sync for whatever arrived during the last. The writer fills one
+ * buffer while the journal's thread writes and syncs the other.
+ */
+public final class Journal implements Closeable {
+  private final Disk disk;
+  private final long run;
+  private final int fileBytes;
+  private final int maxFiles;
+  private final JournalFiles files;
+  private final Thread syncer = new Thread(this::syncUntilClosed, "gyre-journal");
+
+  // Guarded by this.
+  private Group filling;
+  private long position;
+  private boolean closed;
+  private @Nullable IOException failure;
+
+  // Owned by the syncer.
+  private Group syncing;
+  private Path file;
+  private FileChannel channel;
+  private int fileOffset;
+  private long syncedPosition;
+
+  /** The bytes of one frame, and those who wait for them. */
+  private static final class Group {
+    final ByteBuffer frame;
+    final List<CompletableFuture<Void>> waiters = new ArrayList<>();
+
+    Group(int bytes) {
+      frame = FileOps.allocateAligned(bytes).position(FrameHeader.BYTES);
+    }
+  }
+
+  private Journal(Disk disk, JournalFiles files, long run, int fileBytes, int maxFiles)
+      throws IOException, InterruptedException {
+    this.disk = disk;
+    this.files = files;
+    this.run = run;
+    this.fileBytes = fileBytes;
+    this.maxFiles = maxFiles;
+    filling = new Group(Math.min(FrameHeader.MAX_FRAME_BYTES, fileBytes / 4));
+    syncing = new Group(filling.frame.capacity());
+    file = files.take();
+    channel = FileOps.openDirect(file);
+  }
+
+  /** Begins a run, over whatever the directory holds. A checkpoint must have covered all that. */
+  public static Journal begin(Disk disk, Path directory, long run, int fileBytes, long maxBytes)
+      throws IOException, InterruptedException {
+    int maxFiles = (int) Math.max(4, maxBytes / fileBytes);
+    var files = new JournalFiles(disk, directory, fileBytes, maxFiles);
+    try {
+      var journal = new Journal(disk, files, run, fileBytes, maxFiles);
+      journal.syncer.start();
+      return journal;
+    } catch (IOException | InterruptedException e) {
+      files.close();
+      throw e;
+    }
+  }
+
+  /** Copies the bytes in. It waits for the disk when both buffers are full. */
+  public synchronized void write(ByteBuffer bytes) throws IOException, InterruptedException {
+    while (bytes.hasRemaining()) {
+      if (failure != null) {
+        throw new IOException("The journal has failed: " + failure.getMessage(), failure);
+      }
+      ByteBuffer frame = filling.frame;
+      int count = Math.min(bytes.remaining(), frame.remaining());
+      if (count == 0) {
+        notifyAll();
+        wait();
+      } else {
+        frame.put(bytes.slice(bytes.position(), count));
+        bytes.position(bytes.position() + count);
+        position += count;
+      }
+    }
+  }
+
+  /** Completes, on the journal's thread and in order, once all written so far is durable. */
+  public synchronized CompletableFuture<Void> sync() {
+    if (failure != null) {
+      return CompletableFuture.failedFuture(failure);
+    }
+    var durable = new CompletableFuture<Void>();
+    filling.waiters.add(durable);
+    notifyAll();
+    return durable;
+  }
+
+  /** The position after the last byte written. */
+  public synchronized JournalPosition position() {
+    return new JournalPosition(run, position);
+  }
+
+  /** Says that a durable checkpoint covers everything before the position. */
+  public void release(JournalPosition checkpointed) {
+    files.releaseBefore(checkpointed.bytes());
+  }
+
+  public boolean isHalfFull() {
+    return files.fullCount() >= maxFiles / 2;
+  }
+
+  /**
+   * Whether the writer should wait for a checkpoint. One file is being written, and one is spare.
+   */
+  public boolean isFull() {
+    return files.fullCount() >= maxFiles - 2;
+  }
+
+  /** Finishes the syncs that were asked for, and drops any bytes after them. */
+  @Override
+  public void close() throws IOException {
+    synchronized (this) {
+      closed = true;
+      notifyAll();
+    }
+    try (files) {
+      syncer.join(TimeUnit.MINUTES.toMillis(1));
+      channel.close();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("Interrupted while closing the journal");
+    }
+  }
+
+  private void syncUntilClosed() {
+    IOException cause = new IOException("The journal is closed");
+    try {
+      while (swap()) {
+        if (syncing.frame.position() > FrameHeader.BYTES) {
+          store(syncing.frame);
+        }
+        syncing.waiters.forEach(waiter -> waiter.complete(null));
+        syncing.waiters.clear();
+        syncing.frame.clear().position(FrameHeader.BYTES);
+      }
+    } catch (IOException e) {
+      // A failed sync is never tried again: the kernel may have dropped the pages and the error.
+      cause = e;
+    } catch (InterruptedException | RuntimeException | Error e) {
+      cause = new IOException(e);
+    }
+    for (CompletableFuture<Void> waiter : stop(cause)) {
+      waiter.completeExceptionally(cause);
+    }
+  }
+
+  private synchronized boolean swap() throws InterruptedException {
+    while (filling.waiters.isEmpty() && filling.frame.hasRemaining()) {
+      if (closed) {
+        return false;
+      }
+      wait();
+    }
+    Group empty = syncing;
+    syncing = filling;
+    filling = empty;
+    notifyAll();
+    return true;
+  }
+
+  private synchronized List<CompletableFuture<Void>> stop(IOException cause) {
+    failure = cause;
+    notifyAll();
+    return Stream.concat(syncing.waiters.stream(), filling.waiters.stream()).toList();
+  }
+
+  private void store(ByteBuffer frame) throws IOException, InterruptedException {
+    ByteBuffer payload = frame.slice(FrameHeader.BYTES, frame.position() - FrameHeader.BYTES);
+    var header =
+        new FrameHeader(run, syncedPosition, payload.limit(), FrameHeader.checksum(payload));
+    header.writeTo(frame);
+    if (fileOffset + header.frameBytes() > fileBytes) {
+      channel.close();
+      files.retire(file, syncedPosition);
+      file = files.take();
+      channel = FileOps.openDirect(file);
+      fileOffset = 0;
+    }
+    // The padding is whatever the buffer held. Zeroing it would hide nothing that the files lack.
+    FileOps.writeFully(channel, frame.position(0).limit(header.frameBytes()), fileOffset);
+    disk.force(file, channel);
+    fileOffset += header.frameBytes();
+    syncedPosition = header.endPosition();
+  }
+}

@@ -1,0 +1,190 @@
+package dev.gyre.broker.log;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.batch.RecordBatch;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.lang.ref.SoftReference;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A run of batches in one Chronicle queue. It is never empty, and it ends where its {@link Extent}
+ * says, whatever the file holds beyond that.
+ */
+public final class Segment {
+  private static final Logger LOG = LoggerFactory.getLogger(Segment.class);
+
+  private final Path directory;
+  private final long baseOffset;
+  private final long startPosition;
+  private volatile Extent extent;
+
+  /** Holds the index in memory for as long as there is no copy on disk. */
+  private volatile @Nullable SegmentIndex unsavedIndex;
+
+  private volatile SoftReference<@Nullable SegmentIndex> index;
+
+  /** Whether no checkpoint has synced its directory yet. */
+  private boolean isNew;
+
+  /** How far a segment reaches. A reader that has one may read up to its end. */
+  record Extent(long endOffset, long endPosition, long maxTimestamp) {}
+
+  private Segment(
+      Path directory,
+      long baseOffset,
+      long startPosition,
+      Extent extent,
+      @Nullable SegmentIndex index) {
+    this.directory = directory;
+    this.baseOffset = baseOffset;
+    this.startPosition = startPosition;
+    this.extent = extent;
+    this.unsavedIndex = index;
+    this.index = new SoftReference<>(index);
+  }
+
+  static Path directoryOf(Path partition, long baseOffset) {
+    return partition.resolve(String.format(Locale.ROOT, "%020d", baseOffset));
+  }
+
+  /** A segment whose first batch has just been written at the position. */
+  static Segment startingWith(Path partition, RecordBatch first, long position) {
+    long baseOffset = first.baseOffset();
+    var segment =
+        new Segment(
+            directoryOf(partition, baseOffset),
+            baseOffset,
+            position,
+            new Extent(baseOffset, position, Long.MIN_VALUE),
+            new SegmentIndex());
+    segment.isNew = true;
+    segment.extend(first, position);
+    return segment;
+  }
+
+  static Segment read(DataInput in, Path partition) throws IOException {
+    long baseOffset = in.readLong();
+    return new Segment(
+        directoryOf(partition, baseOffset),
+        baseOffset,
+        in.readLong(),
+        new Extent(in.readLong(), in.readLong(), in.readLong()),
+        null);
+  }
+
+  void write(DataOutput out) throws IOException {
+    Extent now = extent;
+    out.writeLong(baseOffset);
+    out.writeLong(startPosition);
+    out.writeLong(now.endOffset);
+    out.writeLong(now.endPosition);
+    out.writeLong(now.maxTimestamp);
+  }
+
+  public Path directory() {
+    return directory;
+  }
+
+  public Path file() {
+    return directory.resolve(SegmentWriter.FILE_NAME);
+  }
+
+  public long baseOffset() {
+    return baseOffset;
+  }
+
+  /** True the first time that it is asked of a segment that this process began. */
+  public boolean takeIsNew() {
+    boolean was = isNew;
+    isNew = false;
+    return was;
+  }
+
+  Extent extent() {
+    return extent;
+  }
+
+  long sizeInBytes() {
+    return extent.endPosition - startPosition;
+  }
+
+  SegmentIndex.Place start() {
+    return new SegmentIndex.Place(startPosition, baseOffset);
+  }
+
+  /** Shows readers a batch that has just been written at the position. */
+  void extend(RecordBatch batch, long position) {
+    long maxTimestamp = extent.maxTimestamp;
+    requireNonNull(unsavedIndex).offer(position, batch.baseOffset(), maxTimestamp);
+    extent =
+        new Extent(
+            batch.endOffset(),
+            position + Excerpts.footprint(batch.sizeInBytes()),
+            Math.max(maxTimestamp, batch.maxTimestamp()));
+  }
+
+  /** Writes a sealed segment's index out, and lets the collector take it when memory is short. */
+  public void saveIndex() {
+    SegmentIndex unsaved = unsavedIndex;
+    try {
+      if (unsaved != null) {
+        Files.write(indexFile(), unsaved.encode(extent.endPosition));
+      }
+    } catch (IOException e) {
+      LOG.warn(
+          "Cannot write {}. It will be built again when it is needed: {}",
+          indexFile(),
+          e.toString());
+    }
+    unsavedIndex = null;
+  }
+
+  SegmentIndex index() throws IOException {
+    SegmentIndex cached = index.get();
+    return cached != null ? cached : loadIndex();
+  }
+
+  private synchronized SegmentIndex loadIndex() throws IOException {
+    SegmentIndex loaded = index.get();
+    if (loaded == null) {
+      try {
+        loaded = SegmentIndex.read(indexFile(), extent.endPosition);
+      } catch (IOException missingOrDamaged) {
+        loaded = rebuildIndex();
+      }
+      index = new SoftReference<>(loaded);
+    }
+    return loaded;
+  }
+
+  private SegmentIndex rebuildIndex() throws IOException {
+    var rebuilt = new SegmentIndex();
+    long maxTimestamp = Long.MIN_VALUE;
+    rebuilt.offer(startPosition, baseOffset, maxTimestamp);
+    try (var scanner = new SegmentScanner(this, start())) {
+      for (RecordBatch batch; (batch = scanner.next()) != null; ) {
+        rebuilt.offer(scanner.position(), batch.baseOffset(), maxTimestamp);
+        maxTimestamp = Math.max(maxTimestamp, batch.maxTimestamp());
+      }
+      unsavedIndex = rebuilt;
+      saveIndex();
+    } catch (GyreException damage) {
+      // What lies before the damage can still be served, and a reader that gets there is told.
+      LOG.error("Cannot index all of {}. {}", file(), damage.getMessage());
+    }
+    return rebuilt;
+  }
+
+  private Path indexFile() {
+    return directory.resolve("index");
+  }
+}

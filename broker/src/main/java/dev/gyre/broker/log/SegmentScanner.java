@@ -1,0 +1,71 @@
+package dev.gyre.broker.log;
+
+import dev.gyre.broker.disk.FileOps;
+import dev.gyre.protocol.batch.RecordBatch;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a segment's batches one by one, up to where it ended at the start. Not thread-safe. */
+public final class SegmentScanner implements Closeable {
+  private final FileChannel file;
+  private final long endPosition;
+  private ByteBuffer window = ByteBuffer.allocate(2 * SegmentIndex.INTERVAL_BYTES).flip();
+  private long windowPosition;
+  private long nextOffset;
+  private long position;
+
+  /** Starts at the segment's first batch. */
+  public SegmentScanner(Segment segment) throws IOException {
+    this(segment, segment.start());
+  }
+
+  SegmentScanner(Segment segment, SegmentIndex.Place from) throws IOException {
+    endPosition = segment.extent().endPosition();
+    windowPosition = from.position();
+    nextOffset = from.offset();
+    file = FileChannel.open(segment.file());
+  }
+
+  /**
+   * The next batch, valid until the call after, or null at the end. Its checksum is not verified.
+   *
+   * @throws GyreException if the file does not hold what it should
+   */
+  public @Nullable RecordBatch next() throws IOException {
+    RecordBatch batch;
+    while ((batch = Excerpts.next(window, nextOffset)) == null) {
+      if (windowPosition + window.position() == endPosition) {
+        return null;
+      }
+      slide();
+    }
+    nextOffset = batch.endOffset();
+    position = windowPosition + window.position() - Excerpts.footprint(batch.sizeInBytes());
+    return batch;
+  }
+
+  /** Where in the file the last batch is. */
+  long position() {
+    return position;
+  }
+
+  @Override
+  public void close() throws IOException {
+    file.close();
+  }
+
+  private void slide() throws IOException {
+    int partial = window.remaining();
+    windowPosition += window.position();
+    if (partial == window.capacity()) {
+      window = ByteBuffer.allocate(2 * partial);
+    }
+    window.clear().limit((int) Math.min(window.capacity(), endPosition - windowPosition));
+    if (FileOps.read(file, window, windowPosition).limit() == partial) {
+      throw Excerpts.corrupt("it ends before offset " + nextOffset + " is complete");
+    }
+  }
+}

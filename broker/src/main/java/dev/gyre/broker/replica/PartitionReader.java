@@ -1,0 +1,71 @@
+package dev.gyre.broker.replica;
+
+import dev.gyre.broker.log.LogCursor;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One consumer's place in a partition. One thread at a time may use it, and any may close it. */
+public final class PartitionReader implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(PartitionReader.class);
+
+  private final Replica replica;
+  private final LogCursor cursor;
+  private final Runnable onNews;
+
+  PartitionReader(Replica replica, long offset, Runnable onNews) {
+    this.replica = replica;
+    this.cursor = new LogCursor(replica.log(), offset);
+    this.onNews = onNews;
+    replica.watch(onNews);
+  }
+
+  /** Whether a read would give records, or the news that this broker no longer leads. */
+  public boolean isReady() {
+    return cursor.offset() < replica.commitOffset() || !replica.isLeader();
+  }
+
+  /**
+   * The size of buffer that the next {@link #read} needs, or 0 if there is nothing to read. It is
+   * about {@code maxBytes} at most, unless one batch is larger. It blocks.
+   */
+  public int plan(int maxBytes) {
+    replica.leadership();
+    try {
+      return cursor.offset() < replica.commitOffset() ? cursor.plan(maxBytes) : 0;
+    } catch (IOException e) {
+      throw unreadable(e);
+    }
+  }
+
+  /**
+   * Fills the start of the buffer with whole, verified batches, and returns their size. It blocks.
+   */
+  public int read(ByteBuffer buffer) {
+    try {
+      return cursor.read(buffer, replica.commitOffset());
+    } catch (IOException e) {
+      throw unreadable(e);
+    } catch (GyreException damage) {
+      LOG.error(
+          "Cannot serve {} at offset {}. {}",
+          replica.log().name(),
+          cursor.offset(),
+          damage.getMessage());
+      throw damage;
+    }
+  }
+
+  @Override
+  public void close() {
+    replica.unwatch(onNews);
+  }
+
+  static GyreException unreadable(IOException cause) {
+    return new GyreException(
+        ErrorCode.STORAGE_FAILED, "The broker cannot read its segment: " + cause + ".", cause);
+  }
+}

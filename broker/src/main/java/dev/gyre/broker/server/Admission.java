@@ -1,0 +1,91 @@
+package dev.gyre.broker.server;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gyre.protocol.wire.FrameReader;
+import io.netty.channel.Channel;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides when a connection's next request may be read: when there is memory for it, not too many
+ * are unanswered, and the peer reads its replies. Until then TCP holds the peer back.
+ */
+final class Admission implements FrameReader.Gate {
+  private static final int MAX_UNANSWERED = 64;
+
+  /** Frames up to this size have a budget of their own, so a flood of batches starves no lookup. */
+  private static final int SMALL_FRAME_BYTES = 4096;
+
+  /** What the broker holds for a request besides its bytes. */
+  private static final int OVERHEAD_BYTES = 512;
+
+  private final Channel channel;
+  private final MemoryBudget large;
+  private final MemoryBudget small;
+  private final FrameReader reader = new FrameReader(this);
+
+  /** The memory of the frame that is being read, or is about to be. */
+  private @Nullable Permit current;
+
+  private boolean awaitingMemory;
+  private int unanswered;
+
+  /** The right to hold one request. */
+  record Permit(MemoryBudget budget, int bytes) {}
+
+  Admission(Channel channel, MemoryBudget large, MemoryBudget small) {
+    this.channel = channel;
+    this.large = large;
+    this.small = small;
+  }
+
+  FrameReader reader() {
+    return reader;
+  }
+
+  @Override
+  public boolean admit(int frameBytes) {
+    if (current == null && !awaitingMemory && unanswered < MAX_UNANSWERED && channel.isWritable()) {
+      var wanted =
+          new Permit(frameBytes <= SMALL_FRAME_BYTES ? small : large, frameBytes + OVERHEAD_BYTES);
+      if (wanted.budget.acquire(
+          wanted.bytes, () -> channel.eventLoop().execute(() -> onGranted(wanted)))) {
+        current = wanted;
+      } else {
+        awaitingMemory = true;
+      }
+    }
+    return current != null;
+  }
+
+  /** The permit of the frame that has just been read. The caller gives it back. */
+  Permit take() {
+    Permit taken = requireNonNull(current);
+    current = null;
+    unanswered++;
+    return taken;
+  }
+
+  void giveBack(Permit permit) {
+    permit.budget.release(permit.bytes);
+    unanswered--;
+    reader.resume();
+  }
+
+  void onClosed() {
+    if (current != null) {
+      current.budget.release(current.bytes);
+      current = null;
+    }
+  }
+
+  private void onGranted(Permit permit) {
+    awaitingMemory = false;
+    current = permit;
+    if (channel.isOpen()) {
+      reader.resume();
+    } else {
+      onClosed();
+    }
+  }
+}

@@ -1,0 +1,147 @@
+package dev.gyre.broker.server;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.gyre.broker.settings.BrokerSettings;
+import dev.gyre.protocol.Address;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.wire.Handshake;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.net.InetSocketAddress;
+import java.util.Objects;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The port for Gyre's own protocol. It is bound first, and accepts only once it is told to serve.
+ */
+public final class Listener implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Listener.class);
+
+  /** Requests are far smaller, and a message takes several times its size once it is decoded. */
+  private static final int MAX_CONTROL_BYTES = 256 << 10;
+
+  private static final long SMALL_REQUEST_BUDGET_BYTES = 8 << 20;
+  private static final int CORES = Runtime.getRuntime().availableProcessors();
+
+  private final BrokerSettings settings;
+  private final MemoryBudget largeRequests;
+  private final MemoryBudget smallRequests = new MemoryBudget(SMALL_REQUEST_BUDGET_BYTES);
+  private final MemoryBudget deliveries;
+  private final EventLoopGroup loops =
+      new MultiThreadIoEventLoopGroup(
+          Math.min(CORES, 8), new DefaultThreadFactory("gyre-network"), NioIoHandler.newFactory());
+  private final ChannelGroup connections =
+      new DefaultChannelGroup(loops.next(), /* stayClosed= */ true);
+
+  /** Its queue holds one round and a connection's unanswered requests, at most, per connection. */
+  private final ExecutorService readers =
+      Executors.newFixedThreadPool(
+          Math.min(2 * CORES, 16), new DefaultThreadFactory("gyre-reader"));
+
+  private final Channel port;
+  private volatile @Nullable Services services;
+
+  /** Binds the port, or throws {@link GyreException} with the reason as its cause. */
+  public Listener(BrokerSettings settings) {
+    this.settings = settings;
+    largeRequests = new MemoryBudget(settings.requestMemoryBytes());
+    deliveries = new MemoryBudget(settings.deliveryMemoryBytes());
+    ChannelFuture bound =
+        new ServerBootstrap()
+            .group(loops)
+            .channel(NioServerSocketChannel.class)
+            .option(ChannelOption.AUTO_READ, false)
+            .option(ChannelOption.SO_REUSEADDR, true)
+            .childOption(ChannelOption.ALLOCATOR, PooledByteBufAllocator.DEFAULT)
+            // Finds peers whose machine has gone, in the kernel's own time.
+            .childOption(ChannelOption.SO_KEEPALIVE, true)
+            .childHandler(
+                new ChannelInitializer<Channel>() {
+                  @Override
+                  protected void initChannel(Channel channel) {
+                    accept(channel);
+                  }
+                })
+            .bind(settings.host(), settings.port())
+            .awaitUninterruptibly();
+    port = bound.channel();
+    if (!bound.isSuccess()) {
+      close();
+      throw new GyreException(
+          ErrorCode.UNAVAILABLE,
+          "Cannot listen on %s: %s. Stop what uses it, or choose another --port or --host."
+              .formatted(
+                  new Address(settings.host(), settings.port()),
+                  Objects.requireNonNullElse(
+                      bound.cause().getMessage(), "the host name is unknown")),
+          bound.cause());
+    }
+  }
+
+  public InetSocketAddress address() {
+    return (InetSocketAddress) port.localAddress();
+  }
+
+  public void serve(Services served) {
+    services = served;
+    port.config().setAutoRead(true);
+  }
+
+  /** Closes the port and every connection. The threads stay, for replies that are still due. */
+  public void disconnect() {
+    port.close().awaitUninterruptibly(5, SECONDS);
+    connections.close().awaitUninterruptibly(5, SECONDS);
+  }
+
+  @Override
+  public void close() {
+    readers.shutdown();
+    loops.shutdownGracefully(0, 5, SECONDS).awaitUninterruptibly(10, SECONDS);
+  }
+
+  private void accept(Channel channel) {
+    connections.add(channel);
+    if (connections.size() > settings.maxConnections()) {
+      LOG.warn(
+          "Refusing {}: there are {} connections, which is max-connections.",
+          channel.remoteAddress(),
+          settings.maxConnections());
+      channel.close();
+      return;
+    }
+    Services served = requireNonNull(services);
+    var admission = new Admission(channel, largeRequests, smallRequests);
+    var outbox = new Outbox(channel);
+    var pusher = new Pusher(channel, outbox, served.reads(), deliveries, readers);
+    admission.reader().readDirectlyFrom(channel);
+    channel
+        .pipeline()
+        .addLast(
+            new Handshake(admission.reader(), MAX_CONTROL_BYTES),
+            new Session(
+                channel,
+                admission,
+                outbox,
+                new Requests(served, readers),
+                pusher,
+                settings.stallTimeout()));
+  }
+}

@@ -1,0 +1,44 @@
+package dev.gyre.broker.server;
+
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/** Bytes that all connections share. Claims are granted in order. Thread-safe. */
+final class MemoryBudget {
+  private final ArrayDeque<Claim> waiting = new ArrayDeque<>();
+  private long available;
+
+  private record Claim(int bytes, Runnable onGranted) {}
+
+  MemoryBudget(long bytes) {
+    available = bytes;
+  }
+
+  /**
+   * Returns true if the bytes are the caller's now. Otherwise {@code onGranted} runs once they are,
+   * on any thread, and must not block. A connection has one claim waiting at most.
+   */
+  synchronized boolean acquire(int bytes, Runnable onGranted) {
+    if (waiting.isEmpty() && bytes <= available) {
+      available -= bytes;
+      return true;
+    }
+    waiting.add(new Claim(bytes, onGranted));
+    return false;
+  }
+
+  void release(int bytes) {
+    for (Claim granted = grantNext(bytes); granted != null; granted = grantNext(0)) {
+      granted.onGranted.run();
+    }
+  }
+
+  private synchronized @Nullable Claim grantNext(int released) {
+    available += released;
+    if (waiting.isEmpty() || waiting.getFirst().bytes > available) {
+      return null;
+    }
+    available -= waiting.getFirst().bytes;
+    return waiting.remove();
+  }
+}

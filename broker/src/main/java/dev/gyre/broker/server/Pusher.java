@@ -1,0 +1,190 @@
+package dev.gyre.broker.server;
+
+import dev.gyre.broker.replica.PartitionReader;
+import dev.gyre.broker.replica.ReadService;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.Control;
+import dev.gyre.protocol.message.Credit;
+import dev.gyre.protocol.message.Delivery;
+import dev.gyre.protocol.message.Failure;
+import dev.gyre.protocol.message.StreamEnded;
+import dev.gyre.protocol.message.Subscribe;
+import dev.gyre.protocol.message.Unsubscribe;
+import dev.gyre.protocol.wire.Frame;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Pushes one connection's streams in turn, while it has credit and its socket takes more. One round
+ * of reads runs at a time, so a consumer that stalls holds a round or two of memory and no more.
+ */
+final class Pusher {
+  private static final int MAX_STREAMS = 100_000;
+
+  private final Channel channel;
+  private final Outbox outbox;
+  private final ReadService reads;
+  private final MemoryBudget budget;
+  private final Executor readers;
+
+  private final Map<Long, Stream> streams = new HashMap<>();
+  private final ArrayDeque<Stream> ready = new ArrayDeque<>();
+  private long credit;
+  private boolean reading;
+
+  /** One subscription. */
+  final class Stream {
+    final long id;
+    final PartitionReader reader;
+
+    /** Whether it is in the queue or in a round, or on its way there. */
+    private final AtomicBoolean queued = new AtomicBoolean(true);
+
+    private boolean ended;
+
+    private Stream(Subscribe request) {
+      id = request.stream();
+      reader = reads.open(request.partition(), request.offset(), this::onNews);
+    }
+
+    private void onNews() {
+      if (!queued.get() && !queued.getAndSet(true)) {
+        channel.eventLoop().execute(() -> enqueue(this));
+      }
+    }
+  }
+
+  Pusher(Channel channel, Outbox outbox, ReadService reads, MemoryBudget budget, Executor readers) {
+    this.channel = channel;
+    this.outbox = outbox;
+    this.reads = reads;
+    this.budget = budget;
+    this.readers = readers;
+  }
+
+  /** Throws {@link GyreException} if the message breaks the protocol. */
+  void handle(Control message) {
+    if (message instanceof Credit grant && grant.bytes() > 0) {
+      credit = Math.min(Integer.MAX_VALUE, credit + grant.bytes());
+      push();
+    } else if (message instanceof Subscribe request && !streams.containsKey(request.stream())) {
+      subscribe(request);
+    } else if (message instanceof Unsubscribe request) {
+      Stream stream = streams.get(request.stream());
+      if (stream != null) {
+        end(stream);
+      }
+    } else {
+      throw new GyreException(
+          ErrorCode.INVALID_REQUEST,
+          "Did not expect this " + message.getClass().getSimpleName() + ".");
+    }
+  }
+
+  /** Starts a round if one is due. */
+  void push() {
+    if (reading || credit <= 0 || !channel.isWritable()) {
+      return;
+    }
+    var turn = new ArrayList<Stream>();
+    while (turn.size() < Round.MAX_STREAMS && !ready.isEmpty()) {
+      Stream stream = ready.remove();
+      if (!stream.ended) {
+        turn.add(stream);
+      }
+    }
+    if (!turn.isEmpty()) {
+      reading = true;
+      new Round(
+              turn,
+              (int) credit,
+              channel.alloc(),
+              budget,
+              readers,
+              round -> channel.eventLoop().execute(() -> deliver(round)))
+          .start();
+    }
+  }
+
+  void close() {
+    List.copyOf(streams.values()).forEach(this::end);
+  }
+
+  private void subscribe(Subscribe request) {
+    try {
+      // Streams that have ended stay in the queue until there is credit to get to them.
+      if (ready.size() >= 2 * MAX_STREAMS) {
+        ready.removeIf(stream -> stream.ended);
+      }
+      if (streams.size() >= MAX_STREAMS) {
+        throw new GyreException(
+            ErrorCode.LIMIT_EXCEEDED,
+            "A connection can read " + MAX_STREAMS + " partitions at most.");
+      }
+      var stream = new Stream(request);
+      streams.put(stream.id, stream);
+      requeue(stream);
+      push();
+    } catch (GyreException refusal) {
+      outbox.write(
+          new Frame(Frame.ONE_WAY, new StreamEnded(request.stream(), Failure.of(refusal))));
+      outbox.flush();
+    }
+  }
+
+  private void enqueue(Stream stream) {
+    ready.add(stream);
+    push();
+  }
+
+  /** It clears the flag before it looks, so a commit in between is not missed. */
+  private void requeue(Stream stream) {
+    stream.queued.set(false);
+    if (!stream.ended && stream.reader.isReady() && !stream.queued.getAndSet(true)) {
+      ready.add(stream);
+    }
+  }
+
+  private void deliver(Round round) {
+    reading = false;
+    List<Stream> skipped = round.skipped();
+    for (int i = skipped.size() - 1; i >= 0; i--) {
+      ready.addFirst(skipped.get(i));
+    }
+    var frames = new ArrayList<Frame>();
+    for (Round.Read read : round.reads()) {
+      Stream stream = read.stream;
+      if (!stream.ended && read.failure != null) {
+        end(stream);
+        frames.add(
+            new Frame(Frame.ONE_WAY, new StreamEnded(stream.id, Session.failureOf(read.failure))));
+      } else if (!stream.ended && read.bytes > 0) {
+        credit -= Delivery.cost(read.bytes);
+        frames.add(new Frame(Frame.ONE_WAY, new Delivery(stream.id), round.retainedBytes(read)));
+      }
+      requeue(stream);
+    }
+    // The next round reads while this one is written.
+    push();
+    ChannelFuture last = channel.newSucceededFuture();
+    for (Frame frame : frames) {
+      last = outbox.write(frame);
+    }
+    last.addListener(written -> round.release());
+    outbox.flush();
+  }
+
+  private void end(Stream stream) {
+    stream.ended = true;
+    stream.reader.close();
+    streams.remove(stream.id);
+  }
+}

@@ -1,0 +1,121 @@
+package dev.gyre.broker.server;
+
+import dev.gyre.broker.cluster.Cluster;
+import dev.gyre.broker.cluster.ClusterAdmin;
+import dev.gyre.broker.replica.AppendService;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.Limits;
+import dev.gyre.protocol.message.AlterSettings;
+import dev.gyre.protocol.message.AlterTopic;
+import dev.gyre.protocol.message.Control;
+import dev.gyre.protocol.message.CreateTopic;
+import dev.gyre.protocol.message.DeleteTopic;
+import dev.gyre.protocol.message.Done;
+import dev.gyre.protocol.message.FetchBrokers;
+import dev.gyre.protocol.message.FetchMetadata;
+import dev.gyre.protocol.message.FetchRing;
+import dev.gyre.protocol.message.FetchSettings;
+import dev.gyre.protocol.message.ListOffsets;
+import dev.gyre.protocol.message.Ping;
+import dev.gyre.protocol.message.Produce;
+import io.netty.buffer.ByteBuf;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+
+/** Answers each kind of request by calling a service. Thread-safe, and it never blocks. */
+final class Requests {
+  private final Services services;
+  private final Executor readers;
+
+  Requests(Services services, Executor readers) {
+    this.services = services;
+    this.readers = readers;
+  }
+
+  /** The payload has to stay valid until the reply is there. */
+  CompletableFuture<? extends Control> answer(Control request, ByteBuf payload) {
+    try {
+      return request instanceof Produce produce ? produce(produce, payload) : answer(request);
+    } catch (RuntimeException e) {
+      return CompletableFuture.failedFuture(e);
+    }
+  }
+
+  private CompletableFuture<? extends Control> answer(Control request) {
+    Cluster cluster = services.cluster();
+    ClusterAdmin admin = cluster.admin();
+    if (request instanceof Ping) {
+      return CompletableFuture.completedFuture(new Done());
+    } else if (request instanceof ListOffsets list) {
+      return listOffsets(list);
+    } else if (request instanceof FetchMetadata fetch) {
+      return admin.metadata(fetch.topics(), fetch.createMissing());
+    } else if (request instanceof FetchBrokers) {
+      return CompletableFuture.completedFuture(cluster.view().brokers());
+    } else if (request instanceof FetchRing) {
+      return CompletableFuture.completedFuture(cluster.view().ring());
+    } else if (request instanceof FetchSettings) {
+      return admin.settings().thenApply(FetchSettings.Reply::new);
+    } else if (request instanceof AlterSettings alter) {
+      return done(admin.alterSettings(alter.settings()));
+    } else if (request instanceof CreateTopic create) {
+      return done(
+          admin.createTopic(
+              create.name(), create.partitions(), create.replicas(), create.settings()));
+    } else if (request instanceof AlterTopic alter) {
+      return done(admin.alterTopic(alter.name(), alter.settings()));
+    } else if (request instanceof DeleteTopic delete) {
+      return done(admin.deleteTopic(delete.name()));
+    }
+    throw invalid(request.getClass().getSimpleName() + " is not a request.");
+  }
+
+  private CompletableFuture<Produce.Reply> produce(Produce request, ByteBuf payload) {
+    checkCount(request.parts());
+    ByteBuffer batches = payload.nioBuffer();
+    var writes = new ArrayList<AppendService.Write>(request.parts().size());
+    int at = 0;
+    for (Produce.Part part : request.parts()) {
+      if (part.batchBytes() < 0 || part.batchBytes() > batches.limit() - at) {
+        throw invalid("The request's batches run past its payload. Nothing was stored.");
+      }
+      writes.add(new AppendService.Write(part.partition(), batches.slice(at, part.batchBytes())));
+      at += part.batchBytes();
+    }
+    if (at != batches.limit()) {
+      throw invalid("The request's payload runs past its batches. Nothing was stored.");
+    }
+    return services.appends().append(writes).thenApply(Produce.Reply::new);
+  }
+
+  private CompletableFuture<ListOffsets.Reply> listOffsets(ListOffsets request) {
+    checkCount(request.partitions());
+    return CompletableFuture.supplyAsync(
+        () ->
+            new ListOffsets.Reply(
+                request.partitions().stream()
+                    .map(partition -> services.reads().offsets(partition, request.timestamp()))
+                    .toList()),
+        readers);
+  }
+
+  private static CompletableFuture<Done> done(CompletableFuture<Void> change) {
+    return change.thenApply(nothing -> new Done());
+  }
+
+  private static void checkCount(List<?> parts) {
+    if (parts.size() > Limits.MAX_PARTS_PER_REQUEST) {
+      throw invalid(
+          "The request has %d parts, and the limit is %d."
+              .formatted(parts.size(), Limits.MAX_PARTS_PER_REQUEST));
+    }
+  }
+
+  private static GyreException invalid(String message) {
+    return new GyreException(ErrorCode.INVALID_REQUEST, message);
+  }
+}

@@ -1,0 +1,8 @@
+package dev.gyre.broker.server;
+
+import dev.gyre.broker.cluster.Cluster;
+import dev.gyre.broker.replica.AppendService;
+import dev.gyre.broker.replica.ReadService;
+
+/** What a listener serves. */
+public record Services(AppendService appends, ReadService reads, Cluster cluster) {}

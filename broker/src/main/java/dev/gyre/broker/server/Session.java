@@ -1,0 +1,154 @@
+package dev.gyre.broker.server;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.Failure;
+import dev.gyre.protocol.wire.Frame;
+import dev.gyre.protocol.wire.FrameReader;
+import dev.gyre.protocol.wire.Handshake;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.util.concurrent.ScheduledFuture;
+import java.io.IOException;
+import java.time.Duration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One client's connection, from the end of its handshake. */
+final class Session extends ChannelInboundHandlerAdapter {
+  private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+
+  private final Channel channel;
+  private final Admission admission;
+  private final Outbox outbox;
+  private final Requests requests;
+  private final Pusher pusher;
+  private final long stallNanos;
+  private final long openedNanos = System.nanoTime();
+  private boolean greeted;
+
+  Session(
+      Channel channel,
+      Admission admission,
+      Outbox outbox,
+      Requests requests,
+      Pusher pusher,
+      Duration stallTimeout) {
+    this.channel = channel;
+    this.admission = admission;
+    this.outbox = outbox;
+    this.requests = requests;
+    this.pusher = pusher;
+    this.stallNanos = stallTimeout.toNanos();
+  }
+
+  @Override
+  public void channelActive(ChannelHandlerContext ctx) {
+    ScheduledFuture<?> checks =
+        ctx.executor()
+            .scheduleWithFixedDelay(
+                this::closeIfStalled, stallNanos / 4, stallNanos / 4, NANOSECONDS);
+    channel.closeFuture().addListener(closed -> checks.cancel(false));
+  }
+
+  @Override
+  public void userEventTriggered(ChannelHandlerContext ctx, Object event) {
+    greeted |= event instanceof Handshake.Completed;
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext ctx, Object message) {
+    Frame frame = (Frame) message;
+    Admission.Permit permit = admission.take();
+    if (frame.requestId() == Frame.ONE_WAY) {
+      try {
+        pusher.handle(frame.message());
+      } finally {
+        finish(frame, permit);
+      }
+      return;
+    }
+    requests
+        .answer(frame.message(), frame.payload())
+        .whenCompleteAsync(
+            (reply, failure) -> {
+              outbox.write(
+                  new Frame(frame.requestId(), failure == null ? reply : failureOf(failure)));
+              outbox.flush();
+              finish(frame, permit);
+            },
+            this::onEventLoop);
+  }
+
+  @Override
+  public void channelWritabilityChanged(ChannelHandlerContext ctx) {
+    if (channel.isWritable()) {
+      // Not from inside the flush that is telling us.
+      ctx.executor().execute(admission.reader()::resume);
+      ctx.executor().execute(pusher::push);
+    }
+  }
+
+  @Override
+  public void channelInactive(ChannelHandlerContext ctx) {
+    admission.onClosed();
+    pusher.close();
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
+    if (cause instanceof IOException) {
+      LOG.debug("Lost {}: {}", channel.remoteAddress(), cause.toString());
+    } else if (channel.isOpen()) {
+      Failure failure = failureOf(cause);
+      LOG.info("Closing the connection from {}. {}", channel.remoteAddress(), failure.message());
+      if (greeted) {
+        outbox.write(new Frame(Frame.ONE_WAY, failure));
+        outbox.flush();
+      }
+    }
+    channel.close();
+  }
+
+  /** A reply that is there at once is written at once, so it counts before more is admitted. */
+  private void onEventLoop(Runnable task) {
+    if (channel.eventLoop().inEventLoop()) {
+      task.run();
+    } else {
+      channel.eventLoop().execute(task);
+    }
+  }
+
+  private void finish(Frame frame, Admission.Permit permit) {
+    frame.payload().release();
+    admission.giveBack(permit);
+  }
+
+  /** A peer that stops half-way would otherwise keep memory that the others need. */
+  private void closeIfStalled() {
+    long since = System.nanoTime() - stallNanos;
+    FrameReader reader = admission.reader();
+    boolean silent =
+        greeted
+            ? reader.isMidFrame() && reader.lastReadNanos() - since < 0
+            : openedNanos - since < 0;
+    if (silent || outbox.isStuckSince(since)) {
+      LOG.info(
+          "Closing the connection from {}, which has stopped {}.",
+          channel.remoteAddress(),
+          silent ? "sending" : "reading");
+      channel.close();
+    }
+  }
+
+  static Failure failureOf(Throwable thrown) {
+    GyreException cause = GyreException.from(thrown);
+    if (cause.code() == ErrorCode.INTERNAL) {
+      LOG.error("A request has failed unexpectedly.", cause);
+    }
+    return Failure.of(cause);
+  }
+}

@@ -1,0 +1,126 @@
+package dev.gyre.broker.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gyre.broker.disk.CheckedFile;
+import dev.gyre.broker.disk.Disk;
+import dev.gyre.broker.disk.FileOps;
+import dev.gyre.broker.journal.JournalPosition;
+import dev.gyre.broker.log.CopyName;
+import dev.gyre.broker.log.PartitionLog;
+import dev.gyre.broker.log.Segment;
+import java.io.DataInput;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The state of all copies at one journal position. It is taken on the appender thread, and can be
+ * stored on another while appends go on.
+ *
+ * <pre>
+ * int64, int64  the journal's run and position
+ * int32         the number of copies, then each one's name, segments, epochs and producers
+ * int32         the number of dropped copies whose files may be left, then their names
+ * </pre>
+ */
+final class Checkpoint {
+  private static final int FORMAT = 1;
+
+  private final JournalPosition position;
+  private final byte[] content;
+  private final List<CopyName> dropped;
+  private final List<Segment> unsynced = new ArrayList<>();
+  private final List<Segment> sealed = new ArrayList<>();
+
+  /** Those with an entry that the last checkpoint did not cover. */
+  private final Set<Path> directories = new LinkedHashSet<>();
+
+  Checkpoint(Copies copies, JournalPosition position) throws IOException {
+    this.position = position;
+    dropped = copies.takeDropped();
+    content = encode(position, copies.all(), dropped);
+    for (PartitionLog log : copies.all()) {
+      for (Segment segment : log.takeUnsynced()) {
+        unsynced.add(segment);
+        if (log.isSealed(segment)) {
+          sealed.add(segment);
+        }
+        if (segment.takeIsNew()) {
+          directories.addAll(
+              List.of(
+                  segment.directory(),
+                  log.directory(),
+                  requireNonNull(log.directory().getParent())));
+        }
+      }
+    }
+  }
+
+  static byte[] ofNothing() throws IOException {
+    return encode(JournalPosition.ORIGIN, List.of(), List.of());
+  }
+
+  /**
+   * Fills {@code copies} from the directory's checkpoint, and returns where the journal goes on.
+   */
+  static JournalPosition load(DataDirectory directory, Copies copies) throws IOException {
+    DataInput in = CheckedFile.read(directory.checkpoint(), FORMAT);
+    var position = new JournalPosition(in.readLong(), in.readLong());
+    long nowNanos = System.nanoTime();
+    for (int i = in.readInt(); i > 0; i--) {
+      copies.add(CopyName.read(in)).read(in, nowNanos);
+    }
+    for (int i = in.readInt(); i > 0; i--) {
+      copies.drop(CopyName.read(in));
+    }
+    return position;
+  }
+
+  JournalPosition position() {
+    return position;
+  }
+
+  /** Syncs the segments, then records that, and only then deletes what was dropped. */
+  void store(DataDirectory directory) throws IOException {
+    Disk disk = directory.disk();
+    for (Segment segment : unsynced) {
+      disk.force(segment.file());
+    }
+    for (Path changed : directories) {
+      disk.forceDirectory(changed);
+    }
+    disk.replace(directory.checkpoint(), content);
+    sealed.forEach(Segment::saveIndex);
+    for (CopyName name : dropped) {
+      FileOps.deleteTree(directory.partitions().resolve(name.directoryName()));
+    }
+    if (!dropped.isEmpty()) {
+      disk.forceDirectory(directory.partitions());
+    }
+  }
+
+  private static byte[] encode(
+      JournalPosition position, Collection<PartitionLog> logs, List<CopyName> dropped)
+      throws IOException {
+    return CheckedFile.encode(
+        FORMAT,
+        out -> {
+          out.writeLong(position.run());
+          out.writeLong(position.bytes());
+          out.writeInt(logs.size());
+          for (PartitionLog log : logs) {
+            log.name().write(out);
+            log.write(out);
+          }
+          out.writeInt(dropped.size());
+          for (CopyName name : dropped) {
+            name.write(out);
+          }
+        });
+  }
+}

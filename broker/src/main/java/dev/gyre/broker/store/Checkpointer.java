@@ -1,0 +1,82 @@
+package dev.gyre.broker.store;
+
+import dev.gyre.broker.journal.Journal;
+import dev.gyre.broker.journal.JournalPosition;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+
+/** Decides when to take a checkpoint, and stores it in the background. Owned by the appender. */
+final class Checkpointer {
+  private final DataDirectory directory;
+  private final Copies copies;
+  private final Journal journal;
+  private final Consumer<Throwable> onFailure;
+  private final ExecutorService thread =
+      Executors.newSingleThreadExecutor(task -> new Thread(task, "gyre-checkpoint"));
+
+  private CompletableFuture<?> latest = CompletableFuture.completedFuture(null);
+  private JournalPosition latestPosition;
+
+  Checkpointer(
+      DataDirectory directory, Copies copies, Journal journal, Consumer<Throwable> onFailure) {
+    this.directory = directory;
+    this.copies = copies;
+    this.journal = journal;
+    this.onFailure = onFailure;
+    latestPosition = journal.position();
+  }
+
+  /** Takes one now. It is stored after those before it, and fails if they do. */
+  CompletableFuture<?> take() throws IOException {
+    var checkpoint = new Checkpoint(copies, journal.position());
+    latestPosition = checkpoint.position();
+    // The journal has to reach the position first, or a replay would take it for damaged.
+    latest =
+        CompletableFuture.allOf(latest, journal.sync())
+            .thenRunAsync(() -> store(checkpoint), thread);
+    latest.whenComplete(
+        (done, failure) -> {
+          if (failure != null) {
+            onFailure.accept(failure);
+          }
+        });
+    return latest;
+  }
+
+  void takeIfChanged() throws IOException {
+    if (latest.isDone() && !journal.position().equals(latestPosition)) {
+      take();
+    }
+  }
+
+  /** Starts one when the journal is half full. When it is full, this holds the appends back. */
+  void makeRoom() throws IOException, InterruptedException, ExecutionException {
+    while (journal.isHalfFull()) {
+      if (latest.isDone() && journal.isHalfFull()) {
+        take();
+      }
+      if (!journal.isFull()) {
+        return;
+      }
+      latest.get();
+    }
+  }
+
+  ExecutorService thread() {
+    return thread;
+  }
+
+  private void store(Checkpoint checkpoint) {
+    try {
+      checkpoint.store(directory);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    journal.release(checkpoint.position());
+  }
+}

@@ -1,0 +1,71 @@
+package dev.gyre.broker.store;
+
+import dev.gyre.broker.journal.JournalPosition;
+import dev.gyre.broker.journal.JournalReplay;
+import dev.gyre.broker.log.CopyName;
+import dev.gyre.broker.log.PartitionLog;
+import dev.gyre.protocol.batch.RecordBatch;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Opens a directory, the same way after a clean stop as after a power cut: each log is trusted up
+ * to the checkpoint, and the journal's entries after that go into new segments. A crash in the
+ * middle of this leaves the checkpoint and the journal as they were.
+ */
+final class Recovery implements Entries.Handler {
+  private final Copies copies;
+  private final Map<Long, PartitionLog> byId = new HashMap<>();
+  private final long nowNanos = System.nanoTime();
+
+  private Recovery(Copies copies) {
+    this.copies = copies;
+  }
+
+  /** Fills {@code copies}, makes all of it durable, and returns where the next run begins. */
+  static JournalPosition recover(DataDirectory directory, Copies copies) throws IOException {
+    // A process that was killed may have renamed a checkpoint into place without syncing that.
+    directory.disk().forceDirectory(directory.root());
+    JournalPosition checkpointed = Checkpoint.load(directory, copies);
+    // Whatever is wrong with the journal has to show while the segments' tails are still there.
+    try (var journal = new JournalReplay(directory.journal(), checkpointed)) {
+      journal.transferTo(OutputStream.nullOutputStream());
+    }
+    var recovery = new Recovery(copies);
+    for (PartitionLog log : copies.all()) {
+      recovery.adopt(log);
+    }
+    Entries.replay(directory.journal(), checkpointed, recovery);
+    JournalPosition next = checkpointed.nextRun();
+    new Checkpoint(copies, next).store(directory);
+    return next;
+  }
+
+  @Override
+  public void create(CopyName name) throws IOException {
+    adopt(copies.add(name));
+  }
+
+  @Override
+  public void append(long copyId, RecordBatch batch, int segmentBytes) throws IOException {
+    PartitionLog log = byId.get(copyId);
+    if (log == null) {
+      throw new IOException(
+          "The journal has a batch for the unknown copy " + Long.toHexString(copyId));
+    }
+    log.append(batch, segmentBytes, nowNanos);
+  }
+
+  @Override
+  public void drop(CopyName name) {
+    byId.remove(name.id());
+    copies.drop(name);
+  }
+
+  private void adopt(PartitionLog log) throws IOException {
+    byId.put(log.name().id(), log);
+    log.discardTail();
+  }
+}

@@ -1,0 +1,127 @@
+package dev.gyre.broker.store;
+
+import dev.gyre.broker.disk.LocalDisk;
+import dev.gyre.broker.journal.JournalPosition;
+import dev.gyre.broker.log.CopyName;
+import dev.gyre.broker.log.PartitionLog;
+import dev.gyre.broker.log.Segment;
+import dev.gyre.broker.log.SegmentScanner;
+import dev.gyre.broker.log.SegmentWriter;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.Limits;
+import dev.gyre.protocol.batch.BatchValidator;
+import dev.gyre.protocol.batch.RecordBatch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Reads a stopped broker's directory as the next start would find it, and changes nothing. */
+public final class StoreInspector {
+  /** Told what the directory holds. Each partition's batches come in order. */
+  public interface Visitor {
+    /** Whether to read this copy. It is asked once for each, also for an empty one. */
+    boolean wants(CopyName copy);
+
+    /** A batch whose checksum and records are sound. It is valid during the call. */
+    void batch(CopyName copy, RecordBatch batch);
+
+    /** A file, or a batch in it, cannot be read. */
+    void damage(Path file, String problem);
+  }
+
+  private final Visitor visitor;
+  private final BatchValidator validator = new BatchValidator();
+  private final Map<Long, CopyName> wanted = new HashMap<>();
+
+  private StoreInspector(Visitor visitor) {
+    this.visitor = visitor;
+  }
+
+  /** Throws if the directory is no broker's, is in use, or has no readable checkpoint. */
+  public static Identity inspect(Path root, Visitor visitor) throws IOException {
+    if (!DataDirectory.hasIdentity(root)) {
+      throw new IOException("It is not a broker's data directory: it has no identity file");
+    }
+    try (DataDirectory directory = DataDirectory.lock(root, new LocalDisk())) {
+      Identity identity = directory.identity().orElseThrow();
+      new StoreInspector(visitor).inspect(directory);
+      return identity;
+    }
+  }
+
+  private void inspect(DataDirectory directory) throws IOException {
+    var copies = new Copies(directory.partitions(), SegmentWriter.BLOCK_BYTES, Integer.MAX_VALUE);
+    JournalPosition checkpointed = Checkpoint.load(directory, copies);
+    Comparator<PartitionLog> byName =
+        Comparator.<PartitionLog, String>comparing(log -> log.name().topic())
+            .thenComparingInt(log -> log.name().partition().partition());
+    for (PartitionLog log : copies.all().stream().sorted(byName).toList()) {
+      if (consider(log.name())) {
+        for (Segment segment : log.segments()) {
+          inspect(log.name(), segment);
+        }
+      }
+    }
+    try {
+      Entries.replay(directory.journal(), checkpointed, new Tail(directory.journal()));
+    } catch (IOException e) {
+      visitor.damage(directory.journal(), String.valueOf(e.getMessage()));
+    }
+  }
+
+  private boolean consider(CopyName copy) {
+    return visitor.wants(copy) && wanted.put(copy.id(), copy) == null;
+  }
+
+  private void inspect(CopyName copy, Segment segment) {
+    try (var scanner = new SegmentScanner(segment)) {
+      for (RecordBatch batch; (batch = scanner.next()) != null; ) {
+        visit(copy, batch, segment.file());
+      }
+    } catch (GyreException e) {
+      visitor.damage(segment.file(), String.valueOf(e.getMessage()));
+    } catch (IOException e) {
+      visitor.damage(segment.file(), "It cannot be read: " + e + ".");
+    }
+  }
+
+  private void visit(CopyName copy, RecordBatch batch, Path file) {
+    try {
+      validator.validate(batch.bytes(), Limits.MAX_RECORD_BYTES);
+    } catch (GyreException e) {
+      visitor.damage(
+          file, "At offset " + batch.baseOffset() + " of " + copy + ": " + e.getMessage());
+      return;
+    }
+    visitor.batch(copy, batch);
+  }
+
+  /** What came after the checkpoint. */
+  private final class Tail implements Entries.Handler {
+    private final Path journal;
+
+    Tail(Path journal) {
+      this.journal = journal;
+    }
+
+    @Override
+    public void create(CopyName name) {
+      consider(name);
+    }
+
+    @Override
+    public void append(long copyId, RecordBatch batch, int segmentBytes) {
+      CopyName copy = wanted.get(copyId);
+      if (copy != null) {
+        visit(copy, batch, journal);
+      }
+    }
+
+    @Override
+    public void drop(CopyName name) {
+      wanted.remove(name.id());
+    }
+  }
+}
