@@ -1,0 +1,156 @@
+package dev.gyre.system.clients;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gyre.broker.Broker;
+import dev.gyre.broker.disk.Disk;
+import dev.gyre.broker.disk.LocalDisk;
+import dev.gyre.broker.settings.BrokerSettings;
+import dev.gyre.client.Admin;
+import dev.gyre.client.Serdes;
+import dev.gyre.consumer.Consumer;
+import dev.gyre.consumer.Message;
+import dev.gyre.producer.Producer;
+import dev.gyre.zookeeper.EmbeddedZooKeeper;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** ZooKeeper and brokers in the test's own process, on free loopback ports. */
+final class LocalCluster implements AutoCloseable {
+  private final Path root;
+  private final Map<String, String> settings;
+  private final EmbeddedZooKeeper zookeeper;
+  private final Map<Integer, Broker> brokers = new TreeMap<>();
+  private final AtomicInteger topics = new AtomicInteger();
+  private Admin admin;
+
+  LocalCluster(Path root, Map<String, String> settings) throws Exception {
+    this.root = root;
+    this.settings = settings;
+    zookeeper = EmbeddedZooKeeper.start(root.resolve("zookeeper"), "127.0.0.1", 0);
+  }
+
+  static LocalCluster of(Path root, int brokers) throws Exception {
+    var cluster = new LocalCluster(root, Map.of());
+    IntStream.rangeClosed(1, brokers).forEach(cluster::start);
+    return cluster;
+  }
+
+  Broker start(int id) {
+    return start(id, new LocalDisk(), Map.of());
+  }
+
+  Broker start(int id, Disk disk, Map<String, String> overrides) {
+    var given = new HashMap<>(settings);
+    given.putAll(
+        Map.of("id", "" + id, "zookeeper", zookeeper.connectString(), "data", data(id).toString()));
+    given.put("port", brokers.containsKey(id) ? "" + brokers.get(id).address().port() : "0");
+    given.putAll(overrides);
+    Broker broker = Broker.start(BrokerSettings.of(given), disk);
+    brokers.put(id, broker);
+    return broker;
+  }
+
+  Broker broker(int id) {
+    return brokers.get(id);
+  }
+
+  Path data(int id) {
+    return root.resolve("broker-" + id);
+  }
+
+  String servers() {
+    return brokers.values().stream()
+        .map(broker -> broker.address().toString())
+        .collect(Collectors.joining(","));
+  }
+
+  Admin admin() {
+    if (admin == null) {
+      admin = Admin.connect(servers());
+    }
+    return admin;
+  }
+
+  String newTopic(int partitions) {
+    return newTopic(partitions, Map.of());
+  }
+
+  String newTopic(int partitions, Map<String, String> topicSettings) {
+    String name = "topic-" + topics.incrementAndGet();
+    admin().createTopic(name, partitions, 0, topicSettings);
+    return name;
+  }
+
+  Producer.Builder<String, String> producer() {
+    return Producer.builder(servers(), Serdes.string(), Serdes.string());
+  }
+
+  Consumer.Builder<String, String> consumer() {
+    return Consumer.builder(servers(), Serdes.string(), Serdes.string());
+  }
+
+  /** Sends the numbers from 0 as values, under keys that repeat. */
+  void fill(String topic, int count) {
+    try (var producer = producer().connect()) {
+      for (int i = 0; i < count; i++) {
+        producer.send(topic, "key-" + i % 97, "" + i);
+      }
+    }
+  }
+
+  /** Everything that the topic holds now. */
+  List<Message<String, String>> readAll(String topic) {
+    try (var consumer = consumer().topics(topic).connect()) {
+      return take(
+          consumer, (int) consumer.endOffsets().values().stream().mapToLong(end -> end).sum());
+    }
+  }
+
+  /** Polls until it has at least this many. */
+  static <K, V> List<Message<K, V>> take(Consumer<K, V> consumer, int count) {
+    var messages = new ArrayList<Message<K, V>>();
+    while (messages.size() < count) {
+      List<Message<K, V>> polled = consumer.poll(Duration.ofSeconds(30));
+      assertThat(polled)
+          .as("the poll after %d of %d messages", messages.size(), count)
+          .isNotEmpty();
+      messages.addAll(polled);
+    }
+    return messages;
+  }
+
+  /** The values are the numbers below the count, each once, and rising within each key. */
+  static void assertOnceAndInOrder(List<Message<String, String>> messages, int count) {
+    var last = new HashMap<String, Integer>();
+    var seen = new BitSet();
+    for (var message : messages) {
+      int number = Integer.parseInt(message.value().strip());
+      Integer before = last.put(message.key(), number);
+      if (before != null && before >= number) {
+        throw new AssertionError(number + " came after " + before + " under " + message.key());
+      }
+      seen.set(number);
+    }
+    assertThat(messages.size()).isEqualTo(count);
+    assertThat(seen.nextClearBit(0)).isEqualTo(count);
+  }
+
+  @Override
+  public void close() throws Exception {
+    if (admin != null) {
+      admin.close();
+    }
+    brokers.values().forEach(Broker::close);
+    zookeeper.close();
+  }
+}
