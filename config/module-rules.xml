@@ -84,6 +84,7 @@
 
   <subpackage name="cli">
     <disallow pkg="dev.gyre.bench"/>
+    <allow pkg="org\.apache\.commons\.(text|lang3)" regex="true"/>
     <allow pkg="dev.gyre"/>
     <allow pkg="picocli"/>
     <allow pkg="com.fasterxml.jackson"/>

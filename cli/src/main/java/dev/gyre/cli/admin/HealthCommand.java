@@ -1,0 +1,106 @@
+package dev.gyre.cli.admin;
+
+import dev.gyre.cli.shell.JsonOption;
+import dev.gyre.cli.shell.ServerOption;
+import dev.gyre.cli.shell.Shell;
+import dev.gyre.cli.shell.Table;
+import dev.gyre.client.Admin;
+import dev.gyre.client.Health;
+import dev.gyre.client.net.Deadline;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code gyre health}. */
+@Command(
+    name = "health",
+    description = "Exit 0 when every partition has a leader and all its replicas in sync.")
+public final class HealthCommand implements Callable<Integer> {
+  private static final long PAUSE_MILLIS = 200;
+  private static final Duration ATTEMPT_TIMEOUT = Duration.ofSeconds(5);
+
+  @Option(
+      names = "--wait",
+      paramLabel = "TIME",
+      description = "Keep asking for this long, such as 30s, also while no broker answers.")
+  Duration patience = Duration.ZERO;
+
+  @Mixin ServerOption server;
+  @Mixin JsonOption json;
+
+  private final Shell shell;
+
+  record Problem(String topic, int partition, String problem) {}
+
+  record Report(
+      boolean healthy,
+      int controller,
+      List<Integer> brokers,
+      int topics,
+      int partitions,
+      List<Problem> problems) {}
+
+  public HealthCommand(Shell shell) {
+    this.shell = shell;
+  }
+
+  @Override
+  public Integer call() throws InterruptedException {
+    Health health = await(Deadline.after(patience));
+    List<Problem> problems = new ArrayList<>();
+    health
+        .problems()
+        .forEach((where, why) -> problems.add(new Problem(where.topic(), where.partition(), why)));
+    var report =
+        new Report(
+            health.isHealthy(),
+            health.controller(),
+            health.brokers(),
+            health.topics(),
+            health.partitions(),
+            problems);
+    json.print(shell, report, () -> text(report));
+    return health.isHealthy() ? ExitCode.OK : ExitCode.SOFTWARE;
+  }
+
+  private Health await(Deadline deadline) throws InterruptedException {
+    while (true) {
+      try (Admin admin = Admin.connect(server.addresses(), ATTEMPT_TIMEOUT)) {
+        Health health = admin.health();
+        if (health.isHealthy() || deadline.remainingNanos() <= 0) {
+          return health;
+        }
+      } catch (GyreException e) {
+        boolean mayPass = e.code().isPassing() || e.code() == ErrorCode.TIMED_OUT;
+        if (!mayPass || deadline.remainingNanos() <= 0) {
+          throw e;
+        }
+      }
+      Thread.sleep(PAUSE_MILLIS);
+    }
+  }
+
+  private static List<String> text(Report report) {
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        "%s: %s of %s partitions are well. Topics: %s. Live brokers: %s. Controller: %s."
+            .formatted(
+                report.healthy() ? "healthy" : "unhealthy",
+                report.partitions() - report.problems().size(),
+                report.partitions(),
+                report.topics(),
+                Table.cell(report.brokers()),
+                report.controller() < 0 ? "none" : report.controller()));
+    for (Problem problem : report.problems()) {
+      lines.add(problem.topic() + "/" + problem.partition() + ": " + problem.problem());
+    }
+    return lines;
+  }
+}

@@ -1,0 +1,143 @@
+package dev.gyre.cli.admin;
+
+import dev.gyre.cli.shell.CommandException;
+import dev.gyre.cli.shell.JsonOption;
+import dev.gyre.cli.shell.ServerOption;
+import dev.gyre.cli.shell.Shell;
+import dev.gyre.cli.shell.Table;
+import dev.gyre.client.Admin;
+import dev.gyre.client.KeyOwner;
+import dev.gyre.protocol.message.RingInfo;
+import dev.gyre.protocol.message.RingInfo.MemberInfo;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code gyre ring}. */
+@Command(
+    name = "ring",
+    description = "Show the hash ring, find a key's broker, or simulate a change.",
+    subcommands = SimulateCommand.class)
+public final class RingCommand implements Runnable {
+  @Mixin ServerOption serverOfShow;
+  @Mixin JsonOption jsonOfShow;
+  @Spec CommandSpec spec;
+
+  private final Shell shell;
+
+  record Owner(
+      String topic,
+      String key,
+      int partition,
+      List<Integer> clockwise,
+      List<Integer> replicas,
+      int owner,
+      @Nullable String reason) {}
+
+  public RingCommand(Shell shell) {
+    this.shell = shell;
+  }
+
+  @Override
+  public void run() {
+    print(serverOfShow, jsonOfShow);
+  }
+
+  @Command(description = "Show the brokers on the ring, and what each holds. This is the default.")
+  void show(@Mixin ServerOption server, @Mixin JsonOption json) {
+    refuseMisplacedOptions();
+    print(server, json);
+  }
+
+  @Command(description = "Show a key's partition, and the broker that owns it.")
+  void owner(
+      @Parameters(paramLabel = "TOPIC", description = "The topic.") String topic,
+      @Parameters(paramLabel = "KEY", description = "The key, as a line of `gyre produce` has it.")
+          String key,
+      @Mixin ServerOption server,
+      @Mixin JsonOption json) {
+    refuseMisplacedOptions();
+    try (Admin admin = server.admin()) {
+      KeyOwner found = admin.owner(topic, shell.bytesOf(key));
+      var owner =
+          new Owner(
+              topic,
+              key,
+              found.partition(),
+              found.clockwise(),
+              found.replicas(),
+              found.leader(),
+              reason(found));
+      json.print(shell, owner, () -> text(owner));
+    }
+  }
+
+  Shell shell() {
+    return shell;
+  }
+
+  /** Passing over a {@code --server} would quietly ask another cluster. */
+  void refuseMisplacedOptions() {
+    if (spec.commandLine().getParseResult().matchedOptions().stream()
+        .anyMatch(option -> !option.inherited())) {
+      throw CommandException.wrongCall("Put --server and --json after the subcommand.");
+    }
+  }
+
+  private void print(ServerOption server, JsonOption json) {
+    try (Admin admin = server.admin()) {
+      RingInfo ring = admin.ring();
+      json.print(shell, ring, () -> text(ring));
+    }
+  }
+
+  /** Why the owner is not the first broker clockwise, or null if it is. */
+  static @Nullable String reason(KeyOwner found) {
+    int first = found.clockwise().get(0);
+    if (found.leader() == first) {
+      return null;
+    }
+    if (found.leader() < 0) {
+      return "The partition has no leader while its brokers (%s) are down."
+          .formatted(Table.cell(found.replicas()));
+    }
+    return ("Broker %s is first clockwise, but when the partition was placed it had its fair share"
+            + " already, or was not available. A placed partition stays where it is.")
+        .formatted(first);
+  }
+
+  private static List<String> text(RingInfo ring) {
+    var table = new Table("BROKER", "RACK", "WEIGHT", "VNODES", "ALIVE", "LEADERS", "REPLICAS");
+    for (MemberInfo member : ring.members()) {
+      table.row(
+          member.id(),
+          member.rack(),
+          BigDecimal.valueOf(member.weight()).stripTrailingZeros().toPlainString(),
+          member.vnodes(),
+          member.alive() ? "yes" : "no",
+          member.leaders(),
+          member.replicas());
+    }
+    List<String> lines = new ArrayList<>(List.of("Ring version " + ring.version()));
+    lines.addAll(table.lines());
+    return lines;
+  }
+
+  private static List<String> text(Owner owner) {
+    List<String> lines = new ArrayList<>();
+    lines.add("key        " + owner.key());
+    lines.add("partition  " + owner.topic() + "/" + owner.partition());
+    lines.add("clockwise  " + Table.cell(owner.clockwise()));
+    lines.add("owner      " + (owner.owner() < 0 ? "none" : "broker " + owner.owner()));
+    if (owner.reason() != null) {
+      lines.add("why        " + owner.reason());
+    }
+    return lines;
+  }
+}

@@ -1,0 +1,168 @@
+package dev.gyre.cli.admin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.gyre.broker.settings.Units;
+import dev.gyre.cli.shell.CommandException;
+import dev.gyre.cli.shell.JsonOption;
+import dev.gyre.cli.shell.ServerOption;
+import dev.gyre.cli.shell.Shell;
+import dev.gyre.cli.shell.Table;
+import dev.gyre.client.Admin;
+import dev.gyre.client.TopicDescription;
+import dev.gyre.client.TopicDescription.Partition;
+import dev.gyre.client.TopicSummary;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code gyre topic}. */
+@Command(
+    name = "topic",
+    description = "Create, inspect, change and delete topics.",
+    synopsisSubcommandLabel = "COMMAND")
+public final class TopicCommand {
+  private static final int CLUSTER_DEFAULT = 0;
+
+  private final Shell shell;
+
+  public TopicCommand(Shell shell) {
+    this.shell = shell;
+  }
+
+  @Command(description = "Create a topic.")
+  void create(
+      @Parameters(paramLabel = "NAME", description = "The topic.") String name,
+      @Option(
+              names = "--partitions",
+              paramLabel = "N",
+              description = "Default: the cluster's default-partitions, 12 unless set.")
+          @Nullable Integer partitions,
+      @Option(
+              names = "--replicas",
+              paramLabel = "N",
+              description = "Copies of each partition. Only 1 is supported.")
+          @Nullable Integer replicas,
+      @Option(names = "--set", paramLabel = "K=V", description = "A topic setting.")
+          @Nullable Map<String, String> settings,
+      @Mixin ServerOption server) {
+    int partitionCount = count(partitions, "--partitions");
+    int replicaCount = count(replicas, "--replicas");
+    try (Admin admin = server.admin()) {
+      admin.createTopic(
+          name, partitionCount, replicaCount, Objects.requireNonNullElse(settings, Map.of()));
+    }
+    shell.note("Created topic " + name + ".");
+  }
+
+  @Command(description = "List the topics.")
+  void list(@Mixin ServerOption server, @Mixin JsonOption json) {
+    try (Admin admin = server.admin()) {
+      List<TopicSummary> topics = admin.listTopics();
+      var table = new Table("NAME", "PARTITIONS", "REPLICAS");
+      topics.forEach(topic -> table.row(topic.name(), topic.partitions(), topic.replicas()));
+      json.print(shell, Map.of("topics", topics), table::lines);
+    }
+  }
+
+  @Command(description = "Show a topic's settings, and each partition's brokers and offsets.")
+  void describe(
+      @Parameters(paramLabel = "NAME", description = "The topic.") String name,
+      @Mixin ServerOption server,
+      @Mixin JsonOption json) {
+    try (Admin admin = server.admin()) {
+      TopicDescription topic = admin.describeTopic(name);
+      json.print(shell, topic, () -> text(topic));
+    }
+  }
+
+  @Command(description = "Change some of a topic's settings.")
+  void alter(
+      @Parameters(paramLabel = "NAME", description = "The topic.") String name,
+      @Option(
+              names = "--set",
+              paramLabel = "K=V",
+              required = true,
+              description = "A topic setting.")
+          Map<String, String> settings,
+      @Mixin ServerOption server) {
+    try (Admin admin = server.admin()) {
+      admin.alterTopic(name, settings);
+    }
+    shell.note("Changed topic " + name + ".");
+  }
+
+  @Command(description = "Delete a topic and all its records.")
+  void delete(
+      @Parameters(paramLabel = "NAME", description = "The topic.") String name,
+      @Option(
+              names = {"-y", "--yes"},
+              description = "Do not ask. Needed without a terminal.")
+          boolean yes,
+      @Mixin ServerOption server)
+      throws IOException {
+    if (!yes && !shell.terminal().getAsBoolean()) {
+      throw CommandException.wrongCall(
+          "Deleting " + name + " cannot be undone, and there is no terminal to ask on. Add --yes.");
+    }
+    try (Admin admin = server.admin()) {
+      if (!yes && !confirmed(admin.describeTopic(name))) {
+        throw new CommandException("Nothing was deleted.");
+      }
+      admin.deleteTopic(name);
+    }
+    shell.note("Deleted topic " + name + ".");
+  }
+
+  private boolean confirmed(TopicDescription topic) throws IOException {
+    shell.note(
+        "Delete topic " + topic.name() + " and all its records? This cannot be undone. [y/N]");
+    String answer = new BufferedReader(new InputStreamReader(shell.in(), UTF_8)).readLine();
+    return answer != null && answer.strip().matches("(?i)y|yes");
+  }
+
+  private static int count(@Nullable Integer given, String option) {
+    if (given == null) {
+      return CLUSTER_DEFAULT;
+    }
+    CommandException.requireAtLeast(1, given, option);
+    return given;
+  }
+
+  private static List<String> text(TopicDescription topic) {
+    List<String> lines = new ArrayList<>(List.of("Topic " + topic.name()));
+    topic.settings().forEach((key, value) -> lines.add("  " + key + "=" + value));
+    lines.add("");
+    var table = new Table("PARTITION", "LEADER", "REPLICAS", "IN-SYNC", "START", "END", "SIZE");
+    List<String> problems = new ArrayList<>();
+    for (Partition partition : topic.partitions()) {
+      table.row(
+          partition.id(),
+          known(partition.leader()),
+          partition.replicas(),
+          partition.inSync(),
+          known(partition.startOffset()),
+          known(partition.endOffset()),
+          partition.bytes() < 0 ? "" : Units.formatBytes(partition.bytes()));
+      if (partition.problem() != null) {
+        problems.add("Partition " + partition.id() + ": " + partition.problem());
+      }
+    }
+    lines.addAll(table.lines());
+    lines.addAll(problems);
+    return lines;
+  }
+
+  private static String known(long value) {
+    return value < 0 ? "" : Long.toString(value);
+  }
+}

@@ -1,0 +1,26 @@
+package dev.gyre.cli.shell;
+
+import dev.gyre.client.Admin;
+import dev.gyre.protocol.Address;
+import picocli.CommandLine.Option;
+
+/** The mixin that says where the cluster is. */
+public final class ServerOption {
+  @Option(
+      names = "--server",
+      paramLabel = "HOST:PORT[,...]",
+      defaultValue = "${env:GYRE_SERVER:-127.0.0.1:7400}",
+      description = "Any brokers of the cluster. Default: GYRE_SERVER, or else 127.0.0.1:7400.")
+  String servers;
+
+  /** The addresses, as the clients take them. A malformed one is a wrong call. */
+  public String addresses() {
+    CommandException.checked(() -> Address.parseAll(servers));
+    return servers;
+  }
+
+  /** Connects. The caller closes it. */
+  public Admin admin() {
+    return Admin.connect(addresses());
+  }
+}
