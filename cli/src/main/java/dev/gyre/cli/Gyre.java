@@ -5,6 +5,8 @@ import dev.gyre.cli.admin.ConfigCommand;
 import dev.gyre.cli.admin.HealthCommand;
 import dev.gyre.cli.admin.RingCommand;
 import dev.gyre.cli.admin.TopicCommand;
+import dev.gyre.cli.records.ConsumeCommand;
+import dev.gyre.cli.records.ProduceCommand;
 import dev.gyre.cli.server.ServerCommand;
 import dev.gyre.cli.server.ZooKeeperCommand;
 import dev.gyre.cli.shell.CommandException;
@@ -39,6 +41,8 @@ public final class Gyre {
       List.of(
           new Subcommand("zookeeper", shell -> new ZooKeeperCommand(shell)),
           new Subcommand("topic", shell -> new TopicCommand(shell)),
+          new Subcommand("produce", shell -> new ProduceCommand(shell)),
+          new Subcommand("consume", shell -> new ConsumeCommand(shell)),
           new Subcommand("ring", shell -> new RingCommand(shell)),
           new Subcommand("config", shell -> new ConfigCommand(shell)),
           new Subcommand("health", shell -> new HealthCommand(shell)));

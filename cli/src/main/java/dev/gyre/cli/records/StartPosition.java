@@ -1,0 +1,52 @@
+package dev.gyre.cli.records;
+
+import dev.gyre.broker.settings.Text;
+import dev.gyre.broker.settings.Units;
+import dev.gyre.cli.shell.CommandException;
+import dev.gyre.consumer.Position;
+import dev.gyre.protocol.GyreException;
+import java.time.Clock;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.TemporalAccessor;
+import java.util.Locale;
+
+/** Reads the value of {@code --from}. */
+final class StartPosition {
+  private StartPosition() {}
+
+  /** An age counts back from the clock's time, and a time without an offset is in its zone. */
+  static Position parse(String text, Clock clock) {
+    try {
+      return switch (text.toLowerCase(Locale.ROOT)) {
+        case "earliest" -> Position.earliest();
+        case "latest" -> Position.latest();
+        default ->
+            text.matches("\\d+")
+                ? Position.offset(Long.parseLong(text))
+                : Position.time(time(text, clock));
+      };
+    } catch (DateTimeException | GyreException | NumberFormatException e) {
+      throw CommandException.wrongCall(
+          "--from cannot be %s. It takes earliest, latest, an offset such as 42, an age such as 10m, or a time such as 2026-01-31, 2026-01-31T12:00 or 2026-01-31T12:00:00Z."
+              .formatted(Text.quote(text)));
+    }
+  }
+
+  private static Instant time(String text, Clock clock) {
+    if (!text.matches("\\d{4}-.*")) {
+      return clock.instant().minus(Units.parseDuration(text));
+    }
+    if (!text.contains(":")) {
+      return LocalDate.parse(text).atStartOfDay(clock.getZone()).toInstant();
+    }
+    TemporalAccessor time =
+        DateTimeFormatter.ISO_DATE_TIME.parseBest(
+            text.replace(' ', 'T'), ZonedDateTime::from, LocalDateTime::from);
+    return Instant.from(time instanceof LocalDateTime local ? local.atZone(clock.getZone()) : time);
+  }
+}
