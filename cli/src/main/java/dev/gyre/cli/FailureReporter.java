@@ -3,9 +3,6 @@ package dev.gyre.cli;
 import dev.gyre.cli.shell.CommandException;
 import dev.gyre.cli.shell.Shell;
 import dev.gyre.protocol.GyreException;
-import java.io.IOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import picocli.CommandLine;
@@ -48,27 +45,11 @@ final class FailureReporter implements IParameterExceptionHandler, IExecutionExc
     if (failure instanceof Shell.ReaderLeft) {
       return ExitCode.OK;
     }
-    shell.note("gyre: " + describe(failure));
+    shell.note("gyre: " + CommandException.describe(failure));
     if (verbose.getAsBoolean()) {
       failure.printStackTrace(shell.err());
     }
     return isWrongCall(failure) ? ExitCode.USAGE : ExitCode.SOFTWARE;
-  }
-
-  private static String describe(Exception failure) {
-    if (failure instanceof NoSuchFileException missing) {
-      return missing.getFile() + ": No such file or directory.";
-    }
-    if (failure instanceof AccessDeniedException denied) {
-      return denied.getFile() + ": Permission denied.";
-    }
-    boolean foreseen =
-        failure instanceof GyreException
-            || failure instanceof CommandException
-            || failure instanceof IOException;
-    return foreseen && failure.getMessage() != null
-        ? failure.getMessage()
-        : "Unexpected " + failure + ". With --verbose, the stack trace is shown.";
   }
 
   private static boolean isWrongCall(Exception failure) {

@@ -7,6 +7,8 @@ import dev.gyre.cli.admin.RingCommand;
 import dev.gyre.cli.admin.TopicCommand;
 import dev.gyre.cli.records.ConsumeCommand;
 import dev.gyre.cli.records.ProduceCommand;
+import dev.gyre.cli.server.BrokerCommand;
+import dev.gyre.cli.server.DevCommand;
 import dev.gyre.cli.server.ServerCommand;
 import dev.gyre.cli.server.ZooKeeperCommand;
 import dev.gyre.cli.shell.CommandException;
@@ -39,7 +41,9 @@ public final class Gyre {
   /** In the order of the help. Unlike a constructor reference, a lambda loads no class unused. */
   private static final List<Subcommand> COMMANDS =
       List.of(
+          new Subcommand("dev", shell -> new DevCommand(shell)),
           new Subcommand("zookeeper", shell -> new ZooKeeperCommand(shell)),
+          new Subcommand("broker", shell -> new BrokerCommand(shell)),
           new Subcommand("topic", shell -> new TopicCommand(shell)),
           new Subcommand("produce", shell -> new ProduceCommand(shell)),
           new Subcommand("consume", shell -> new ConsumeCommand(shell)),

@@ -7,43 +7,50 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ExecutionException;
 import picocli.CommandLine.ExitCode;
 
 /** A command that serves until it is told to stop, or until one of its servers fails. */
 public abstract class ServerCommand implements Callable<Integer> {
   final Shell shell;
   private final CompletableFuture<Void> end = new CompletableFuture<>();
+  private final List<CompletableFuture<Void>> servers = new ArrayList<>();
 
   ServerCommand(Shell shell) {
     this.shell = shell;
   }
 
-  /** Starts the servers, calls {@link #serve}, and closes them. */
+  /** Starts the servers, calls {@link #watch} for each and then {@link #serve}, and closes them. */
   abstract void run() throws IOException, InterruptedException;
 
   @Override
   public final Integer call() throws IOException, InterruptedException {
-    endWith(shell.stopRequests().get());
+    shell.stopRequests().get().thenRun(() -> end.complete(null));
     run();
+    // Only now, since a fault may also strike during the last checkpoint.
+    for (CompletableFuture<Void> server : servers) {
+      try {
+        server.join();
+      } catch (CompletionException e) {
+        Throwable fault = e.getCause() == null ? e : e.getCause();
+        throw new CommandException(String.valueOf(fault.getMessage()), fault);
+      }
+    }
     return ExitCode.OK;
   }
 
-  /** Ends {@link #serve} when this completes, and fails it if this fails. */
-  final void endWith(CompletionStage<Void> event) {
-    event.whenComplete(
-        (unused, failure) -> {
-          if (failure == null) {
-            end.complete(null);
-          } else {
-            end.completeExceptionally(failure);
-          }
-        });
+  /** Takes a server's end: it ends {@link #serve}, and if it is a failure, so is the command. */
+  final void watch(CompletionStage<Void> stopped) {
+    servers.add(stopped.toCompletableFuture());
+    stopped.whenComplete((unused, failure) -> end.complete(null));
   }
 
   /** Says that the servers are ready, and waits for the end. */
-  final void serve(String what, String... advice) throws InterruptedException {
+  final void serve(String what, String... advice) {
+    if (end.isDone()) {
+      return;
+    }
     List<String> lines = new ArrayList<>(List.of("ready: " + what));
     lines.addAll(List.of(advice));
     try {
@@ -51,11 +58,6 @@ public abstract class ServerCommand implements Callable<Integer> {
     } catch (Shell.ReaderLeft e) {
       // Clients can use a server whose announcement nobody reads.
     }
-    try {
-      end.get();
-    } catch (ExecutionException e) {
-      Throwable cause = e.getCause() == null ? e : e.getCause();
-      throw new CommandException(String.valueOf(cause.getMessage()), cause);
-    }
+    end.join();
   }
 }

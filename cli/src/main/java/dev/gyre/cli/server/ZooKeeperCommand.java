@@ -51,9 +51,9 @@ public final class ZooKeeperCommand extends ServerCommand {
   }
 
   @Override
-  void run() throws IOException, InterruptedException {
+  void run() throws IOException {
     try (EmbeddedZooKeeper server = start()) {
-      endWith(server.stopped());
+      watch(server.stopped());
       serve("ZooKeeper on " + server.connectString());
     }
   }

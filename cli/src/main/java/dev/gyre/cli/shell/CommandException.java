@@ -1,5 +1,9 @@
 package dev.gyre.cli.shell;
 
+import dev.gyre.protocol.GyreException;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +41,23 @@ public final class CommandException extends RuntimeException {
     if (value < least) {
       throw wrongCall("%s must be %s or more, not %s.".formatted(option, least, value));
     }
+  }
+
+  /** Any failure, in words for the user. */
+  public static String describe(Exception failure) {
+    if (failure instanceof NoSuchFileException missing) {
+      return missing.getFile() + ": No such file or directory.";
+    }
+    if (failure instanceof AccessDeniedException denied) {
+      return denied.getFile() + ": Permission denied.";
+    }
+    boolean foreseen =
+        failure instanceof GyreException
+            || failure instanceof CommandException
+            || failure instanceof IOException;
+    return foreseen && failure.getMessage() != null
+        ? failure.getMessage()
+        : "Unexpected " + failure + ". With --verbose, the stack trace is shown.";
   }
 
   public boolean isWrongCall() {

@@ -1,0 +1,99 @@
+package dev.gyre.cli.server;
+
+import dev.gyre.broker.Broker;
+import dev.gyre.broker.settings.BrokerSettings;
+import dev.gyre.cli.shell.CommandException;
+import dev.gyre.cli.shell.Shell;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code gyre broker}. The settings check themselves, so the flags are plain text here. */
+@Command(
+    name = "broker",
+    description = {
+      "Run a broker.",
+      "A setting comes from its flag or --set, else a GYRE_CFG_* variable, else the file. id, zookeeper and data are required."
+    },
+    sortOptions = false)
+public final class BrokerCommand extends ServerCommand {
+  @Option(
+      names = "--id",
+      paramLabel = "N",
+      description = "The broker's number, unique in its cluster.")
+  @Nullable String id;
+
+  @Option(names = "--zookeeper", paramLabel = "ADDRESS", description = "HOST:PORT[,...][/chroot]")
+  @Nullable String zookeeper;
+
+  @Option(names = "--data", paramLabel = "DIR", description = "Where it keeps its records.")
+  @Nullable String data;
+
+  @Option(
+      names = "--host",
+      paramLabel = "H",
+      description = "The interface to listen on. Default: 127.0.0.1.")
+  @Nullable String host;
+
+  @Option(
+      names = "--port",
+      paramLabel = "P",
+      description = "The port; 0 for any free one. Default: 7400.")
+  @Nullable String port;
+
+  @Option(
+      names = "--advertise",
+      paramLabel = "H[:P]",
+      description = "The address for clients, if it is another.")
+  @Nullable String advertise;
+
+  @Option(
+      names = "--rack",
+      paramLabel = "R",
+      description = "Its failure domain. Counts at its first join.")
+  @Nullable String rack;
+
+  @Option(
+      names = "--weight",
+      paramLabel = "W",
+      description = "Its share of partitions. Counts at its first join. Default: 1.")
+  @Nullable String weight;
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "A file with one key = value a line.")
+  @Nullable Path config;
+
+  @Option(names = "--set", paramLabel = "K=V", description = "Any broker setting.")
+  Map<String, String> flags = new LinkedHashMap<>();
+
+  public BrokerCommand(Shell shell) {
+    super(shell);
+  }
+
+  @Override
+  void run() {
+    add("id", id);
+    add("zookeeper", zookeeper);
+    add("data", data);
+    add("host", host);
+    add("port", port);
+    add("advertise", advertise);
+    add("rack", rack);
+    add("weight", weight);
+    try (Broker broker = Broker.start(BrokerSettings.load(flags, shell.environment(), config))) {
+      watch(broker.terminated());
+      serve("broker " + broker.id() + " on " + broker.address());
+    }
+  }
+
+  private void add(String key, @Nullable String value) {
+    if (value != null && flags.put(key, value) != null) {
+      throw CommandException.wrongCall("Give --%1$s or --set %1$s=, not both.".formatted(key));
+    }
+  }
+}
