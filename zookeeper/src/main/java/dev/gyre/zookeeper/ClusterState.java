@@ -1,15 +1,9 @@
 package dev.gyre.zookeeper;
 
-import java.util.Collection;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.UUID;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,44 +30,6 @@ public record ClusterState(
     Map<UUID, Stored<TopicNode>> topics,
     Map<UUID, List<Stored<PartitionNode>>> partitions,
     List<Stored<DropNode>> drops) {
-
-  /** Sorts nodes into a state. Throws {@link StoreException} if one that must exist is missing. */
-  public static ClusterState of(long generation, long session, Collection<Stored<?>> nodes) {
-    Map<Integer, Stored<BindingNode>> bindings = new HashMap<>();
-    all(nodes, BindingNode.class).forEach(stored -> bindings.put(stored.node().broker(), stored));
-
-    Map<Integer, RegistrationNode> alive = new TreeMap<>();
-    for (Stored<RegistrationNode> stored : all(nodes, RegistrationNode.class).toList()) {
-      RegistrationNode broker = stored.node();
-      Stored<BindingNode> binding = bindings.get(broker.member().id());
-      if (binding != null && binding.node().incarnation().equals(broker.incarnation())) {
-        alive.merge(broker.member().id(), broker, (a, b) -> b.session() == session ? b : a);
-      }
-    }
-
-    Map<UUID, Stored<TopicNode>> topics = new HashMap<>();
-    all(nodes, TopicNode.class).forEach(stored -> topics.put(stored.node().id(), stored));
-    Map<UUID, List<Stored<PartitionNode>>> partitions =
-        all(nodes, PartitionNode.class)
-            .sorted(Comparator.comparingInt(stored -> stored.node().index()))
-            .collect(
-                Collectors.groupingBy(
-                    stored -> stored.node().topic(), Collectors.toUnmodifiableList()));
-
-    return new ClusterState(
-        generation,
-        session,
-        only(nodes, IdentityNode.class).node().cluster(),
-        only(nodes, RingNode.class),
-        only(nodes, SettingsNode.class),
-        only(nodes, ControllerNode.class),
-        only(nodes, CatalogNode.class),
-        Collections.unmodifiableMap(bindings),
-        Collections.unmodifiableMap(alive),
-        Collections.unmodifiableMap(topics),
-        Collections.unmodifiableMap(partitions),
-        all(nodes, DropNode.class).toList());
-  }
 
   public Stream<Stored<TopicNode>> topicsAt(TopicNode.Stage stage) {
     return topics.values().stream().filter(topic -> topic.node().stage() == stage);
@@ -122,23 +78,5 @@ public record ClusterState(
             .map(Stored::node)
             .filter(partition -> partition.inSync().contains(broker))
             .allMatch(partition -> isAlive(partition.leader(), partition.leaderIncarnation()));
-  }
-
-  private static <T extends Node> Stream<Stored<T>> all(
-      Collection<Stored<?>> nodes, Class<T> kind) {
-    return nodes.stream()
-        .filter(stored -> kind.isInstance(stored.node()))
-        .map(stored -> new Stored<>(kind.cast(stored.node()), stored.version()));
-  }
-
-  private static <T extends Node> Stored<T> only(Collection<Stored<?>> nodes, Class<T> kind) {
-    return all(nodes, kind)
-        .findAny()
-        .orElseThrow(
-            () ->
-                StoreException.unusable(
-                    "ZooKeeper has lost the cluster's %s. Restore ZooKeeper's data."
-                        .formatted(kind.getSimpleName()),
-                    null));
   }
 }

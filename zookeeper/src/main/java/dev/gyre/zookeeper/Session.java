@@ -93,7 +93,8 @@ public final class Session implements AutoCloseable {
     curator.start();
     if (!call(() -> curator.blockUntilConnected((int) PATIENCE.toSeconds(), TimeUnit.SECONDS))) {
       throw StoreException.unreachable(
-          "No ZooKeeper answered at %s within %d s. Start one with `gyre zookeeper`, or check the address."
+          ("No ZooKeeper answered at %s within %d s. Check the address, or start one with"
+                  + " `gyre zookeeper`. An ensemble answers only while a majority of it runs.")
               .formatted(address, PATIENCE.toSeconds()),
           null);
     }
@@ -220,6 +221,13 @@ public final class Session implements AutoCloseable {
   /** Ends the session, which removes its registration at once if ZooKeeper can be reached. */
   @Override
   public void close() {
-    curator.close();
+    if (curator.getZookeeperClient().isConnected()) {
+      curator.close();
+    } else {
+      // The client would wait out its attempt to connect, only to say goodbye.
+      Thread closer = new Thread(curator::close, "gyre-zookeeper-close");
+      closer.setDaemon(true);
+      closer.start();
+    }
   }
 }

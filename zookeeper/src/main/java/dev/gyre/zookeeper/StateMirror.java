@@ -2,7 +2,6 @@ package dev.gyre.zookeeper;
 
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -34,7 +33,7 @@ public final class StateMirror {
   private final AtomicBoolean missedChanges = new AtomicBoolean();
 
   // Guarded by this.
-  private Map<String, Stored<?>> nodes = new HashMap<>();
+  private NodeTable nodes = new NodeTable();
   private @Nullable ClusterState state;
   private long fullReadNanos;
 
@@ -97,9 +96,9 @@ public final class StateMirror {
     } else {
       Map<String, Stored<?>> found = reader.read(paths);
       paths.forEach(nodes::remove);
-      nodes.putAll(found);
+      found.values().forEach(nodes::put);
     }
-    return ClusterState.of(last == null ? 1 : last.generation() + 1, sessionId, nodes.values());
+    return nodes.state(last == null ? 1 : last.generation() + 1, sessionId);
   }
 
   private void readAll(NodeReader reader) {
@@ -109,7 +108,8 @@ public final class StateMirror {
           return watcher;
         });
     Founding.verify(session, reader, clusterId);
-    nodes = reader.readAll();
+    nodes = new NodeTable();
+    reader.readAll().values().forEach(nodes::put);
     fullReadNanos = System.nanoTime();
   }
 

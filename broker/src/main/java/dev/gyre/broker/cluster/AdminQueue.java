@@ -140,8 +140,8 @@ final class AdminQueue {
                       + Units.formatDuration(TIMEOUT)
                       + ".")
               : Failures.of(failure);
-      // Clients repeat a request that was unavailable, which is right only if it did nothing.
-      return cause.code() == ErrorCode.UNAVAILABLE && mayHaveWritten
+      // Clients repeat a request that was unavailable, which must then be harmless.
+      return cause.code() == ErrorCode.UNAVAILABLE && mayHaveWritten && !intent.isRepeatable()
           ? new GyreException(
               ErrorCode.TIMED_OUT,
               cause.getMessage() + " The change may still take effect: check before you repeat it.")

@@ -50,9 +50,14 @@ public final class ClusterView {
     this.settings = ClusterSettings.stored(state.settings().node().settings());
     this.dropOrders = dropOrders;
     List<Led> own = new ArrayList<>();
+    Map<Map<String, String>, TopicSettings> parsed = new HashMap<>();
     for (TopicNode node :
         state.topicsAt(TopicNode.Stage.IN_USE).map(Stored::node).filter(state::isPlaced).toList()) {
-      Topic topic = new Topic(node.name(), node.id(), TopicSettings.stored(node.settings()));
+      Topic topic =
+          new Topic(
+              node.name(),
+              node.id(),
+              parsed.computeIfAbsent(node.settings(), TopicSettings::stored));
       byId.put(topic.id(), topic);
       byName.put(topic.name(), topic);
       for (Stored<PartitionNode> stored : state.partitionsOf(node)) {

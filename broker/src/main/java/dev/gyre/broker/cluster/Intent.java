@@ -15,6 +15,11 @@ interface Intent {
    */
   List<Write> next(ClusterState state);
 
+  /** Whether a client may simply ask again when it cannot tell if the first request took effect. */
+  default boolean isRepeatable() {
+    return false;
+  }
+
   /** The topics that must be placed before the user is answered. */
   default List<UUID> awaited(ClusterState state) {
     return List.of();

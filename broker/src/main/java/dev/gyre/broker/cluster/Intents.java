@@ -70,6 +70,11 @@ final class Intents {
       public List<UUID> awaited(ClusterState state) {
         return names.stream().map(idsByName(state)::get).filter(Objects::nonNull).toList();
       }
+
+      @Override
+      public boolean isRepeatable() {
+        return true;
+      }
     };
   }
 
