@@ -1,0 +1,194 @@
+package dev.gyre.broker.controller;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gyre.ring.Member;
+import dev.gyre.zookeeper.ControllerNode;
+import dev.gyre.zookeeper.DropNode;
+import dev.gyre.zookeeper.PartitionNode;
+import dev.gyre.zookeeper.RegistrationNode;
+import dev.gyre.zookeeper.Stored;
+import dev.gyre.zookeeper.TopicNode;
+import dev.gyre.zookeeper.Write;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class ControllerTest {
+  private static final Duration SESSION = Duration.ofSeconds(6);
+
+  private final FakeStore store = new FakeStore();
+  private final RegistrationNode one = store.start(1, 1);
+  private final RegistrationNode two = store.start(2, 1);
+  private final Controller first = controllerOf(one);
+  private final Controller second = controllerOf(two);
+  private long nowNanos;
+
+  @BeforeEach
+  void firstTakesControl() {
+    settle(first);
+    settle(second);
+  }
+
+  @Test
+  void oneBrokerControlsAndPutsAllOnTheRing() {
+    pass(Duration.ofHours(1));
+    settle(second);
+    assertThat(store.state().controller().node())
+        .isEqualTo(new ControllerNode(1, 1, one.incarnation()));
+    assertThat(store.state().ring().node().members()).containsExactly(one.member(), two.member());
+  }
+
+  @Test
+  void aWeightCountsAtTheFirstJoinOnly() {
+    store.start(2, 5);
+    store.start(3, 2);
+    settle(first);
+    assertThat(store.state().ring().node().members())
+        .extracting(Member::weight)
+        .containsExactly(1.0, 1.0, 2.0);
+  }
+
+  @Test
+  void newPartitionsGoToLiveMembersOnly() {
+    store.start(3, 1);
+    store.remove(two);
+    TopicNode topic = store.createTopic("orders", 12);
+    settle(first);
+    assertThat(leaderCounts(topic)).isEqualTo(Map.of(1, 6L, 3, 6L));
+  }
+
+  @Test
+  void aSuccessorFinishesAHalfPlacedTopicAndTheDeposedControllerCannot() {
+    TopicNode topic = store.createTopic("orders", 1200);
+    List<List<Write>> planned = decide(first).transactions();
+    store.commit(planned.get(0));
+    assertThat(store.state().isPlaced(topic)).isFalse();
+
+    store.remove(one);
+    store.commit(decide(second).transactions().get(0));
+    assertThat(planned.subList(1, planned.size())).isNotEmpty().noneMatch(store::commit);
+
+    store.put(one);
+    settle(second);
+    assertThat(leaderCounts(topic)).isEqualTo(Map.of(1, 600L, 2, 600L));
+  }
+
+  @Test
+  void aMissingBrokerIsDeadOnlyOneTimeoutIntoTheControllersSession() {
+    TopicNode topic = store.createTopic("orders", 2);
+    settle(first);
+    pass(Duration.ofHours(1));
+    store.session++;
+    store.remove(two);
+
+    assertThat(decide(first)).isEqualTo(new Decision(List.of(), SESSION));
+    pass(SESSION.minusMillis(1));
+    assertThat(decide(first).transactions()).isEmpty();
+    pass(Duration.ofMillis(1));
+    settle(first);
+    assertThat(heldBy(2, topic).leader()).isEqualTo(PartitionNode.NO_LEADER);
+
+    store.put(two);
+    settle(first);
+    assertThat(heldBy(2, topic).leader()).isEqualTo(2);
+    assertThat(heldBy(2, topic).leaderEpoch()).isEqualTo(2);
+    assertThat(heldBy(1, topic).leaderEpoch()).isZero();
+  }
+
+  @Test
+  void aRestartedBrokerLeadsInAHigherEpochAtOnce() {
+    TopicNode topic = store.createTopic("orders", 2);
+    settle(first);
+    RegistrationNode again = store.start(2, 1);
+    settle(first);
+    assertThat(heldBy(2, topic).leaderIncarnation()).isEqualTo(again.incarnation());
+    assertThat(heldBy(2, topic).leaderEpoch()).isEqualTo(1);
+  }
+
+  @Test
+  void aRestartedControllerResumesAtOnceAndItsOldSelfStaysOut() {
+    RegistrationNode again = store.start(1, 1);
+    settle(controllerOf(again));
+    pass(Duration.ofHours(1));
+    settle(first);
+    assertThat(store.state().controller().node())
+        .isEqualTo(new ControllerNode(2, 1, again.incarnation()));
+  }
+
+  @Test
+  void aBrokerThatIsKeptWaitingDeposesASilentController() {
+    Controller third = controllerOf(store.start(3, 1));
+    assertThat(decide(third)).isEqualTo(new Decision(List.of(), Controller.FIRST_PATIENCE));
+    pass(Controller.FIRST_PATIENCE);
+    settle(third);
+    assertThat(store.state().controller().node().broker()).isEqualTo(3);
+    assertThat(store.state().ring().node().has(3)).isTrue();
+  }
+
+  @Test
+  void aDropOrderNamesEveryCopyBeforeAnyNodeGoes() {
+    TopicNode topic = store.createTopic("orders", 1200);
+    settle(first);
+    store.remove(two);
+    store.put(topic.with(TopicNode.Stage.DELETED));
+
+    decide(first).transactions().forEach(store::commit);
+    var order =
+        new DropNode(
+            topic.id(),
+            List.of(new DropNode.Copy(1, one.directory()), new DropNode.Copy(2, two.directory())));
+    assertThat(store.state().isPlaced(topic)).isTrue();
+    settle(first);
+    assertThat(store.state().drops()).extracting(Stored::node).containsExactly(order);
+    assertThat(store.state().topics()).isEmpty();
+    assertThat(store.state().partitions()).isEmpty();
+  }
+
+  @Test
+  void aTopicWhoseNodeIsMissingIsNotDropped() {
+    TopicNode topic = store.createTopic("orders", 2);
+    settle(first);
+    store.remove(topic);
+    pass(Duration.ofHours(1));
+    assertThat(decide(first).transactions()).isEmpty();
+  }
+
+  private static Controller controllerOf(RegistrationNode broker) {
+    return new Controller(broker.member().id(), broker.incarnation());
+  }
+
+  private Decision decide(Controller controller) {
+    return controller.decide(store.state(), SESSION, nowNanos);
+  }
+
+  private void settle(Controller controller) {
+    for (int round = 0; round < 5; round++) {
+      for (List<Write> transaction : decide(controller).transactions()) {
+        assertThat(store.commit(transaction)).isTrue();
+      }
+    }
+    assertThat(decide(controller).transactions()).isEmpty();
+  }
+
+  private void pass(Duration time) {
+    nowNanos += time.toNanos();
+  }
+
+  private Map<Integer, Long> leaderCounts(TopicNode topic) {
+    return store.state().partitionsOf(topic).stream()
+        .collect(groupingBy(p -> p.node().leader(), counting()));
+  }
+
+  private PartitionNode heldBy(int broker, TopicNode topic) {
+    return store.state().partitionsOf(topic).stream()
+        .map(Stored::node)
+        .filter(partition -> partition.replicas().contains(broker))
+        .findAny()
+        .orElseThrow();
+  }
+}
