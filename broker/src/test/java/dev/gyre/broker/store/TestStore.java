@@ -1,0 +1,171 @@
+package dev.gyre.broker.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.gyre.broker.disk.Disk;
+import dev.gyre.broker.disk.LocalDisk;
+import dev.gyre.broker.log.LogCursor;
+import dev.gyre.broker.log.PartitionLog;
+import dev.gyre.protocol.Compression;
+import dev.gyre.protocol.batch.BatchWriter;
+import dev.gyre.protocol.batch.RecordBatch;
+import dev.gyre.protocol.batch.RecordCursor;
+import dev.gyre.protocol.message.PartitionRef;
+import dev.gyre.protocol.message.Produce.Outcome;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A store with tiny files, and numbered records to put in it. */
+final class TestStore implements AutoCloseable {
+  static final UUID TOPIC = new UUID(1, 1);
+  static final int SEGMENT_BYTES = 20_000;
+  static final StoreConfig SMALL = config(1_000, Duration.ofHours(1));
+
+  /** For tests that do not cut the power. */
+  static final Disk NO_SYNC = new NoSync();
+
+  final DataDirectory directory;
+  final LogStore store;
+
+  static class NoSync extends LocalDisk {
+    @Override
+    public void force(Path file, FileChannel channel) throws IOException {}
+
+    @Override
+    public void forceDirectory(Path directory) {}
+  }
+
+  TestStore(Path root, Disk disk, StoreConfig config) throws Exception {
+    directory = DataDirectory.lock(root, disk);
+    try {
+      if (directory.identity().isEmpty()) {
+        directory.format(UUID.randomUUID(), 1);
+      }
+      store = LogStore.open(directory, config);
+    } catch (IOException e) {
+      directory.close();
+      throw e;
+    }
+  }
+
+  TestStore(Path root) throws Exception {
+    this(root, NO_SYNC, SMALL);
+  }
+
+  static StoreConfig config(int maxProducers, Duration tidyInterval) {
+    return new StoreConfig(
+        4 * 65_536, 65_536, 256 << 10, 1 << 20, maxProducers, tidyInterval, Duration.ZERO);
+  }
+
+  static PartitionRef ref(int partition) {
+    return new PartitionRef(TOPIC, partition);
+  }
+
+  /** The records from one number up to another. Each has its number as sequence, time and value. */
+  static RecordBatch batch(long producer, int from, int to, int padding) {
+    var writer = new BatchWriter(ByteBuffer.allocateDirect(100 + (to - from) * (50 + padding)));
+    for (int number = from; number < to; number++) {
+      writer.append(number, null, (number + " ".repeat(padding)).getBytes(UTF_8), new byte[0][]);
+    }
+    RecordBatch batch = writer.finish(Compression.NONE);
+    batch.stampProducer(producer, (short) 0, from);
+    return batch;
+  }
+
+  static RecordBatch batch(int from, int to) {
+    return batch(1, from, to, 100);
+  }
+
+  static List<Integer> numbers(int from, int to) {
+    return IntStream.range(from, to).boxed().toList();
+  }
+
+  PartitionLog log(int partition) {
+    if (store.find(ref(partition)) == null) {
+      store.create(Map.of(ref(partition), "t")).join();
+    }
+    return store.find(ref(partition));
+  }
+
+  CompletableFuture<List<Outcome>> send(int partition, RecordBatch... batches) {
+    PartitionLog log = log(partition);
+    return store.append(
+        Stream.of(batches).map(batch -> new Append(log, batch, 0, SEGMENT_BYTES)).toList());
+  }
+
+  Outcome append(RecordBatch batch) {
+    return send(0, batch).join().get(0);
+  }
+
+  /** The numbers from an offset to the end. Each record's offset has to be its number. */
+  List<Integer> read(int partition, long from) throws IOException {
+    var numbers = new ArrayList<Integer>();
+    readInto(numbers, partition, from, 30_000);
+    return numbers;
+  }
+
+  void readInto(List<Integer> numbers, int partition, long from, int maxBytes) throws IOException {
+    PartitionLog log = log(partition);
+    var cursor = new LogCursor(log, from);
+    var records = new RecordCursor();
+    for (long end = log.endOffset(); cursor.offset() < end; ) {
+      ByteBuffer bytes = ByteBuffer.allocate(cursor.plan(maxBytes));
+      int size = cursor.read(bytes, end);
+      for (int at = 0; at < size; at += RecordBatch.at(bytes, at).sizeInBytes()) {
+        for (records.open(RecordBatch.at(bytes, at)); records.next(); ) {
+          int number = Integer.parseInt(new String(records.value(), UTF_8).strip());
+          if (number != records.offset()) {
+            throw new AssertionError("Record " + number + " is at offset " + records.offset());
+          }
+          if (number >= from) {
+            numbers.add(number);
+          }
+        }
+      }
+    }
+  }
+
+  /** What kill -9 would leave now. */
+  Path copyTo(Path target) throws IOException {
+    try (Stream<Path> files = Files.walk(directory.root())) {
+      for (Path file : files.toList()) {
+        Files.copy(file, target.resolve(directory.root().relativize(file).toString()));
+      }
+    }
+    return target;
+  }
+
+  static void flipBit(Path file, long position) throws IOException {
+    try (var bytes = new RandomAccessFile(file.toFile(), "rw")) {
+      bytes.seek(position);
+      int old = bytes.read();
+      bytes.seek(position);
+      bytes.write(old ^ 1);
+    }
+  }
+
+  /** Where the text first occurs in a file. */
+  static long find(Path file, String text) throws IOException {
+    return new String(Files.readAllBytes(file), java.nio.charset.StandardCharsets.ISO_8859_1)
+        .indexOf(text);
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (directory) {
+      store.close();
+    }
+  }
+}

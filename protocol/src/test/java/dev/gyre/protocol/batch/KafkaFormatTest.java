@@ -1,0 +1,94 @@
+package dev.gyre.protocol.batch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.gyre.protocol.Compression;
+import dev.gyre.protocol.Header;
+import dev.gyre.protocol.batch.Batches.Plain;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Random;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.record.internal.SimpleRecord;
+import org.junit.jupiter.api.Test;
+
+/** Our reader and writer against those of kafka-clients. */
+class KafkaFormatTest {
+  @Property(tries = 90, seed = "1")
+  void kafkaReadsWhatWeWrite(@ForAll long seed, @ForAll Compression compression) {
+    List<Plain> records = Batches.random(new Random(seed));
+    RecordBatch ours = Batches.write(records, compression);
+    ours.stampOffset(500, 4);
+
+    var theirs = MemoryRecords.readableRecords(ours.bytes()).batches().iterator().next();
+    theirs.ensureValid();
+    var read = new ArrayList<Plain>();
+    theirs.forEach(
+        record ->
+            read.add(
+                new Plain(
+                    record.timestamp(),
+                    record.key(),
+                    record.value(),
+                    Stream.of(record.headers())
+                        .map(h -> new Header(h.key(), h.value()))
+                        .toList())));
+    assertThat(read).isEqualTo(records);
+    assertThat(
+            List.of(
+                theirs.nextOffset(),
+                theirs.partitionLeaderEpoch(),
+                theirs.producerId(),
+                theirs.producerEpoch(),
+                theirs.baseSequence()))
+        .isEqualTo(List.of(500L + records.size(), 4, 7L, (short) 3, 11));
+  }
+
+  @Property(tries = 90, seed = "2")
+  void weAcceptAndReadWhatKafkaWrites(@ForAll long seed, @ForAll Compression compression) {
+    List<Plain> records = Batches.random(new Random(seed));
+    RecordBatch batch =
+        new BatchValidator().validate(writtenByKafka(records, compression.name()), 1 << 20);
+    assertThat(batch.compression()).isEqualTo(compression);
+    assertThat(Batches.read(batch)).isEqualTo(records);
+  }
+
+  @Property(tries = 30, seed = "3")
+  void uncompressedBatchesAreTheSameBytes(@ForAll long seed) {
+    List<Plain> records = Batches.random(new Random(seed));
+    assertThat(Batches.write(records, Compression.NONE).bytes())
+        .isEqualTo(writtenByKafka(records, "none"));
+  }
+
+  @Test
+  void aCodecThatIsNotServedIsRefusedByNumber() {
+    ByteBuffer gzip = writtenByKafka(Batches.random(new Random(1)), "gzip");
+    assertThatThrownBy(() -> new BatchValidator().validate(gzip, 1 << 20))
+        .hasMessageContaining("Compression 1 is not served");
+  }
+
+  private static ByteBuffer writtenByKafka(List<Plain> records, String codec) {
+    SimpleRecord[] theirs =
+        records.stream()
+            .map(
+                r ->
+                    new SimpleRecord(
+                        r.timestamp(),
+                        r.key(),
+                        r.value(),
+                        r.headers().stream()
+                            .map(h -> new RecordHeader(h.name(), h.value()))
+                            .toArray(RecordHeader[]::new)))
+            .toArray(SimpleRecord[]::new);
+    var compression =
+        org.apache.kafka.common.compress.Compression.of(codec.toLowerCase(Locale.ROOT)).build();
+    return MemoryRecords.withIdempotentRecords(compression, 7, (short) 3, 11, theirs).buffer();
+  }
+}

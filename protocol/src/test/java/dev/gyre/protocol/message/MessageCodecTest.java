@@ -1,0 +1,92 @@
+package dev.gyre.protocol.message;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+
+class MessageCodecTest {
+  private static final UUID ID = new UUID(1, -2);
+  private static final PartitionRef PARTITION = new PartitionRef(ID, 3);
+  private static final Failure FAILURE = new Failure(ErrorCode.NOT_LEADER, "nö");
+  private static final Map<String, String> SETTINGS = Map.of("a", "1");
+  private static final List<Control> SAMPLES =
+      List.of(
+          FAILURE,
+          new Done(),
+          new Ping(),
+          new FetchMetadata(List.of("a", "b"), true),
+          new Metadata(
+              ID,
+              -1,
+              List.of(new BrokerInfo(1, "host", 7400)),
+              List.of(
+                  new TopicInfo(
+                      "t",
+                      ID,
+                      9,
+                      SETTINGS,
+                      List.of(new PartitionInfo(0, 1, 2, List.of(3, 4), List.of(5)))))),
+          new Produce(List.of(new Produce.Part(PARTITION, 70))),
+          new Produce.Reply(
+              List.of(Produce.Outcome.stored(1L << 40), new Produce.Outcome(-1, FAILURE))),
+          new ListOffsets(List.of(PARTITION), ListOffsets.NO_TIME),
+          new ListOffsets.Reply(List.of(new ListOffsets.Offsets(1, 2, 3, 4, null))),
+          new Subscribe(1, PARTITION, 2),
+          new Unsubscribe(1),
+          new Credit(2),
+          new Delivery(3),
+          new StreamEnded(4, FAILURE),
+          new CreateTopic("t", 1, 2, SETTINGS),
+          new AlterTopic("t", SETTINGS),
+          new DeleteTopic("t"),
+          new FetchRing(),
+          new RingInfo(1, 2, List.of(new RingInfo.MemberInfo(3, "r", 0.5, 4, true, 5, 6))),
+          new FetchSettings(),
+          new FetchSettings.Reply(SETTINGS),
+          new AlterSettings(SETTINGS),
+          new FetchBrokers());
+
+  private final MessageCodec codec = new MessageCodec();
+
+  @Test
+  void everyMessageComesBackEqualUnderItsFixedId() {
+    for (int i = 0; i < SAMPLES.size(); i++) {
+      byte[] bytes = codec.encode(SAMPLES.get(i), 1);
+      assertThat(bytes[0] - 2).isEqualTo(16 + i);
+      assertThat(codec.decode(bytes, 1)).isEqualTo(SAMPLES.get(i));
+    }
+  }
+
+  @Test
+  void kryosOwnTypesAndClassNamesAreRefused() {
+    IntStream.range(0, 18)
+        .forEach(
+            id ->
+                assertThatThrownBy(() -> codec.decode(new byte[] {(byte) id, -1, -1, -1, -1, 7}, 1))
+                    .hasMessageContaining("is unknown"));
+  }
+
+  @Property(tries = 3000, seed = "5")
+  void damagedBytesGiveAMessageOrARefusal(@ForAll long seed) {
+    var random = new Random(seed);
+    byte[] whole = codec.encode(SAMPLES.get(random.nextInt(SAMPLES.size())), 1);
+    byte[] bytes = Arrays.copyOf(whole, Math.max(1, whole.length + random.nextInt(-2, 6)));
+    int from = random.nextInt(bytes.length);
+    Arrays.fill(
+        bytes, from, Math.min(bytes.length, from + random.nextInt(5)), (byte) random.nextInt());
+    Throwable refusal = catchThrowable(() -> codec.decode(bytes, 1));
+    assertThat(refusal == null || refusal instanceof GyreException).as("%s", refusal).isTrue();
+  }
+}
