@@ -59,7 +59,7 @@ final class Circle {
   }
 
   int memberAt(int point) {
-    return (int) (points[point % points.length] & MEMBER_MASK);
+    return (int) (points[point < points.length ? point : point % points.length] & MEMBER_MASK);
   }
 
   /** How many points a walk from {@code start} passes before it meets the member. */

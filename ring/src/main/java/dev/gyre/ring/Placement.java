@@ -1,59 +1,98 @@
 package dev.gyre.ring;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
-/** Decides which brokers hold each partition. The first in each list is the preferred leader. */
+/**
+ * Decides which brokers hold each partition.
+ *
+ * <p>A result lists broker ids, the preferred leader first. A partition's replicas are on distinct
+ * brokers, and in distinct racks where there are enough racks. Results are unmodifiable, and depend
+ * on the arguments' contents only, never on a map's order. Any thread may call.
+ *
+ * <p>Both methods throw {@link IllegalArgumentException} for a replica count below 1 or above the
+ * ring's members, and for input past a limit.
+ */
 public final class Placement {
+  /** The most replicas, of all partitions together, that one call places. */
+  public static final int MAX_REPLICAS = 1_000_000;
+
+  public static final int MAX_REPLICAS_PER_PARTITION = 32;
+
   private Placement() {}
 
-  /** Places every partition, and keeps those whose brokers are all still on the ring. */
+  /**
+   * Balances the whole cluster with the fewest moves. Each broker ends with its share of the
+   * replicas, of the leaders and of each topic's leaders, rounded down or up. Replicas always meet
+   * that; leaders come as close as the replicas allow. Placing a result again changes nothing.
+   *
+   * @param replicaCounts every partition, with the number of replicas that it should have
+   * @param current where partitions are now. It may lack some, and name brokers off the ring
+   * @return the brokers of every partition in {@code replicaCounts}
+   */
   public static Map<PartitionId, List<Integer>> place(
       Ring ring, Map<PartitionId, Integer> replicaCounts, Map<PartitionId, List<Integer>> current) {
-    Map<PartitionId, List<Integer>> kept = new TreeMap<>();
-    Map<PartitionId, Integer> rest = new HashMap<>();
-    replicaCounts.forEach(
-        (partition, count) -> {
-          List<Integer> now = current.getOrDefault(partition, List.of());
-          if (now.size() == count && now.stream().allMatch(id -> ring.indexOf(id) >= 0)) {
-            kept.put(partition, now);
-          } else {
-            rest.put(partition, count);
-          }
-        });
-    kept.putAll(placeNew(ring, rest, kept));
-    return kept;
+    List<Group> groups = checkedGroups(ring, replicaCounts);
+    Map<PartitionId, List<Integer>> result = new LinkedHashMap<>(2 * replicaCounts.size());
+    new Rebalancer(new Problem(ring, new Shares(ring), groups)).place(current, result);
+    return Collections.unmodifiableMap(result);
   }
 
-  /** Places only the new partitions, and returns only them. */
+  /**
+   * Places new partitions and moves no other. Each broker gets its share of each new topic, rounded
+   * down or up, and those furthest behind in the cluster are the ones rounded up.
+   *
+   * @param newPartitions the partitions to place, with their numbers of replicas. Naming one that
+   *     exists is refused
+   * @param existing all other partitions. They may be uneven, and name brokers off the ring
+   * @return the brokers of the new partitions only
+   */
   public static Map<PartitionId, List<Integer>> placeNew(
       Ring ring,
       Map<PartitionId, Integer> newPartitions,
       Map<PartitionId, List<Integer>> existing) {
-    Map<Integer, Integer> total = new HashMap<>();
-    Map<Integer, Integer> added = new HashMap<>();
-    existing.values().forEach(ids -> ids.forEach(id -> total.merge(id, 1, Integer::sum)));
-    Map<PartitionId, List<Integer>> placed = new TreeMap<>();
-    new TreeMap<>(newPartitions)
-        .forEach(
-            (partition, count) -> {
-              List<Integer> order = new ArrayList<>(ring.clockwise(partition));
-              if (count < 1 || count > order.size()) {
-                throw new IllegalArgumentException(
-                    "Cannot place %s replicas of %s on %s brokers."
-                        .formatted(count, partition, order.size()));
-              }
-              order.sort(
-                  Comparator.<Integer>comparingInt(id -> added.getOrDefault(id, 0))
-                      .thenComparingInt(id -> total.getOrDefault(id, 0)));
-              List<Integer> chosen = List.copyOf(order.subList(0, count));
-              chosen.forEach(id -> added.merge(id, 1, Integer::sum));
-              placed.put(partition, chosen);
-            });
-    return placed;
+    List<Group> groups = checkedGroups(ring, newPartitions);
+    for (Group group : groups) {
+      for (PartitionId partition : group.partitions()) {
+        if (existing.containsKey(partition)) {
+          throw new IllegalArgumentException(
+              "Cannot place %s as new: it is already on brokers %s. Rebalance to move it."
+                  .formatted(partition, existing.get(partition)));
+        }
+      }
+    }
+    Map<PartitionId, List<Integer>> result = new LinkedHashMap<>(2 * newPartitions.size());
+    var placer = new TopicPlacer(ring, existing);
+    groups.forEach(group -> placer.place(group, result));
+    return Collections.unmodifiableMap(result);
+  }
+
+  private static List<Group> checkedGroups(Ring ring, Map<PartitionId, Integer> replicaCounts) {
+    long total = replicaCounts.values().stream().mapToLong(count -> Math.max(1, count)).sum();
+    if (total > MAX_REPLICAS) {
+      throw new IllegalArgumentException(
+          "Cannot place %s replicas: the limit is %s. Use fewer partitions or replicas."
+              .formatted(total, MAX_REPLICAS));
+    }
+    List<Group> groups = Group.of(replicaCounts);
+    groups.forEach(group -> checkReplicaCount(group, ring.members().size()));
+    return groups;
+  }
+
+  private static void checkReplicaCount(Group group, int brokers) {
+    PartitionId first = group.partitions().get(0);
+    if (group.replicas() < 1 || group.replicas() > MAX_REPLICAS_PER_PARTITION) {
+      throw new IllegalArgumentException(
+          "Cannot give %s a replica count of %s. Use 1 to %s."
+              .formatted(first, group.replicas(), MAX_REPLICAS_PER_PARTITION));
+    }
+    if (group.replicas() > brokers) {
+      throw new IllegalArgumentException(
+          ("Cannot give %s a replica count of %s: each replica needs a broker of its own, and the"
+                  + " ring has %s. Add brokers or ask for fewer replicas.")
+              .formatted(first, group.replicas(), brokers));
+    }
   }
 }

@@ -52,14 +52,17 @@ public final class Simulation {
       }
       int fewest = Math.min(brokersBefore, brokersAfter);
       int most = Math.max(brokersBefore, brokersAfter);
-      requireUpTo(MAX_PARTITIONS, partitions, "partitions");
-      requireUpTo(fewest, replicas, "replicas on " + fewest + " brokers");
+      int mostReplicas = Math.min(fewest, Placement.MAX_REPLICAS_PER_PARTITION);
+      requireUpTo(mostReplicas, replicas, "replicas on " + fewest + " brokers");
+      int mostPartitions = Math.min(MAX_PARTITIONS, Placement.MAX_REPLICAS / replicas);
+      requireUpTo(mostPartitions, partitions, "partitions");
       requireUpTo(Ring.MAX_TOTAL_VNODES / most, vnodes, "vnodes on each of " + most + " brokers");
       requireUpTo(MAX_TRIALS, trials, "trials");
       long work = trials * ((long) partitions * replicas + (long) most * vnodes);
       if (work > MAX_WORK) {
         throw new IllegalArgumentException(
-            "These trials would place %s replicas and vnodes, and the limit is %s. Use fewer trials or a smaller cluster."
+            ("These trials would place %s replicas and vnodes, and the limit is %s."
+                    + " Use fewer trials or a smaller cluster.")
                 .formatted(work, MAX_WORK));
       }
     }
@@ -76,6 +79,7 @@ public final class Simulation {
    * One strategy's means over the trials.
    *
    * @param busiestOverFair the fullest broker's replicas after the change, over an equal share
+   *     rounded up, so 1 is the best possible
    * @param movedOverLeast the replicas copied, over the equal shares of the brokers that joined or
    *     left. A strategy that leaves those brokers short of their share can score under 1
    */
@@ -111,7 +115,8 @@ public final class Simulation {
       }
     }
     double replicas = (double) scenario.trials() * scenario.partitions() * scenario.replicas();
-    double fair = replicas / scenario.brokersAfter();
+    double fair =
+        scenario.trials() * Math.ceil(replicas / scenario.trials() / scenario.brokersAfter());
     double least = replicas * Math.abs(scenario.brokersAfter() - scenario.brokersBefore()) / most;
     return IntStream.range(0, busiest.length)
         .mapToObj(i -> new Result(Strategy.values()[i], busiest[i] / fair, moved[i] / least))
@@ -170,8 +175,7 @@ public final class Simulation {
     return loads.values().stream().reduce(0, Math::max);
   }
 
-  private static long moved(
-      Map<PartitionId, List<Integer>> before, Map<PartitionId, List<Integer>> after) {
+  static long moved(Map<PartitionId, List<Integer>> before, Map<PartitionId, List<Integer>> after) {
     long moved = 0;
     for (var entry : after.entrySet()) {
       List<Integer> old = before.getOrDefault(entry.getKey(), List.of());

@@ -1,0 +1,38 @@
+package dev.gyre.ring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SharesTest {
+  /** A broker is written as its rack, or a dash for none, and then its weight. */
+  @ParameterizedTest(name = "{0}")
+  @CsvSource({
+    "shares follow weights,             -1 -1 -2,          1, 25 25 50",
+    "one replica per broker,            -1 -1 -2 -16,      2, 25 25 50 100",
+    "the excess can fill another,       -1 -1 -4 -16,      3, 50 50 100 100",
+    "one replica per rack,              a1 b1 c1 c3,       3, 100 100 25 75",
+    "a full rack's excess is shared,    a4 a4 b1 c3,       2, 50 50 25 75",
+    "too few racks are filled evenly,   a1 a1 a1 a1 b1,    3, 50 50 50 50 100",
+    "a light rack still gets a replica, a9 a9 b9 b9 c1 c1, 4, 75 75 75 75 50 50",
+    "one rack limits nothing,           a1 a1 a1 a1,       3, 75 75 75 75"
+  })
+  void dividesAPartition(String name, String brokers, int replicas, String percentages) {
+    List<Member> members = new ArrayList<>();
+    for (String broker : brokers.split(" ")) {
+      String rack = broker.substring(0, 1).replace("-", "");
+      members.add(new Member(members.size(), rack, Double.parseDouble(broker.substring(1))));
+    }
+    double[] expected =
+        Arrays.stream(percentages.split(" "))
+            .mapToDouble(p -> Integer.parseInt(p) / 100.0)
+            .toArray();
+    assertThat(new Shares(Ring.of(0, 1, members)).ofReplicas(replicas).share)
+        .containsExactly(expected, within(1e-12));
+  }
+}
