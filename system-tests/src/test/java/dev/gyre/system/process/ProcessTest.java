@@ -1,0 +1,23 @@
+package dev.gyre.system.process;
+
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Gives the tests of a class one terminal, so that they can share servers. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class ProcessTest {
+  Terminal terminal;
+
+  @BeforeAll
+  void openTerminal(@TempDir Path directory) {
+    terminal = new Terminal(directory);
+  }
+
+  @AfterAll
+  void closeTerminal() {
+    terminal.close();
+  }
+}
