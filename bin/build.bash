@@ -75,8 +75,10 @@ build() {
   cd "$root" || exit
   list_sources
   tar -cf - bin "${sources[@]}" | tar -xmf - -C "$work"
-  (cd "$work" && mvn -B -q -Dquick -Dmaven.test.skip -pl cli -am package) ||
+  if ! (cd "$work" && mvn -B -q -Dquick -Dmaven.test.skip -pl cli -am package >log 2>&1); then
+    cat "$work/log"
     fail "The build failed; Maven's reasons are above. It needs Maven 3.6.3 or later and a JDK."
+  fi
 
   mv "$work/cli/target/gyre" "$builds/$name"
   mv "$work/started" "$builds/$name/"

@@ -75,7 +75,7 @@ class ScriptTest {
     Child first = start().type("a record\n").endInput().succeeds();
 
     assertThat(first.out()).endsWith("a record\nversion 1").doesNotContain("Maven");
-    assertThat(first.err()).contains("Maven was here");
+    assertThat(first.err()).contains("Building");
     assertThat(run().err()).isEmpty();
   }
 
@@ -103,7 +103,7 @@ class ScriptTest {
     for (Child command : commands) {
       assertThat(command.endInput().succeeds().out()).endsWith("version 1");
     }
-    assertThat(commands).filteredOn(command -> command.err().contains("Maven")).hasSize(1);
+    assertThat(commands).filteredOn(command -> command.err().contains("Building")).hasSize(1);
   }
 
   @Test
@@ -125,7 +125,7 @@ class ScriptTest {
   void aFailedBuildRunsNoOldJarsAndBlocksNoLaterBuild() throws IOException {
     run();
     edit("broken");
-    assertThat(start().refusal()).contains("The build failed");
+    assertThat(start().refusal()).contains("Maven was here", "The build failed");
 
     edit("mended");
     assertThat(run().out()).endsWith("mended");
