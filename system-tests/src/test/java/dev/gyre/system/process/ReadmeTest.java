@@ -19,8 +19,8 @@ class ReadmeTest {
 
   @Test
   void firstScreenAndJavaExampleWork() throws IOException {
-    Files.createSymbolicLink(directory.resolve("bin"), Terminal.BIN);
     try (var terminal = new Terminal(directory)) {
+      terminal.start("cp", "-R", DISTRIBUTION + "/.", ".").succeeds();
       Child dev = followFirstScreen(terminal);
 
       String example = Readme.read().javaExample().replace("127.0.0.1:7400", Ports.address(port));

@@ -49,7 +49,7 @@ class RefusalTest extends ProcessTest {
   void aSecondBrokerOnTheSameDirectoryIsRefused() {
     Child twin = broker(1, cluster.zooKeeper(), cluster.data(1));
 
-    assertThat(twin.refusal()).contains(cluster.data(1).toString(), "in use");
+    assertThat(twin.refusal()).contains(cluster.data(1).toString(), "locked");
     assertRecordIsKept();
   }
 
