@@ -5,6 +5,7 @@ import dev.gyre.cli.admin.ConfigCommand;
 import dev.gyre.cli.admin.HealthCommand;
 import dev.gyre.cli.admin.RingCommand;
 import dev.gyre.cli.admin.TopicCommand;
+import dev.gyre.cli.bench.BenchCommand;
 import dev.gyre.cli.records.ConsumeCommand;
 import dev.gyre.cli.records.ProduceCommand;
 import dev.gyre.cli.server.BrokerCommand;
@@ -49,7 +50,8 @@ public final class Gyre {
           new Subcommand("consume", shell -> new ConsumeCommand(shell)),
           new Subcommand("ring", shell -> new RingCommand(shell)),
           new Subcommand("config", shell -> new ConfigCommand(shell)),
-          new Subcommand("health", shell -> new HealthCommand(shell)));
+          new Subcommand("health", shell -> new HealthCommand(shell)),
+          new Subcommand("bench", shell -> new BenchCommand(shell)));
 
   private record Subcommand(String name, Function<Shell, Object> create) {}
 

@@ -1,0 +1,32 @@
+package dev.gyre.cli.bench;
+
+import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the timed part of a round did.
+ *
+ * @param bytes of keys and values
+ * @param latency only from the latency workload
+ */
+public record Result(long records, long bytes, long nanos, @Nullable Latency latency) {
+  public double recordsPerSecond() {
+    return records * 1e9 / nanos;
+  }
+
+  /** In units of 1,000,000 bytes. */
+  public double megabytesPerSecond() {
+    return bytes * 1e3 / nanos;
+  }
+
+  /** Milliseconds from when a send was due until the record was received. */
+  public record Latency(double p50, double p99, double p999, double max) {
+    static Latency of(Histogram nanos) {
+      return new Latency(
+          nanos.getValueAtPercentile(50) / 1e6,
+          nanos.getValueAtPercentile(99) / 1e6,
+          nanos.getValueAtPercentile(99.9) / 1e6,
+          nanos.getMaxValue() / 1e6);
+    }
+  }
+}

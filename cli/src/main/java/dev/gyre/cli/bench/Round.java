@@ -1,0 +1,13 @@
+package dev.gyre.cli.bench;
+
+/** One round of a workload. Opening it connects and warms the clients; only {@link #run} counts. */
+public interface Round extends AutoCloseable {
+  /** Does the timed part, once. */
+  Result run();
+
+  /** Checks whatever {@link #run} could not check by itself without slowing down. */
+  default void verify() {}
+
+  @Override
+  void close();
+}
