@@ -98,5 +98,6 @@
     <allow pkg="org.HdrHistogram"/>
     <allow pkg="org.apache.kafka"/>
     <allow pkg="org.openjdk.jmh"/>
+    <allow class="com.sun.management.OperatingSystemMXBean"/>
   </subpackage>
 </import-control>

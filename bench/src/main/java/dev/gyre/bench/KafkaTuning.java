@@ -1,0 +1,81 @@
+package dev.gyre.bench;
+
+import java.util.List;
+import java.util.Map;
+
+/** The settings of Kafka's clients that a sweep tries. Each list starts with a likely winner. */
+final class KafkaTuning {
+  private static final int KB = 1 << 10;
+  private static final int MB = 1 << 20;
+
+  /** As a socket buffer's size, this lets the kernel grow the buffer. */
+  private static final int AUTOMATIC = -1;
+
+  private KafkaTuning() {}
+
+  static List<Map<String, String>> forProducing(int partitions) {
+    // Among many partitions a batch fills slowly, so it needs a longer linger, and no round would
+    // fill one of 1 MB.
+    return partitions > 100
+        ? List.of(
+            producer(partitions, 64 * KB, 500, 16 * MB),
+            producer(partitions, 16 * KB, 100, 16 * MB),
+            producer(partitions, 32 * KB, 20, 16 * MB),
+            producer(partitions, 32 * KB, 500, 4 * MB),
+            producer(partitions, 128 * KB, 1000, 16 * MB),
+            producer(partitions, 256 * KB, 2000, 16 * MB))
+        : List.of(
+            producer(partitions, 256 * KB, 50, 8 * MB),
+            producer(partitions, 64 * KB, 20, 8 * MB),
+            producer(partitions, 128 * KB, 20, 1 * MB),
+            producer(partitions, 256 * KB, 5, 8 * MB),
+            producer(partitions, 512 * KB, 100, 8 * MB),
+            producer(partitions, 1 * MB, 20, 16 * MB),
+            producer(partitions, 1 * MB, 200, 2 * MB));
+  }
+
+  /** How a topic is filled for reading: with large batches, which are the cheapest to read. */
+  static Map<String, String> forFilling(int partitions) {
+    return forProducing(partitions).get(0);
+  }
+
+  static List<Map<String, String>> forConsuming() {
+    return List.of(
+        consumer(1 * MB, 50 * MB, 5_000, AUTOMATIC),
+        consumer(1 * MB, 50 * MB, 500, AUTOMATIC),
+        consumer(1 * MB, 50 * MB, 100_000, AUTOMATIC),
+        consumer(1 * MB, 1 * MB, 5_000, AUTOMATIC),
+        consumer(1 * MB, 4 * MB, 2_000, AUTOMATIC),
+        consumer(1 * MB, 4 * MB, 2_000, 4 * MB),
+        consumer(4 * MB, 50 * MB, 5_000, AUTOMATIC));
+  }
+
+  static List<Map<String, String>> forLatency() {
+    return List.of(
+        Map.of("linger.ms", "0", "max.in.flight.requests.per.connection", "5"),
+        Map.of("linger.ms", "0", "max.in.flight.requests.per.connection", "1"));
+  }
+
+  private static Map<String, String> producer(
+      int partitions, int batchBytes, int lingerMillis, int requestBytes) {
+    // Every partition can have one batch filling and one in flight, and never less than 64 MB.
+    long bufferBytes = Math.max(64 * MB, 2L * partitions * batchBytes);
+    return Map.of(
+        "batch.size", Integer.toString(batchBytes),
+        "linger.ms", Integer.toString(lingerMillis),
+        "max.request.size", Integer.toString(requestBytes),
+        "buffer.memory", Long.toString(bufferBytes),
+        "send.buffer.bytes", Integer.toString(AUTOMATIC));
+  }
+
+  private static Map<String, String> consumer(
+      int partitionBytes, int fetchBytes, int pollRecords, int socketBytes) {
+    // A fetch that finds only finished partitions would otherwise hold the connection for 500 ms.
+    return Map.of(
+        "max.partition.fetch.bytes", Integer.toString(partitionBytes),
+        "fetch.max.bytes", Integer.toString(fetchBytes),
+        "max.poll.records", Integer.toString(pollRecords),
+        "receive.buffer.bytes", Integer.toString(socketBytes),
+        "fetch.max.wait.ms", "5");
+  }
+}

@@ -1,0 +1,109 @@
+package dev.gyre.bench;
+
+import com.sun.management.OperatingSystemMXBean;
+import dev.gyre.cli.shell.CommandException;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Locale;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+
+/** Brings the machine into the same state before every round. */
+final class Machine {
+  static final long MAX_DATA_BYTES = 20_000_000_000L;
+
+  private static final Duration WINDOW = Duration.ofMillis(200);
+  private static final Duration IDLE_CPU_PER_WINDOW = Duration.ofMillis(20);
+  private static final int MAX_WINDOWS = 50;
+
+  private final Workspace workspace;
+  private final Collection<Contender> contenders;
+  private final ByteBuffer block = ByteBuffer.allocateDirect(1 << 20);
+
+  Machine(Workspace workspace, Collection<Contender> contenders) {
+    this.workspace = workspace;
+    this.contenders = contenders;
+  }
+
+  /**
+   * Lets both systems finish their deleting and compiling, and writes out all dirty pages. A
+   * checkpoint or a writeback that comes later then has nothing left to write.
+   */
+  void settle() throws IOException {
+    awaitIdle();
+    workspace.run("sync", "sync");
+    awaitIdle();
+  }
+
+  /** Fails if a round that writes so much, and its scratch file, could pass the limit on data. */
+  void checkRoom(long roundBytes) throws IOException {
+    // du also fails, but still counts, when a file is deleted under it.
+    String usage = workspace.run("du", "sh", "-c", "du -sk . 2>/dev/null | cut -f 1");
+    long used = Long.parseLong(usage.strip()) << 10;
+    if (used + 2 * roundBytes > MAX_DATA_BYTES) {
+      throw new CommandException(
+          "The run holds %d MB, and its next round could take that past %d MB. Lower --round-size."
+              .formatted(used / 1_000_000, MAX_DATA_BYTES / 1_000_000));
+    }
+  }
+
+  /**
+   * Writes and deletes a file. A virtual machine may hand free pages back to its host, and writing
+   * into those is so slow that it hides every difference. The pages that this frees are fast.
+   */
+  void warmPageCache(long bytes) throws IOException {
+    Path scratch = workspace.newFile("scratch");
+    try (FileChannel file = FileChannel.open(scratch, StandardOpenOption.WRITE)) {
+      for (long written = 0; written < bytes; ) {
+        written += file.write(block.clear());
+      }
+    }
+    Files.delete(scratch);
+  }
+
+  String describe() throws IOException {
+    var system = (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+    return String.format(
+        Locale.ROOT,
+        "%d cores (%s), %.0f GB of memory, %s, %s %s",
+        system.getAvailableProcessors(),
+        processor(),
+        system.getTotalMemorySize() / (double) (1 << 30),
+        Files.getFileStore(workspace.directory).type(),
+        system.getName(),
+        system.getVersion());
+  }
+
+  private static String processor() throws IOException {
+    Path info = Path.of("/proc/cpuinfo");
+    try (Stream<String> lines = Files.exists(info) ? Files.lines(info) : Stream.empty()) {
+      return lines
+          .filter(line -> line.startsWith("model name"))
+          .map(line -> line.substring(line.indexOf(':') + 1).strip())
+          .findFirst()
+          .orElse(System.getProperty("os.arch"));
+    }
+  }
+
+  /** Gives up after some seconds: a system that is never idle shows as a disturbed round. */
+  private void awaitIdle() {
+    for (int i = 0; i < MAX_WINDOWS; i++) {
+      Duration before = cpu();
+      LockSupport.parkNanos(WINDOW.toNanos());
+      if (cpu().minus(before).compareTo(IDLE_CPU_PER_WINDOW) <= 0) {
+        return;
+      }
+    }
+  }
+
+  private Duration cpu() {
+    return contenders.stream().map(Contender::cpu).reduce(Duration.ZERO, Duration::plus);
+  }
+}

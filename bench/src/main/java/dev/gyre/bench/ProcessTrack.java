@@ -1,0 +1,128 @@
+package dev.gyre.bench;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gyre.bench.Order.Job;
+import dev.gyre.bench.Order.Step;
+import dev.gyre.cli.bench.Load;
+import dev.gyre.cli.bench.Result;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one row's rounds on the real processes, and tells standard error of each. */
+final class ProcessTrack implements Track {
+  private final Row row;
+  private final Load load;
+  private final Map<Side, Contender> contenders;
+  private final Machine machine;
+  private final @Nullable Profiler profiler;
+
+  /** The most that each system has written in a round. Time may end a round before its size. */
+  private final Map<Side, Long> largestRound = new EnumMap<>(Side.class);
+
+  ProcessTrack(
+      Row row,
+      Load load,
+      Map<Side, Contender> contenders,
+      Machine machine,
+      @Nullable Profiler profiler) {
+    this.row = row;
+    this.load = load;
+    this.contenders = contenders;
+    this.machine = machine;
+    this.profiler = profiler;
+  }
+
+  void begin() throws IOException {
+    if (row.work() == Row.Work.CONSUME) {
+      for (Contender contender : contenders.values()) {
+        machine.checkRoom(bytes(load));
+        contender.order(Step.FILL, job(load, KafkaTuning.forFilling(row.partitions())));
+      }
+    }
+  }
+
+  void end() throws IOException {
+    for (Contender contender : contenders.values()) {
+      contender.order(Step.END_ROW, job(load, Map.of()));
+    }
+  }
+
+  @Override
+  public Sample run(Side side, Map<String, String> settings, Purpose purpose) throws IOException {
+    Contender contender = requireNonNull(contenders.get(side));
+    int divisor = purpose == Purpose.SCREENING ? 2 : 1;
+    Job job = job(part(divisor), settings);
+    Profiler recorder = purpose == Purpose.PROFILE ? profiler : null;
+
+    contender.order(Step.PREPARE, job);
+    if (recorder != null) {
+      recorder.start();
+    }
+    if (purpose != Purpose.WARM_UP) {
+      machine.settle();
+    }
+    if (row.work() != Row.Work.CONSUME) {
+      machine.checkRoom(bytes(load));
+      machine.warmPageCache(2 * largestRound.getOrDefault(side, bytes(load)) / divisor);
+    }
+    Sample sample = time(side, job);
+    if (recorder != null) {
+      recorder.save(row.name());
+    }
+    if (purpose == Purpose.MEASUREMENT) {
+      contender.order(Step.VERIFY, job);
+    }
+    contender.order(Step.FINISH, job);
+
+    largestRound.merge(side, sample.result().bytes() * divisor, Math::max);
+    Metric metric = row.metrics().get(0);
+    System.err.printf(
+        "%s, %s, %s: %s %s%s %s%n",
+        row.name(),
+        side.title,
+        purpose.name().toLowerCase(Locale.ROOT).replace('_', '-'),
+        Report.number(metric.of(sample.result())),
+        metric.unit(),
+        sample.disturbed() ? " (disturbed)" : "",
+        purpose == Purpose.SCREENING || purpose == Purpose.PLAY_OFF ? Report.text(settings) : "");
+    return sample;
+  }
+
+  private Sample time(Side side, Job job) throws IOException {
+    Contender contender = requireNonNull(contenders.get(side));
+    Duration rival = cpuOfOthers(side);
+    Duration servers = contender.serverCpu();
+    Duration client = contender.worker().cpu();
+    Result result = contender.order(Step.RUN, job).orElseThrow();
+    return new Sample(
+        result,
+        contender.worker().cpu().minus(client),
+        contender.serverCpu().minus(servers),
+        cpuOfOthers(side).minus(rival));
+  }
+
+  private Duration cpuOfOthers(Side side) {
+    return contenders.entrySet().stream()
+        .filter(entry -> entry.getKey() != side)
+        .map(entry -> entry.getValue().cpu())
+        .reduce(Duration.ZERO, Duration::plus);
+  }
+
+  private Load part(int divisor) {
+    long records = Math.max(1, load.records() / divisor);
+    return new Load(load.valueBytes(), records, load.timeNanos() / divisor, load.perSecond());
+  }
+
+  private Job job(Load size, Map<String, String> settings) {
+    return new Job(row.work(), row.partitions(), size, settings);
+  }
+
+  private static long bytes(Load load) {
+    return load.records() * load.recordBytes();
+  }
+}
