@@ -14,9 +14,12 @@ import java.util.stream.Stream;
 final class WideText {
   private static final int SAMPLE_BYTES = 4096;
 
-  /** A mark and then a newline, or a first line of ASCII, or four ASCII characters. */
+  /**
+   * A mark and then a newline, or a first line of ASCII, or four ASCII characters. The UTF-32
+   * decoders swallow their mark, so it is found as UTF-16's beside a zero.
+   */
   private static final Pattern OPENING =
-      Pattern.compile("\uFEFF[^\n]*\n|\uFEFF?(?:[\t\r -~]+\n|[\t\r\n -~]{4})");
+      Pattern.compile("\0?\uFEFF[^\n]*\n|\uFEFF?(?:[\t\r -~]+\n|[\t\r\n -~]{4})");
 
   private WideText() {}
 
