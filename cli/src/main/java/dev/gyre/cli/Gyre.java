@@ -7,6 +7,7 @@ import dev.gyre.cli.admin.RingCommand;
 import dev.gyre.cli.admin.TopicCommand;
 import dev.gyre.cli.bench.BenchCommand;
 import dev.gyre.cli.records.ConsumeCommand;
+import dev.gyre.cli.records.LogCommand;
 import dev.gyre.cli.records.ProduceCommand;
 import dev.gyre.cli.server.BrokerCommand;
 import dev.gyre.cli.server.DevCommand;
@@ -51,6 +52,7 @@ public final class Gyre {
           new Subcommand("ring", shell -> new RingCommand(shell)),
           new Subcommand("config", shell -> new ConfigCommand(shell)),
           new Subcommand("health", shell -> new HealthCommand(shell)),
+          new Subcommand("log", shell -> new LogCommand(shell)),
           new Subcommand("bench", shell -> new BenchCommand(shell)));
 
   private record Subcommand(String name, Function<Shell, Object> create) {}

@@ -68,8 +68,8 @@ final class Checkpoint {
   /**
    * Fills {@code copies} from the directory's checkpoint, and returns where the journal goes on.
    */
-  static JournalPosition load(DataDirectory directory, Copies copies) throws IOException {
-    DataInput in = CheckedFile.read(directory.checkpoint(), FORMAT);
+  static JournalPosition load(Layout layout, Copies copies) throws IOException {
+    DataInput in = CheckedFile.read(layout.checkpoint(), FORMAT);
     var position = new JournalPosition(in.readLong(), in.readLong());
     long nowNanos = System.nanoTime();
     for (int i = in.readInt(); i > 0; i--) {
@@ -94,13 +94,13 @@ final class Checkpoint {
     for (Path changed : directories) {
       disk.forceDirectory(changed);
     }
-    disk.replace(directory.checkpoint(), content);
+    disk.replace(directory.layout().checkpoint(), content);
     sealed.forEach(Segment::saveIndex);
     for (CopyName name : dropped) {
-      FileOps.deleteTree(directory.partitions().resolve(name.directoryName()));
+      FileOps.deleteTree(directory.layout().partitions().resolve(name.directoryName()));
     }
     if (!dropped.isEmpty()) {
-      disk.forceDirectory(directory.partitions());
+      disk.forceDirectory(directory.layout().partitions());
     }
   }
 

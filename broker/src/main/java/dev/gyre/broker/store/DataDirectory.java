@@ -6,6 +6,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Optional;
@@ -13,27 +14,17 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 
-/**
- * A broker's directory, locked against every other process.
- *
- * <pre>
- * lock
- * identity                            written last, when the directory is first used
- * checkpoint                          all that is known up to a journal position
- * journal/N.journal
- * partitions/TOPIC-N.COPY/OFFSET/     a segment: one Chronicle queue, and its index
- * </pre>
- */
+/** A broker's directory, locked against every other broker. */
 public final class DataDirectory implements Closeable {
   /** Closing any descriptor of a file drops the process's lock on it, so none is opened twice. */
   private static final Set<Path> LOCKED = ConcurrentHashMap.newKeySet();
 
-  private final Path root;
+  private final Layout layout;
   private final Disk disk;
   private final FileChannel lock;
 
-  private DataDirectory(Path root, Disk disk, FileChannel lock) {
-    this.root = root;
+  private DataDirectory(Layout layout, Disk disk, FileChannel lock) {
+    this.layout = layout;
     this.disk = disk;
     this.lock = lock;
   }
@@ -41,38 +32,43 @@ public final class DataDirectory implements Closeable {
   /** Locks the directory, which it creates if need be. */
   public static DataDirectory lock(Path path, Disk disk) throws IOException {
     create(path.toAbsolutePath(), disk);
-    Path root = path.toRealPath();
-    if (!LOCKED.add(root)) {
+    var layout = new Layout(path.toRealPath());
+    if (!LOCKED.add(layout.root())) {
       throw inUse();
     }
     FileChannel lock = null;
     try {
-      lock =
-          FileChannel.open(
-              root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+      lock = FileChannel.open(layout.lock(), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
       if (lock.tryLock() == null) {
         throw inUse();
       }
-      return new DataDirectory(root, disk, lock);
+      return new DataDirectory(layout, disk, lock);
     } catch (IOException e) {
       if (lock != null) {
         lock.close();
       }
-      LOCKED.remove(root);
+      LOCKED.remove(layout.root());
       throw e;
     }
   }
 
-  static boolean hasIdentity(Path root) {
-    return Files.exists(root.resolve("identity"));
+  static boolean isLocked(Layout layout) throws IOException {
+    if (LOCKED.contains(layout.root().toRealPath())) {
+      return true;
+    }
+    try (var lock = FileChannel.open(layout.lock())) {
+      return lock.tryLock(0, Long.MAX_VALUE, /* shared= */ true) == null;
+    } catch (NoSuchFileException neverLocked) {
+      return false;
+    }
   }
 
   /** Empty if the directory has never been used. */
   public Optional<Identity> identity() throws IOException {
-    if (hasIdentity(root)) {
-      return Optional.of(Identity.read(root.resolve("identity")));
+    if (Files.exists(layout.identity())) {
+      return Optional.of(Identity.read(layout.identity()));
     }
-    if (!FileOps.list(partitions()).isEmpty() || !FileOps.list(journal()).isEmpty()) {
+    if (!FileOps.list(layout.partitions()).isEmpty() || !FileOps.list(layout.journal()).isEmpty()) {
       throw new IOException("It holds data, but its identity file is missing");
     }
     return Optional.empty();
@@ -81,10 +77,10 @@ public final class DataDirectory implements Closeable {
   /** Makes an unused directory this broker's. */
   public Identity format(UUID clusterId, int brokerId) throws IOException {
     var identity = new Identity(clusterId, brokerId, UUID.randomUUID());
-    Files.createDirectories(partitions());
-    Files.createDirectories(journal());
-    disk.replace(checkpoint(), Checkpoint.ofNothing());
-    disk.replace(root.resolve("identity"), identity.encode());
+    Files.createDirectories(layout.partitions());
+    Files.createDirectories(layout.journal());
+    disk.replace(layout.checkpoint(), Checkpoint.ofNothing());
+    disk.replace(layout.identity(), identity.encode());
     return identity;
   }
 
@@ -92,27 +88,15 @@ public final class DataDirectory implements Closeable {
     return disk;
   }
 
-  Path root() {
-    return root;
-  }
-
-  Path checkpoint() {
-    return root.resolve("checkpoint");
-  }
-
-  Path journal() {
-    return root.resolve("journal");
-  }
-
-  Path partitions() {
-    return root.resolve("partitions");
+  Layout layout() {
+    return layout;
   }
 
   @Override
   public void close() throws IOException {
     if (lock.isOpen()) {
       lock.close();
-      LOCKED.remove(root);
+      LOCKED.remove(layout.root());
     }
   }
 

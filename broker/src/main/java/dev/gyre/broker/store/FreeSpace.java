@@ -37,7 +37,7 @@ final class FreeSpace {
   void claim(int batchBytes, long nowNanos) throws IOException {
     int cost = Math.max(MIN_COST_BYTES, batchBytes);
     if (cost > allowanceBytes || nowNanos - askedNanos > MAX_AGE_NANOS) {
-      long usable = directory.disk().usableBytes(directory.root());
+      long usable = directory.disk().usableBytes(directory.layout().root());
       askedNanos = nowNanos;
       allowanceBytes = Math.min(MAX_ALLOWANCE_BYTES, usable - floorBytes);
       if (cost > allowanceBytes) {
@@ -45,7 +45,7 @@ final class FreeSpace {
       }
       if (full) {
         full = false;
-        LOG.info("{} has room again, and takes writes.", directory.root());
+        LOG.info("{} has room again, and takes writes.", directory.layout().root());
       }
     }
     allowanceBytes -= cost;
@@ -57,7 +57,7 @@ final class FreeSpace {
             .formatted(usable >> 20, floorBytes >> 20);
     if (!full) {
       full = true;
-      LOG.warn("Refusing writes to {}. {}", directory.root(), message);
+      LOG.warn("Refusing writes to {}. {}", directory.layout().root(), message);
     }
     return new GyreException(ErrorCode.DISK_FULL, message);
   }

@@ -66,7 +66,7 @@ public final class LogStore implements Closeable {
       Copies copies,
       Journal journal) {
     this.appender = appender;
-    scratch = directory.root().resolve("scratch");
+    scratch = directory.layout().scratch();
     this.copies = copies;
     this.journal = journal;
     entries = new Entries(journal);
@@ -83,7 +83,8 @@ public final class LogStore implements Closeable {
     ScheduledExecutorService appender =
         Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "gyre-appender"));
     var copies =
-        new Copies(directory.partitions(), config.blockBytes(), config.maxProducerStates());
+        new Copies(
+            directory.layout().partitions(), config.blockBytes(), config.maxProducerStates());
     // Chronicle ties a queue to the thread that writes to it, so the replay runs there too.
     Future<Journal> recovered =
         appender.submit(
@@ -91,7 +92,7 @@ public final class LogStore implements Closeable {
               long run = Recovery.recover(directory, copies).run();
               return Journal.begin(
                   directory.disk(),
-                  directory.journal(),
+                  directory.layout().journal(),
                   run,
                   config.journalFileBytes(),
                   config.journalBytes());

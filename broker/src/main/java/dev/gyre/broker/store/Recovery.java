@@ -27,17 +27,17 @@ final class Recovery implements Entries.Handler {
   /** Fills {@code copies}, makes all of it durable, and returns where the next run begins. */
   static JournalPosition recover(DataDirectory directory, Copies copies) throws IOException {
     // A process that was killed may have renamed a checkpoint into place without syncing that.
-    directory.disk().forceDirectory(directory.root());
-    JournalPosition checkpointed = Checkpoint.load(directory, copies);
+    directory.disk().forceDirectory(directory.layout().root());
+    JournalPosition checkpointed = Checkpoint.load(directory.layout(), copies);
     // Whatever is wrong with the journal has to show while the segments' tails are still there.
-    try (var journal = new JournalReplay(directory.journal(), checkpointed)) {
+    try (var journal = new JournalReplay(directory.layout().journal(), checkpointed)) {
       journal.transferTo(OutputStream.nullOutputStream());
     }
     var recovery = new Recovery(copies);
     for (PartitionLog log : copies.all()) {
       recovery.adopt(log);
     }
-    Entries.replay(directory.journal(), checkpointed, recovery);
+    Entries.replay(directory.layout().journal(), checkpointed, recovery);
     JournalPosition next = checkpointed.nextRun();
     new Checkpoint(copies, next).store(directory);
     return next;

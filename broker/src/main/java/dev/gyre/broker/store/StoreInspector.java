@@ -1,6 +1,6 @@
 package dev.gyre.broker.store;
 
-import dev.gyre.broker.disk.LocalDisk;
+import dev.gyre.broker.disk.FileOps;
 import dev.gyre.broker.journal.JournalPosition;
 import dev.gyre.broker.log.CopyName;
 import dev.gyre.broker.log.PartitionLog;
@@ -12,12 +12,13 @@ import dev.gyre.protocol.Limits;
 import dev.gyre.protocol.batch.BatchValidator;
 import dev.gyre.protocol.batch.RecordBatch;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Reads a stopped broker's directory as the next start would find it, and changes nothing. */
+/** Reads a broker's directory as the next start would find it, and changes nothing. */
 public final class StoreInspector {
   /** Told what the directory holds. Each partition's batches come in order. */
   public interface Visitor {
@@ -39,21 +40,20 @@ public final class StoreInspector {
     this.visitor = visitor;
   }
 
-  /** Throws if the directory is no broker's, is in use, or has no readable checkpoint. */
+  /** Throws if the directory is no broker's, or has no readable checkpoint. */
   public static Identity inspect(Path root, Visitor visitor) throws IOException {
-    if (!DataDirectory.hasIdentity(root)) {
-      throw new IOException("It is not a broker's data directory: it has no identity file");
+    var layout = new Layout(root);
+    if (!Files.exists(layout.identity())) {
+      throw new IOException(root + " is not a broker's data directory: it has no identity file.");
     }
-    try (DataDirectory directory = DataDirectory.lock(root, new LocalDisk())) {
-      Identity identity = directory.identity().orElseThrow();
-      new StoreInspector(visitor).inspect(directory);
-      return identity;
-    }
+    Identity identity = Identity.read(layout.identity());
+    new StoreInspector(visitor).inspect(layout);
+    return identity;
   }
 
-  private void inspect(DataDirectory directory) throws IOException {
-    var copies = new Copies(directory.partitions(), SegmentWriter.BLOCK_BYTES, Integer.MAX_VALUE);
-    JournalPosition checkpointed = Checkpoint.load(directory, copies);
+  private void inspect(Layout layout) throws IOException {
+    var copies = new Copies(layout.partitions(), SegmentWriter.BLOCK_BYTES, Integer.MAX_VALUE);
+    JournalPosition checkpointed = Checkpoint.load(layout, copies);
     Comparator<PartitionLog> byName =
         Comparator.<PartitionLog, String>comparing(log -> log.name().topic())
             .thenComparingInt(log -> log.name().partition().partition());
@@ -65,9 +65,14 @@ public final class StoreInspector {
       }
     }
     try {
-      Entries.replay(directory.journal(), checkpointed, new Tail(directory.journal()));
+      Entries.replay(layout.journal(), checkpointed, new Tail(layout.journal()));
     } catch (IOException e) {
-      visitor.damage(directory.journal(), String.valueOf(e.getMessage()));
+      if (DataDirectory.isLocked(layout)) {
+        throw new IOException(
+            "The running broker changed its journal while it was being read. Try again, or stop the broker.",
+            e);
+      }
+      visitor.damage(layout.journal(), FileOps.describe(e) + ".");
     }
   }
 

@@ -135,7 +135,7 @@ class AppendTest {
         };
     try (var test = new TestStore(root, disk, TestStore.SMALL)) {
       IntStream.range(0, 300).forEach(i -> test.append(batch(10 * i, 10 * i + 10)));
-      assertThat(FileOps.list(test.directory.journal())).hasSizeLessThanOrEqualTo(4);
+      assertThat(FileOps.list(test.directory.layout().journal())).hasSizeLessThanOrEqualTo(4);
       assertThat(test.read(0, 0)).isEqualTo(numbers(0, 3000));
     }
   }

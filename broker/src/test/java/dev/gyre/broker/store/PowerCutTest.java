@@ -64,7 +64,8 @@ class PowerCutTest {
 
   @Tag("long")
   @ParameterizedTest
-  @ValueSource(strings = {".journal", ".cq4", ".next", "segment", "copy", "partitions", "journal", "live"})
+  @ValueSource(
+      strings = {".journal", ".cq4", ".next", "segment", "copy", "partitions", "journal", "live"})
   void leavingOutAnyKindOfSyncIsCaught(String kind) throws Exception {
     run(1, path -> kindOf(path).equals(kind), 0);
     assertThat(faults).isNotEmpty();

@@ -118,14 +118,14 @@ class RecoveryTest {
   void aPartitionThatLeftAndCameBackReplaysNothingOfItsOldCopy() throws Exception {
     try (var test = new TestStore(root.resolve("live"))) {
       test.append(batch(0, 10));
-      byte[] before = Files.readAllBytes(test.directory.checkpoint());
+      byte[] before = Files.readAllBytes(test.directory.layout().checkpoint());
       test.store.drop(Set.of(TestStore.TOPIC)).join();
       test.append(batch(0, 3));
       Files.write(test.copyTo(root.resolve("crashed")).resolve("checkpoint"), before);
     }
     try (var test = new TestStore(root.resolve("crashed"))) {
       assertThat(test.read(0, 0)).isEqualTo(numbers(0, 3));
-      assertThat(FileOps.list(test.directory.partitions()))
+      assertThat(FileOps.list(test.directory.layout().partitions()))
           .containsExactly(test.log(0).directory());
     }
   }
@@ -139,7 +139,8 @@ class RecoveryTest {
       test.append(batch(30, 40));
       segment =
           test.copyTo(root.resolve("crashed"))
-              .resolve(test.directory.root().relativize(test.log(0).segments().get(0).file()));
+              .resolve(
+                  test.directory.layout().root().relativize(test.log(0).segments().get(0).file()));
     }
     TestStore.flipBit(segment, TestStore.find(segment, "15   "));
     var seen = new ArrayList<String>();
@@ -170,7 +171,7 @@ class RecoveryTest {
       await()
           .until(
               () ->
-                  test.directory.journal().resolve("1.journal").toFile().length()
+                  test.directory.layout().journal().resolve("1.journal").toFile().length()
                       == TestStore.SMALL.journalFileBytes());
       return test.copyTo(root.resolve("crashed"));
     }

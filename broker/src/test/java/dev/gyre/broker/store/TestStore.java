@@ -139,9 +139,9 @@ final class TestStore implements AutoCloseable {
 
   /** What kill -9 would leave now. */
   Path copyTo(Path target) throws IOException {
-    try (Stream<Path> files = Files.walk(directory.root())) {
+    try (Stream<Path> files = Files.walk(directory.layout().root())) {
       for (Path file : files.toList()) {
-        Files.copy(file, target.resolve(directory.root().relativize(file).toString()));
+        Files.copy(file, target.resolve(directory.layout().root().relativize(file).toString()));
       }
     }
     return target;
