@@ -1,0 +1,95 @@
+package dev.gyre.system.clients;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.gyre.broker.Broker;
+import dev.gyre.protocol.Compression;
+import dev.gyre.protocol.batch.BatchWriter;
+import dev.gyre.protocol.batch.RecordBatch;
+import dev.gyre.protocol.message.Control;
+import dev.gyre.protocol.message.MessageCodec;
+import dev.gyre.protocol.message.PartitionRef;
+import dev.gyre.protocol.message.Produce;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.stream.Stream;
+
+/** Speaks the protocol by hand, to do what the real clients never would. */
+final class RawClient implements AutoCloseable {
+  private final MessageCodec codec = new MessageCodec();
+  private final Socket socket = new Socket();
+  final DataOutputStream out;
+  final DataInputStream in;
+
+  RawClient(Broker broker) throws IOException {
+    socket.setReceiveBufferSize(4096);
+    socket.setSoTimeout(60_000);
+    socket.connect(new InetSocketAddress("127.0.0.1", broker.address().port()));
+    out = new DataOutputStream(socket.getOutputStream());
+    in = new DataInputStream(socket.getInputStream());
+  }
+
+  RawClient greet() throws IOException {
+    out.write(in.readNBytes(8));
+    return this;
+  }
+
+  static byte[] batch(int valueBytes) {
+    var writer = new BatchWriter(ByteBuffer.allocate(valueBytes + 200));
+    writer.append(0, null, "x".repeat(valueBytes).getBytes(UTF_8), new byte[0][]);
+    RecordBatch batch = writer.finish(Compression.NONE);
+    batch.stampProducer(RecordBatch.NO_PRODUCER, (short) -1, -1);
+    return ByteBufUtil.getBytes(Unpooled.wrappedBuffer(batch.bytes()));
+  }
+
+  void send(int requestId, Control message, byte[]... payload) throws IOException {
+    byte[] control = codec.encode(message, 1);
+    int length = 8 + control.length + Stream.of(payload).mapToInt(part -> part.length).sum();
+    ByteBuffer frame =
+        ByteBuffer.allocate(4 + length)
+            .putInt(length)
+            .putInt(requestId)
+            .putInt(control.length)
+            .put(control);
+    Stream.of(payload).forEach(frame::put);
+    out.write(frame.array());
+  }
+
+  void produce(PartitionRef partition, byte[]... batches) throws IOException {
+    send(
+        1,
+        new Produce(
+            Stream.of(batches).map(batch -> new Produce.Part(partition, batch.length)).toList()),
+        batches);
+  }
+
+  Control receive() throws IOException {
+    ByteBuffer frame = ByteBuffer.wrap(in.readNBytes(in.readInt()));
+    return codec.decode(Arrays.copyOfRange(frame.array(), 8, 8 + frame.getInt(4)), 1);
+  }
+
+  /** Reads until the broker closes the connection, and says how much came. */
+  long drain() throws IOException {
+    long count = 0;
+    try {
+      for (int read; (read = in.read(new byte[65_536])) >= 0; ) {
+        count += read;
+      }
+      return count;
+    } catch (java.net.SocketException reset) {
+      return count;
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    socket.close();
+  }
+}
