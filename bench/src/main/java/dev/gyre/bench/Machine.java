@@ -21,7 +21,7 @@ final class Machine {
 
   private static final Duration WINDOW = Duration.ofMillis(200);
   private static final Duration IDLE_CPU_PER_WINDOW = Duration.ofMillis(20);
-  private static final int MAX_WINDOWS = 50;
+  private static final int MAX_WINDOWS = 100;
 
   private final Workspace workspace;
   private final Collection<Contender> contenders;
@@ -44,9 +44,7 @@ final class Machine {
 
   /** Fails if a round that writes so much, and its scratch file, could pass the limit on data. */
   void checkRoom(long roundBytes) throws IOException {
-    // du also fails, but still counts, when a file is deleted under it.
-    String usage = workspace.run("du", "sh", "-c", "du -sk . 2>/dev/null | cut -f 1");
-    long used = Long.parseLong(usage.strip()) << 10;
+    long used = dataBytes();
     if (used + 2 * roundBytes > MAX_DATA_BYTES) {
       throw new CommandException(
           "The run holds %d MB, and its next round could take that past %d MB. Lower --round-size."
@@ -92,15 +90,26 @@ final class Machine {
     }
   }
 
-  /** Gives up after some seconds: a system that is never idle shows as a disturbed round. */
-  private void awaitIdle() {
+  /**
+   * Deleting files waits for the disk and takes little CPU, so the data must also stop shrinking.
+   * It gives up in the end: a system that is never idle shows as a disturbed round.
+   */
+  private void awaitIdle() throws IOException {
     for (int i = 0; i < MAX_WINDOWS; i++) {
-      Duration before = cpu();
+      long bytesBefore = dataBytes();
+      Duration cpuBefore = cpu();
       LockSupport.parkNanos(WINDOW.toNanos());
-      if (cpu().minus(before).compareTo(IDLE_CPU_PER_WINDOW) <= 0) {
+      if (cpu().minus(cpuBefore).compareTo(IDLE_CPU_PER_WINDOW) <= 0
+          && dataBytes() >= bytesBefore) {
         return;
       }
     }
+  }
+
+  private long dataBytes() throws IOException {
+    // du complains, but still counts, when a file is deleted under it.
+    String kilobytes = workspace.run("du", "sh", "-c", "du -sk . 2>/dev/null | cut -f 1");
+    return Long.parseLong(kilobytes.strip()) << 10;
   }
 
   private Duration cpu() {
