@@ -79,6 +79,9 @@ public final class Gyre {
   private Gyre() {}
 
   public static void main(String[] args) {
+    // For every command that it builds, picocli would search for types that no option here has.
+    System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
+    System.setProperty("picocli.disable.closures", "true");
     System.exit(run(Shell.ofProcess(), args));
   }
 

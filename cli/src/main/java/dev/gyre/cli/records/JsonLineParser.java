@@ -127,12 +127,12 @@ final class JsonLineParser implements LineParser {
 
   private static Instant timestamp(JsonParser json) throws IOException, BadLine {
     String form =
-        "Write the timestamp as milliseconds since 1970, or like \"2026-01-31T12:00:00Z\".";
+        "Write the timestamp as milliseconds since 1970, or with a zone, like \"2026-01-31T12:00:00Z\".";
     try {
       long millis =
           json.hasToken(JsonToken.VALUE_NUMBER_INT)
               ? json.getLongValue()
-              : Instant.parse(json.getText()).toEpochMilli();
+              : Instant.from(Times.parse(json.getText())).toEpochMilli();
       require(millis >= 0, "A timestamp cannot be before 1970.");
       return Instant.ofEpochMilli(millis);
     } catch (DateTimeException | ArithmeticException e) {

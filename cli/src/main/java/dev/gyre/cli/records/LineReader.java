@@ -3,6 +3,7 @@ package dev.gyre.cli.records;
 import dev.gyre.broker.settings.Units;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /**
  * Splits bytes into lines, in place. A line ends at LF, CRLF or the end of the input, and is handed
@@ -51,6 +52,10 @@ final class LineReader {
     end = newline < 0 ? filled : newline;
     if (number == 1) {
       checkEncoding();
+      if (newline < 0 && IntStream.range(0, end).filter(at -> buffer[at] == '\r').count() > 1) {
+        throw new BadLine(
+            "The input's lines end in CR alone, so it would all be one record. Convert it, as with `tr '\\r' '\\n'`.");
+      }
     }
     if (newline > start && buffer[newline - 1] == '\r') {
       end--;

@@ -10,8 +10,6 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.time.ZonedDateTime;
-import java.time.format.DateTimeFormatter;
 import java.time.temporal.TemporalAccessor;
 import java.util.Locale;
 
@@ -44,9 +42,7 @@ final class StartPosition {
     if (!text.contains(":")) {
       return LocalDate.parse(text).atStartOfDay(clock.getZone()).toInstant();
     }
-    TemporalAccessor time =
-        DateTimeFormatter.ISO_DATE_TIME.parseBest(
-            text.replace(' ', 'T'), ZonedDateTime::from, LocalDateTime::from);
+    TemporalAccessor time = Times.parse(text);
     return Instant.from(time instanceof LocalDateTime local ? local.atZone(clock.getZone()) : time);
   }
 }

@@ -2,6 +2,7 @@ package dev.gyre.cli.server;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.gyre.broker.Broker;
 import dev.gyre.broker.settings.BrokerSettings;
 import dev.gyre.broker.settings.Scope;
 import dev.gyre.cli.shell.CommandException;
@@ -15,6 +16,7 @@ import java.net.BindException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -84,26 +86,35 @@ public final class DevCommand extends ServerCommand {
       Address first = brokers.all().get(0).address();
       configure(directory, first);
       brokers.awaitRing();
-      String server =
-          first.equals(new Address(LOOPBACK, Address.DEFAULT_PORT))
-                  && !shell.environment().containsKey("GYRE_SERVER")
-              ? ""
-              : " --server " + first;
-      serve(
-          "%s on %s"
-              .formatted(
-                  count == 1 ? "1 broker" : count + " brokers",
-                  brokers.all().stream()
-                      .map(broker -> broker.address().toString())
-                      .collect(joining(","))),
-          "ZooKeeper is on %s, and the data in %s. Ctrl-C stops it."
-              .formatted(zookeeper.connectString(), data.toAbsolutePath().normalize()),
-          "",
-          "In another terminal:",
-          "  echo hello | gyre produce greetings" + server,
-          "  gyre consume greetings --until-end" + server,
-          "  gyre ring" + server);
+      announce(zookeeper, brokers.all());
     }
+  }
+
+  private void announce(EmbeddedZooKeeper zookeeper, List<Broker> brokers) {
+    Address first = brokers.get(0).address();
+    boolean isDefault =
+        first.equals(new Address(LOOPBACK, Address.DEFAULT_PORT))
+            && !shell.environment().containsKey("GYRE_SERVER");
+    String server = isDefault ? "" : " --server " + quoted(first.toString());
+    // The script says how it was called, since it need not be on the PATH.
+    String gyre = quoted(System.getProperty("gyre.command", "gyre"));
+    serve(
+        "%s on %s"
+            .formatted(
+                brokers.size() == 1 ? "1 broker" : brokers.size() + " brokers",
+                brokers.stream().map(broker -> broker.address().toString()).collect(joining(","))),
+        "ZooKeeper is on %s, and the data in %s. Ctrl-C stops it."
+            .formatted(zookeeper.connectString(), data.toAbsolutePath().normalize()),
+        "",
+        "In another terminal:",
+        "  echo hello | " + gyre + " produce greetings" + server,
+        "  " + gyre + " consume greetings --until-end" + server,
+        "  " + gyre + " ring" + server);
+  }
+
+  /** As one word for a shell. */
+  private static String quoted(String word) {
+    return word.matches("[\\w./:-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
   }
 
   private int countBrokers(int stored) {

@@ -89,6 +89,7 @@ class JsonRecordsTest {
           {"valueBase64":"a b"}                        | not Base64
           {"value":"\\ud800"}                          | surrogate
           {"value":"v","timestamp":-1}                 | before 1970
+          {"value":"v","timestamp":"2026-01-31T12:00"} | with a zone
           {"value":"v","timestamp":1.5}                | milliseconds
           {"value":"v","headers":{"a":"b"}}            | Write headers as
           {"value":"v","headers":[{"value":"b"}]}      | Write headers as

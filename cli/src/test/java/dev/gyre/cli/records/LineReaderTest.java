@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import net.jqwik.api.Assume;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Chars;
@@ -25,6 +26,7 @@ class LineReaderTest {
       @ForAll @Chars({'a', '\r', '\n', '\u00ff'}) String text,
       @ForAll @IntRange(min = 1, max = 9) int chunk)
       throws Exception {
+    Assume.that(text.contains("\n") || !text.contains("\r"));
     List<String> expected = new ArrayList<>(List.of(text.split("\r?\n", -1)));
     if (expected.get(expected.size() - 1).isEmpty()) {
       expected.remove(expected.size() - 1);
@@ -56,6 +58,12 @@ class LineReaderTest {
   void otherBytesThatStartLikeWideTextAreKept() throws Exception {
     assertThat(lines("\u00ff\u00fe\0raw\nb\n".getBytes(ISO_8859_1), LIMIT))
         .containsExactly("\u00ff\u00fe\0raw", "b");
+  }
+
+  @Test
+  void linesThatEndInCrAloneAreRefusedByName() {
+    assertThatThrownBy(() -> lines("a\rb\rc".getBytes(ISO_8859_1), LIMIT))
+        .hasMessageContaining("CR alone");
   }
 
   @Test

@@ -22,6 +22,9 @@ class StartPositionTest {
     "2026-01-31T08:30, 2026-01-31T07:30:00Z",
     "2026-07-01 08:30:15, 2026-07-01T06:30:15Z",
     "2026-01-31T08:30:00.250Z, 2026-01-31T08:30:00.250Z",
+    "2026-01-31 08:30:00+0530, 2026-01-31T03:00:00Z",
+    "2026-01-31 08:30:00+01, 2026-01-31T07:30:00Z",
+    "2026-01-31T08:30+05:30, 2026-01-31T03:00:00Z",
     "2026-01-31T08:30-05:00, 2026-01-31T13:30:00Z"
   })
   void readsAgesAndTimes(String text, Instant expected) {
@@ -30,7 +33,15 @@ class StartPositionTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"", "-1", "01/02/2026", "2026-02-30", "10 minutes", "99999999999999999999"})
+      strings = {
+        "",
+        "-1",
+        "01/02/2026",
+        "2026-02-30",
+        "2026-02-30T08:00",
+        "10 minutes",
+        "99999999999999999999"
+      })
   void refusesWhatItWouldHaveToGuess(String text) {
     assertThatThrownBy(() -> StartPosition.parse(text, BERLIN))
         .hasMessageContaining("--from cannot be");
