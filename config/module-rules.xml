@@ -50,6 +50,7 @@
   <subpackage name="broker">
     <allow pkg="dev.gyre.protocol"/>
     <allow pkg="dev.gyre.broker" local-only="true"/>
+    <allow class="com.sun.management.UnixOperatingSystemMXBean" local-only="true"/>
     <subpackage name="settings">
       <allow pkg="dev.gyre.broker.settings"/>
       <allow pkg="org\.apache\.commons\.(text|lang3)" regex="true"/>

@@ -30,6 +30,7 @@ public final class Broker implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
 
   private final BrokerSettings settings;
+  private final Descriptors descriptors = Descriptors.ofProcess();
   private final Listener listener;
   private final Address address;
   private final CompletableFuture<Void> terminated = new CompletableFuture<>();
@@ -41,7 +42,7 @@ public final class Broker implements AutoCloseable {
 
   private Broker(BrokerSettings settings) {
     this.settings = settings;
-    listener = new Listener(settings);
+    listener = new Listener(settings, descriptors.connections(settings.maxConnections()));
     int port = listener.address().getPort();
     address =
         settings
@@ -105,12 +106,17 @@ public final class Broker implements AutoCloseable {
     }
     listener.disconnect();
     Throwable fault = null;
-    // They close from last to first, and each does even if one before it throws.
-    try (DataDirectory unlocked = directory;
-        Listener stopped = listener;
-        LogStore synced = store;
-        Cluster left = cluster) {
-      LOG.debug("Stopping broker {}.", id());
+    try {
+      // They close from last to first, and each does even if one before it throws.
+      try (Listener stopped = listener;
+          LogStore synced = store;
+          Cluster left = cluster) {
+        LOG.debug("Stopping broker {}.", id());
+      }
+      // Not reached if the store may still be writing. The lock then lasts as long as the process.
+      if (directory != null) {
+        directory.close();
+      }
     } catch (IOException | RuntimeException e) {
       fault = e;
     }
@@ -156,6 +162,7 @@ public final class Broker implements AutoCloseable {
                 settings.journalBytes(),
                 settings.minFreeBytes(),
                 settings.maxProducerStates(),
+                descriptors.openSegments(),
                 settings.checkpointInterval()));
     store.warmUp();
     store.failure().thenAccept(this::stopAfter);

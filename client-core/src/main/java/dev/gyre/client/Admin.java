@@ -2,8 +2,8 @@ package dev.gyre.client;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gyre.client.net.Backoff;
 import dev.gyre.client.net.ClusterLink;
-import dev.gyre.client.net.Connection;
 import dev.gyre.client.net.Deadline;
 import dev.gyre.client.net.OffsetLookup;
 import dev.gyre.client.net.Route;
@@ -37,6 +37,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -105,7 +106,15 @@ public final class Admin implements AutoCloseable {
   public TopicDescription describeTopic(String name) {
     Deadline deadline = Deadline.after(timeout);
     Route route = link.retry(deadline, () -> link.lookUp(name, false));
-    return describe(route, Deadline.after(SETTLING_TIME), deadline);
+    return describe(
+        route.topic(),
+        new OffsetLookup(link)
+            .tryUntil(
+                route,
+                route.partitionIds(),
+                ListOffsets.NO_TIME,
+                Deadline.after(SETTLING_TIME),
+                deadline));
   }
 
   public RingInfo ring() {
@@ -138,16 +147,30 @@ public final class Admin implements AutoCloseable {
 
   /** Asks every leader, so that one that has just died shows before its session has expired. */
   public Health health() {
-    Metadata metadata = ask(new FetchMetadata(List.of(), false));
-    Deadline deadline = Deadline.after(timeout);
     Deadline patience = Deadline.after(SETTLING_TIME);
+    var backoff = new Backoff();
+    Health health;
+    do {
+      health = checkHealth();
+    } while (!health.isHealthy() && backoff.pause(patience));
+    return health;
+  }
+
+  @Override
+  public void close() {
+    link.close();
+  }
+
+  private Health checkHealth() {
+    Metadata metadata = ask(new FetchMetadata(List.of(), false));
+    List<Route> routes = Route.allOf(metadata);
+    List<Map<Integer, Offsets>> offsets =
+        new OffsetLookup(link).tryOnce(routes, Deadline.after(timeout));
     var problems = new TreeMap<TopicPartition, String>();
-    int partitions = 0;
-    for (Route route : Route.allOf(metadata)) {
-      partitions += route.partitionCount();
-      for (TopicDescription.Partition partition :
-          describe(route, patience, deadline).partitions()) {
-        var name = new TopicPartition(route.topic().name(), partition.id());
+    for (int i = 0; i < routes.size(); i++) {
+      TopicDescription topic = describe(routes.get(i).topic(), offsets.get(i));
+      for (TopicDescription.Partition partition : topic.partitions()) {
+        var name = new TopicPartition(topic.name(), partition.id());
         if (partition.problem() != null) {
           problems.put(name, partition.problem());
         } else if (!partition.inSync().containsAll(partition.replicas())) {
@@ -158,25 +181,15 @@ public final class Admin implements AutoCloseable {
         }
       }
     }
-    List<Integer> brokers = metadata.brokers().stream().map(BrokerInfo::id).sorted().toList();
     return new Health(
         metadata.controllerId(),
-        brokers,
-        metadata.topics().size(),
-        partitions,
+        metadata.brokers().stream().map(BrokerInfo::id).sorted().toList(),
+        routes.size(),
+        routes.stream().mapToInt(Route::partitionCount).sum(),
         Collections.unmodifiableMap(problems));
   }
 
-  @Override
-  public void close() {
-    link.close();
-  }
-
-  private TopicDescription describe(Route route, Deadline patience, Deadline deadline) {
-    TopicInfo topic = route.topic();
-    List<Integer> ids = topic.partitions().stream().map(PartitionInfo::id).toList();
-    Map<Integer, Offsets> offsets =
-        new OffsetLookup(link).tryUntil(route, ids, ListOffsets.NO_TIME, patience, deadline);
+  private static TopicDescription describe(TopicInfo topic, Map<Integer, Offsets> offsets) {
     return new TopicDescription(
         topic.name(),
         topic.id(),
@@ -203,14 +216,12 @@ public final class Admin implements AutoCloseable {
     return link.retry(Deadline.after(timeout), () -> link.askAny(request));
   }
 
-  /** Sends a change only once: a repeat could not tell its own effect from someone else's. */
   private void order(Command command) {
-    Deadline deadline = Deadline.after(timeout);
-    Connection connection = link.retry(deadline, link::anyConnection);
     try {
-      link.once(deadline, () -> connection.request(command));
+      ask(command);
     } catch (GyreException e) {
-      if (e.code() == ErrorCode.TIMED_OUT || connection.closed().isDone()) {
+      if (Set.of(ErrorCode.TIMED_OUT, ErrorCode.UNANSWERED, ErrorCode.INTERRUPTED)
+          .contains(e.code())) {
         throw new GyreException(e.code(), e.getMessage() + " The change may have been made.", e);
       }
       throw e;

@@ -19,7 +19,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,7 +47,9 @@ final class Assignment {
 
   void start(Set<String> topics, Set<TopicPartition> partitions, Position from) {
     for (String topic : topics) {
-      IntStream.range(0, keeper(topic).route().partitionCount())
+      keeper(topic)
+          .route()
+          .partitionIds()
           .forEach(id -> places.put(new TopicPartition(topic, id), new Place()));
     }
     for (TopicPartition partition : partitions) {

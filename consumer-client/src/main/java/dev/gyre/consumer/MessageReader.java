@@ -14,9 +14,12 @@ import org.jspecify.annotations.Nullable;
  * Turns the inbox's batches into messages, and moves the positions. Owned by the polling thread.
  */
 final class MessageReader<K, V> {
-  // A poll takes whole batches until it has this much, so that its messages die young and in cache.
-  private static final int POLL_RECORDS = 1024;
+  // A poll ends at either, so that its messages are used while they are young and in cache.
+  private static final int POLL_RECORDS = 512;
   private static final int POLL_BYTES = 128 << 10;
+
+  /** The heap that a header takes besides its bytes. */
+  private static final int HEADER_BYTES = 64;
 
   private final Inbox inbox;
   private final Assignment assignment;
@@ -26,6 +29,9 @@ final class MessageReader<K, V> {
 
   /** Taken from the inbox and not used up. */
   private @Nullable Arrival current;
+
+  /** Whether the cursor is in the first unread batch of {@link #current}. */
+  private boolean midBatch;
 
   private ArrayList<Message<K, V>> messages = new ArrayList<>();
   private int polledBytes;
@@ -40,7 +46,7 @@ final class MessageReader<K, V> {
   List<Message<K, V>> read(Deadline deadline) {
     messages = new ArrayList<>();
     polledBytes = 0;
-    while (messages.size() < POLL_RECORDS && polledBytes < POLL_BYTES) {
+    while (hasRoom()) {
       if (current == null) {
         current = messages.isEmpty() ? inbox.take(deadline) : inbox.poll();
       }
@@ -62,6 +68,10 @@ final class MessageReader<K, V> {
     }
   }
 
+  private boolean hasRoom() {
+    return messages.size() < POLL_RECORDS && polledBytes < POLL_BYTES;
+  }
+
   /** Takes one step. Returns false at a failure that has to wait until the messages are out. */
   private boolean readFrom(Arrival arrival) {
     Feed feed = arrival.feed();
@@ -74,15 +84,16 @@ final class MessageReader<K, V> {
         throw ended.cause();
       }
       Queue<RecordBatch> unread = ((Arrival.Batches) arrival).unread();
-      if (!unread.isEmpty()) {
-        decode(feed.partition, unread.element());
+      if (!unread.isEmpty() && decode(feed.partition, unread.element())) {
         unread.remove();
       }
       if (unread.isEmpty()) {
         finish(arrival);
       }
       return true;
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
+      midBatch = false;
+      // The positions have moved past the messages, so nothing may keep those from the caller.
       if (!messages.isEmpty()) {
         return false;
       }
@@ -94,22 +105,26 @@ final class MessageReader<K, V> {
 
   private void finish(Arrival arrival) {
     current = null;
+    midBatch = false;
     arrival.release();
   }
 
-  private void decode(TopicPartition partition, RecordBatch batch) {
+  /** Returns whether it came to the batch's end. */
+  private boolean decode(TopicPartition partition, RecordBatch batch) {
     long position = assignment.position(partition);
     try {
-      cursor.open(batch);
-      messages.ensureCapacity(messages.size() + Math.min(batch.recordCount(), batch.sizeInBytes()));
-      while (cursor.next()) {
+      if (!midBatch) {
+        cursor.open(batch);
+      }
+      messages.ensureCapacity(Math.min(POLL_RECORDS, batch.recordCount()));
+      while (hasRoom() && (midBatch = cursor.next())) {
         if (cursor.offset() >= position) {
           messages.add(message(partition));
-          polledBytes += cursor.contentBytes();
+          polledBytes += cursor.contentBytes() + HEADER_BYTES * cursor.headerCount();
           position = cursor.offset() + 1;
         }
       }
-      position = Math.max(position, batch.endOffset());
+      return !midBatch;
     } finally {
       assignment.advance(partition, position);
     }
@@ -123,7 +138,8 @@ final class MessageReader<K, V> {
           partition,
           key == null ? null : keys.deserialize(key),
           value == null ? null : values.deserialize(value));
-    } catch (RuntimeException e) {
+    } catch (Exception e) {
+      // Checked ones too: other languages on the JVM throw them undeclared.
       throw new UnreadableRecordException(messageOf(partition, cursor.key(), cursor.value()), e);
     }
   }

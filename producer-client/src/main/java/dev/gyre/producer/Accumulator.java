@@ -5,11 +5,8 @@ import dev.gyre.client.net.Deadline;
 import dev.gyre.client.net.Route;
 import dev.gyre.client.net.RouteKeeper;
 import dev.gyre.protocol.Compression;
-import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
-import dev.gyre.protocol.Limits;
 import dev.gyre.protocol.batch.BatchValidator;
-import dev.gyre.protocol.batch.RecordBatch;
 import io.netty.buffer.ByteBuf;
 import java.time.Duration;
 import java.util.Map;
@@ -42,9 +39,11 @@ final class Accumulator {
 
   CompletableFuture<Receipt> add(String topic, int partition, RawRecord record) {
     if (closed.get()) {
-      throw new IllegalStateException("The producer is closed.");
+      throw ledger.refuseAfterClose();
     }
+    ledger.noteSender();
     try {
+      BatchValidator.checkHeaderCount(record.headerCount());
       TopicQueues queues = topics.get(topic);
       if (queues == null || !queues.takes(record)) {
         queues = lookUp(topic, record);
@@ -60,7 +59,8 @@ final class Accumulator {
   }
 
   void flush() {
-    ledger.awaitAll(Deadline.after(deliveryTimeout.plus(CALLBACK_GRACE)));
+    ledger.awaitAll(
+        Deadline.after(deliveryTimeout.plus(CALLBACK_GRACE)), Completer.isCurrentThread());
   }
 
   void close() {
@@ -97,10 +97,6 @@ final class Accumulator {
 
   /** Waits for memory outside the partition's lock, which the I/O thread needs to free some. */
   private CompletableFuture<Receipt> appendWithMoreRoom(PartitionQueue queue, RawRecord record) {
-    if (RecordBatch.HEADER_BYTES + record.room() > Limits.MAX_BATCH_BYTES) {
-      throw new GyreException(
-          ErrorCode.RECORD_TOO_LARGE, "The record has more headers than a batch can hold.");
-    }
     Deadline deadline = Deadline.after(deliveryTimeout);
     while (true) {
       ByteBuf buffer =

@@ -27,6 +27,7 @@ final class Batch {
   private ByteBuf buffer;
   private int capacity;
   private @Nullable RecordBatch finished;
+  private int plainBytes;
 
   private long baseOffset;
   private @Nullable GyreException failure;
@@ -44,6 +45,11 @@ final class Batch {
 
   int sizeInBytes() {
     return writer.sizeInBytes();
+  }
+
+  /** The size that a finished batch had before it was compressed. */
+  int plainBytes() {
+    return plainBytes;
   }
 
   int recordCount() {
@@ -77,6 +83,7 @@ final class Batch {
   /** Ends the batch, the first time that it is called. */
   RecordBatch finish(Compression compression) {
     if (finished == null) {
+      plainBytes = writer.sizeInBytes();
       finished = writer.finish(compression);
     }
     return finished;

@@ -2,7 +2,6 @@ package dev.gyre.producer;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.gyre.protocol.GyreException;
 import java.util.ArrayDeque;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -41,10 +40,7 @@ final class Completer {
 
   /** Frees the batch's buffer at once, so that sending never waits for a callback. */
   void settle(Batch batch) {
-    GyreException failure = batch.failure();
-    if (failure != null) {
-      ledger.failed(failure, batch.recordCount());
-    }
+    ledger.settle(batch);
     budget.addBacklog(batch.recordCount());
     budget.free(batch.buffer());
     synchronized (this) {

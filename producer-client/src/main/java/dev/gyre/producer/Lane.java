@@ -98,7 +98,7 @@ final class Lane {
       waiting.remove(partition);
       if (slot != null) {
         sent.add(new Sent(partition, slot));
-        bytes += slot.batch.sizeInBytes();
+        bytes += slot.batch.plainBytes();
         if (partition.sendableBytes() > 0) {
           waiting.add(partition);
         }

@@ -1,33 +1,57 @@
 package dev.gyre.producer;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.gyre.client.net.Deadline;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Knows which batches are unfinished and which failures are unreported, for flush and close. */
 final class Ledger {
-  /** Each with its number, oldest first. */
-  private final LinkedHashMap<Batch, Long> unfinished = new LinkedHashMap<>();
+  /** Oldest first, each with its number: those that have no outcome yet. */
+  private final Map<Batch, Long> unsettled = new LinkedHashMap<>();
+
+  /** The same, and those whose futures are still being completed. */
+  private final Map<Batch, Long> unfinished = new LinkedHashMap<>();
 
   private long begun;
   private boolean closed;
 
-  /** What no flush has reported. Each flush that is waiting has a tally of its own as well. */
-  private Tally unreported = new Tally();
+  /** How many sends have ever failed, and how many of those some flush has reported. */
+  private volatile long failures;
 
-  private final List<Tally> flushes = new ArrayList<>();
+  private long reported;
+
+  /** The first of the latest run of failures. */
+  private @Nullable GyreException example;
+
+  /** {@link #failures} as it was at the thread's first send since its last flush. */
+  private final ThreadLocal<Long> failuresBeforeOwnSends = ThreadLocal.withInitial(() -> failures);
+
+  /** Makes this thread's next flush report later failures, even if another's has done so. */
+  void noteSender() {
+    failuresBeforeOwnSends.get();
+  }
 
   synchronized void begin(Batch batch) {
     if (closed) {
-      throw new IllegalStateException("The producer is closed.");
+      throw refuseAfterClose();
     }
+    unsettled.put(batch, begun);
     unfinished.put(batch, begun++);
+  }
+
+  synchronized void settle(Batch batch) {
+    GyreException failure = batch.failure();
+    if (failure != null) {
+      failed(failure, batch.recordCount());
+    }
+    unsettled.remove(batch);
+    notifyAll();
   }
 
   synchronized void finish(Batch batch) {
@@ -36,21 +60,35 @@ final class Ledger {
   }
 
   synchronized void failed(GyreException cause, int records) {
-    unreported.add(cause, records);
-    flushes.forEach(flush -> flush.add(cause, records));
+    example = failures == reported ? cause : example;
+    failures += records;
+  }
+
+  /**
+   * It counts as a failure too, since a callback that sends during close has nobody to throw to.
+   */
+  IllegalStateException refuseAfterClose() {
+    failed(
+        new GyreException(ErrorCode.CLOSED, "The producer was being closed. Nothing was stored."),
+        1);
+    return new IllegalStateException("The producer is closed.");
   }
 
   synchronized void close() {
     closed = true;
   }
 
-  /** Waits for the batches begun so far, and throws if there is a failure to report. */
-  synchronized void awaitAll(Deadline deadline) {
+  /**
+   * Waits for the batches begun so far, and throws if there is a failure to report.
+   *
+   * @param inCallback whether the caller is what completes futures, and so cannot wait for that
+   */
+  synchronized void awaitAll(Deadline deadline, boolean inCallback) {
+    long known = Math.min(reported, failuresBeforeOwnSends.get());
     long end = begun;
-    Tally tally = unreported.copy();
-    flushes.add(tally);
+    Map<Batch, Long> awaited = inCallback ? unsettled : unfinished;
     try {
-      while (!unfinished.isEmpty() && unfinished.values().iterator().next() < end) {
+      while (!awaited.isEmpty() && awaited.values().iterator().next() < end) {
         long nanos = deadline.remainingNanos();
         if (nanos <= 0) {
           throw new GyreException(
@@ -60,34 +98,14 @@ final class Ledger {
       }
     } catch (InterruptedException e) {
       throw GyreException.interrupted("sends that may yet be stored", e);
-    } finally {
-      flushes.remove(tally);
     }
-    unreported = new Tally();
-    tally.throwIfAny();
-  }
-
-  private static final class Tally {
-    private @Nullable GyreException first;
-    private long records;
-
-    void add(GyreException cause, int count) {
-      first = first == null ? cause : first;
-      records += count;
-    }
-
-    Tally copy() {
-      var copy = new Tally();
-      copy.first = first;
-      copy.records = records;
-      return copy;
-    }
-
-    void throwIfAny() {
-      if (first != null) {
-        String count = records == 1 ? "A send failed: " : records + " sends failed. The first: ";
-        throw new GyreException(first.code(), count + first.getMessage(), first);
-      }
+    failuresBeforeOwnSends.remove();
+    reported = failures;
+    long count = failures - known;
+    if (count > 0) {
+      GyreException cause = requireNonNull(example);
+      String prefix = count == 1 ? "A send failed: " : count + " sends failed, such as: ";
+      throw new GyreException(cause.code(), prefix + cause.getMessage(), cause);
     }
   }
 }

@@ -10,6 +10,8 @@ import dev.gyre.protocol.Compression;
 import dev.gyre.protocol.Header;
 import dev.gyre.protocol.Limits;
 import dev.gyre.protocol.batch.BatchWriter;
+import dev.gyre.protocol.batch.RecordBatch;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -93,10 +95,11 @@ public final class Producer<K, V> implements AutoCloseable {
   }
 
   /**
-   * Waits until the futures of all earlier sends are complete.
+   * Waits until the futures of all earlier sends are complete. In a callback it waits only until
+   * their outcomes are known.
    *
-   * @throws GyreException if one that it waited for failed, or an earlier one that no flush has
-   *     reported
+   * @throws GyreException if a send has failed, on any thread, that no flush has reported or that
+   *     may be one of this thread's since its last flush
    */
   public void flush() {
     accumulator.flush();
@@ -159,6 +162,8 @@ public final class Producer<K, V> implements AutoCloseable {
      * Connects, or throws {@link GyreException} within seconds if none of the servers is a broker.
      */
     public Producer<K, V> connect() {
+      // A codec whose native library cannot load should say so here, not on the I/O thread.
+      new BatchWriter(ByteBuffer.allocate(RecordBatch.HEADER_BYTES)).finish(compression);
       return new Producer<>(this);
     }
   }

@@ -25,6 +25,10 @@ final class RawRecord {
 
   /** The room that it needs in a batch. */
   long room() {
-    return BatchWriter.roomFor(contentBytes, headers.length / 2);
+    return BatchWriter.roomFor(contentBytes, headerCount());
+  }
+
+  int headerCount() {
+    return headers.length / 2;
   }
 }

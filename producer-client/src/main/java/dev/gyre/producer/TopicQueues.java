@@ -75,6 +75,8 @@ final class TopicQueues {
       if (route.owner(partition) != null) {
         return partition;
       }
+      // No send to it will fail, so nothing else would find out that it is back.
+      keeper.refreshNowAndThen();
     }
     return after;
   }

@@ -40,7 +40,9 @@ public enum ErrorCode {
   /** The calling thread was interrupted while it waited. Its flag is set again. */
   INTERRUPTED(21, false),
   /** A broker and ZooKeeper disagree about the cluster, its format, or who has the broker's id. */
-  CLUSTER_MISMATCH(22, false);
+  CLUSTER_MISMATCH(22, false),
+  /** The connection was lost before a change was answered, so it may have been made. */
+  UNANSWERED(23, false);
 
   private final int number;
   private final boolean passing;

@@ -13,6 +13,9 @@ public final class Limits {
   /** The largest frame, without its length prefix: the largest batch, and room for company. */
   public static final int MAX_FRAME_BYTES = 18 << 20;
 
+  /** The most headers of one record. */
+  public static final int MAX_HEADERS = 1024;
+
   /** The most batches, or offset queries, in one request. */
   public static final int MAX_PARTS_PER_REQUEST = 4096;
 

@@ -111,6 +111,8 @@ public final class StateMirror {
     nodes = new NodeTable();
     reader.readAll().values().forEach(nodes::put);
     fullReadNanos = System.nanoTime();
+    // The timer has no event of its own, and others may be waiting for this generation.
+    hint();
   }
 
   private void onEvent(WatchedEvent event) {

@@ -30,10 +30,17 @@ public interface Disk {
 
   /** Replaces a file durably. After a power cut it is whole, and either the old one or the new. */
   default void replace(Path file, byte[] content) throws IOException {
-    Path next = file.resolveSibling(file.getFileName() + ".next");
-    Files.write(next, content);
-    force(next);
-    Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
+    install(stage(file, content), file);
+  }
+
+  /** The half of {@link #replace} that takes space. If it fails, it can be tried again. */
+  default Path stage(Path file, byte[] content) throws IOException {
+    return Files.write(file.resolveSibling(file.getFileName() + ".next"), content);
+  }
+
+  default void install(Path staged, Path file) throws IOException {
+    force(staged);
+    Files.move(staged, file, StandardCopyOption.ATOMIC_MOVE);
     forceDirectory(requireNonNull(file.getParent()));
   }
 }

@@ -78,9 +78,10 @@ final class JournalFiles implements Closeable {
       }
     }
     try {
-      return taken.get();
-    } catch (ExecutionException e) {
-      throw new IOException("Cannot prepare a journal file: " + e.getCause(), e);
+      return awaitPrepared(taken);
+    } catch (IOException longAgo) {
+      // The disk may have had no room when that was tried.
+      return awaitPrepared(preparer.submit(this::prepare));
     }
   }
 
@@ -111,6 +112,14 @@ final class JournalFiles implements Closeable {
     }
   }
 
+  private static Path awaitPrepared(Future<Path> file) throws IOException, InterruptedException {
+    try {
+      return file.get();
+    } catch (ExecutionException e) {
+      throw new IOException("Cannot prepare a journal file: " + e.getCause(), e);
+    }
+  }
+
   private Path prepare() throws IOException {
     Path file =
         IntStream.iterate(0, n -> n + 1)
@@ -125,6 +134,9 @@ final class JournalFiles implements Closeable {
         FileOps.writeFully(channel, zeros.clear().limit(Math.min(ZEROS_BYTES, fileBytes - at)), at);
       }
       disk.force(file, channel);
+    } catch (IOException e) {
+      Files.delete(file);
+      throw e;
     }
     disk.forceDirectory(directory);
     return file;

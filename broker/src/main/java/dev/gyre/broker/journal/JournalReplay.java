@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -34,9 +33,7 @@ public final class JournalReplay extends InputStream {
   public JournalReplay(Path directory, JournalPosition from) throws IOException {
     this.directory = directory;
     var found = new ArrayList<Found>();
-    if (!Files.isDirectory(directory)) {
-      throw new IOException("The journal, " + directory + ", is missing");
-    }
+
     for (Path file : JournalFiles.list(directory)) {
       findFrames(file, from, found);
     }

@@ -76,6 +76,10 @@ public final class LogCursor {
         positionOffset = batchEnd;
         position = start + buffer.position();
       }
+      if (positionOffset < endOffset) {
+        // The buffer may have ended with one of Chronicle's index pages, or held nothing else.
+        position = start + buffer.position();
+      }
     } catch (GyreException damage) {
       if (size == 0) {
         throw damage;

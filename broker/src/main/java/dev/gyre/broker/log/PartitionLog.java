@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 public final class PartitionLog {
   private final CopyName name;
   private final Path directory;
-  private final int blockBytes;
 
   // For any thread.
   private final CopyOnWriteArrayList<Segment> segments = new CopyOnWriteArrayList<>();
@@ -36,6 +35,7 @@ public final class PartitionLog {
   private volatile int lastEpoch = -1;
 
   // For the appender thread.
+  private final OpenWriters writers;
   private final ProducerTable producers;
 
   /** The offset at which each leader epoch in the log begins. */
@@ -46,13 +46,10 @@ public final class PartitionLog {
   /** The segment that takes appends. One that an earlier process wrote never does. */
   private @Nullable Segment active;
 
-  private @Nullable SegmentWriter writer;
-  private long lastAppendNanos;
-
-  public PartitionLog(CopyName name, Path partitions, int blockBytes, ProducerQuota quota) {
+  public PartitionLog(CopyName name, Path partitions, OpenWriters writers, ProducerQuota quota) {
     this.name = name;
     this.directory = partitions.resolve(name.directoryName());
-    this.blockBytes = blockBytes;
+    this.writers = writers;
     this.producers = new ProducerTable(quota);
   }
 
@@ -147,7 +144,7 @@ public final class PartitionLog {
     if (active != null && active.sizeInBytes() + batch.sizeInBytes() > segmentBytes) {
       seal();
     }
-    long position = openWriter().append(batch.bytes());
+    long position = openWriter(nowNanos).append(batch.bytes());
     if (active == null) {
       active = Segment.startingWith(directory, batch, position);
       segments.add(active);
@@ -160,14 +157,14 @@ public final class PartitionLog {
       epochStarts.put(batch.leaderEpoch(), batch.baseOffset());
       lastEpoch = batch.leaderEpoch();
     }
-    lastAppendNanos = nowNanos;
+
     endOffset = batch.endOffset();
   }
 
   /** Ends the active segment, if there is one. The next append begins another. */
   public void seal() {
-    closeWriter();
     if (active != null) {
+      writers.close(active.directory());
       // The next checkpoint saves its index.
       unsynced.add(active);
       active = null;
@@ -178,12 +175,8 @@ public final class PartitionLog {
     return !segment.equals(active);
   }
 
-  /** Frees what has not been used for a while: producers' state, descriptors and mappings. */
-  public void tidy(long nowNanos, long idleNanos) {
+  public void expireProducers(long nowNanos) {
     producers.expire(nowNanos);
-    if (nowNanos - lastAppendNanos > idleNanos) {
-      closeWriter();
-    }
   }
 
   /** Lets go of everything but the files. */
@@ -250,31 +243,21 @@ public final class PartitionLog {
     }
   }
 
-  private SegmentWriter openWriter() {
-    if (writer == null) {
-      Path queue = active == null ? Segment.directoryOf(directory, endOffset) : active.directory();
-      try {
-        if (active == null) {
-          // An earlier try may have left a half-made queue, which Chronicle would wait for.
-          FileOps.deleteTree(queue);
-          Files.createDirectories(queue);
-        }
-        writer = new SegmentWriter(queue, blockBytes);
-      } catch (IOException | RuntimeException e) {
-        seal();
-        throw new GyreException(
-            ErrorCode.STORAGE_FAILED,
-            "The broker cannot open a segment of " + name + ": " + e + ".",
-            e);
+  private SegmentWriter openWriter(long nowNanos) {
+    try {
+      if (active != null) {
+        return writers.get(active.directory(), nowNanos);
       }
-    }
-    return writer;
-  }
-
-  private void closeWriter() {
-    if (writer != null) {
-      writer.close();
-      writer = null;
+      Path queue = Segment.directoryOf(directory, endOffset);
+      // An earlier try may have left a half-made queue, which Chronicle would wait for.
+      FileOps.deleteTree(queue);
+      return writers.get(Files.createDirectories(queue), nowNanos);
+    } catch (IOException | RuntimeException e) {
+      seal();
+      throw new GyreException(
+          ErrorCode.STORAGE_FAILED,
+          "The broker cannot open a segment of " + name + ": " + e + ".",
+          e);
     }
   }
 }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.gyre.broker.disk.FileOps;
 import java.io.IOException;
-import java.lang.ref.Reference;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import net.openhft.chronicle.bytes.Bytes;
@@ -74,18 +74,37 @@ public final class SegmentWriter implements AutoCloseable {
   /** Copies a batch from direct memory into the mapped file. Returns its excerpt's position. */
   long append(ByteBuffer batch) {
     source.set(Jvm.address(batch), batch.limit());
+    Bytes<?> file;
+    long start;
     try (DocumentContext excerpt = appender.writingDocument()) {
-      Bytes<?> file = requireNonNull(excerpt.wire()).bytes();
-      long position = file.writePosition() - Excerpts.HEADER_BYTES;
+      file = requireNonNull(excerpt.wire()).bytes();
+      start = file.writePosition();
       try {
         file.write(source, 0L, (long) batch.limit());
       } catch (RuntimeException | Error e) {
         excerpt.rollbackOnClose();
         throw e;
-      } finally {
-        Reference.reachabilityFence(batch);
       }
-      return position;
+    }
+    checkWritten(batch, file, start);
+    return start - Excerpts.HEADER_BYTES;
+  }
+
+  /**
+   * When the kernel finds no room for a mapped page, the JVM abandons the copy and throws at some
+   * later point, perhaps after the batch has been acknowledged. The copy runs forwards into zeros,
+   * so it is whole if the batch's last byte other than zero has arrived.
+   */
+  private static void checkWritten(ByteBuffer batch, Bytes<?> file, long start) {
+    int last = batch.limit() - 1;
+    while (batch.get(last) == 0) {
+      last--;
+    }
+    if (file.readInt(start - Excerpts.HEADER_BYTES) != batch.limit()
+        || file.readByte(start + last) != batch.get(last)) {
+      throw new UncheckedIOException(
+          new IOException(
+              "A write to a mapped segment did not arrive. The disk is full or failing"));
     }
   }
 

@@ -4,6 +4,7 @@ import dev.gyre.broker.cluster.Led;
 import dev.gyre.broker.settings.TopicSettings;
 import dev.gyre.broker.store.Append;
 import dev.gyre.broker.store.LogStore;
+import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.batch.BatchValidator;
 import dev.gyre.protocol.batch.RecordBatch;
@@ -16,6 +17,9 @@ import java.util.concurrent.CompletableFuture;
 
 /** Validates producers' batches, stores them, and answers once they are committed. */
 public final class AppendService {
+  /** Bounds how long a small request can keep the caller's thread decompressing. */
+  private static final int MAX_EXPANDED_BYTES = 16 << 20;
+
   private final Replicas replicas;
   private final LogStore store;
   private final ThreadLocal<BatchValidator> validators =
@@ -44,8 +48,14 @@ public final class AppendService {
     var appends = new ArrayList<Append>(writes.size());
     var accepted = new ArrayList<Accepted>(writes.size());
     BatchValidator validator = validators.get();
+    long expansionLimit = validator.expandedBytes() + MAX_EXPANDED_BYTES;
     for (int i = 0; i < outcomes.length; i++) {
       try {
+        if (validator.expandedBytes() > expansionLimit) {
+          throw new GyreException(
+              ErrorCode.UNAVAILABLE,
+              "The batches before it in the request decompress to all that one request may. Send it again.");
+        }
         Replica replica = replicas.leader(writes.get(i).partition());
         Led led = replica.leadership();
         TopicSettings settings = led.topic().settings();

@@ -15,8 +15,10 @@ public final class PartitionReader implements AutoCloseable {
   private final Replica replica;
   private final LogCursor cursor;
   private final Runnable onNews;
+  private final Runnable onClose;
 
-  PartitionReader(Replica replica, long offset, Runnable onNews) {
+  PartitionReader(Replica replica, long offset, Runnable onNews, Runnable onClose) {
+    this.onClose = onClose;
     this.replica = replica;
     this.cursor = new LogCursor(replica.log(), offset);
     this.onNews = onNews;
@@ -61,7 +63,9 @@ public final class PartitionReader implements AutoCloseable {
 
   @Override
   public void close() {
-    replica.unwatch(onNews);
+    if (replica.unwatch(onNews)) {
+      onClose.run();
+    }
   }
 
   static GyreException unreadable(IOException cause) {

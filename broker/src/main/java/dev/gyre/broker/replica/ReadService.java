@@ -7,9 +7,14 @@ import dev.gyre.protocol.message.ListOffsets;
 import dev.gyre.protocol.message.ListOffsets.Offsets;
 import dev.gyre.protocol.message.PartitionRef;
 import java.io.IOException;
+import java.util.concurrent.Semaphore;
 
 /** Lets consumers at committed records, and at nothing else. */
 public final class ReadService {
+  /** Bounds the heap that consumers' places take, at some 250 bytes each. */
+  private static final int MAX_READERS = 250_000;
+
+  private final Semaphore readers = new Semaphore(MAX_READERS);
   private final Replicas replicas;
 
   public ReadService(Replicas replicas) {
@@ -31,7 +36,14 @@ public final class ReadService {
           ErrorCode.OFFSET_OUT_OF_RANGE,
           "The partition starts at %d and ends at %d.".formatted(start, end));
     }
-    return new PartitionReader(replica, offset, onNews);
+    if (!readers.tryAcquire()) {
+      throw new GyreException(
+          ErrorCode.UNAVAILABLE,
+          "The broker serves "
+              + MAX_READERS
+              + " pairs of consumer and partition, which is its limit.");
+    }
+    return new PartitionReader(replica, offset, onNews, readers::release);
   }
 
   /**

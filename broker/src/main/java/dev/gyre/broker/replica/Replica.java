@@ -68,8 +68,8 @@ final class Replica {
     watchers.add(watcher);
   }
 
-  void unwatch(Runnable watcher) {
-    watchers.remove(watcher);
+  boolean unwatch(Runnable watcher) {
+    return watchers.remove(watcher);
   }
 
   static GyreException notLeader() {

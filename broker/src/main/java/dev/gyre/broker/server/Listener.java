@@ -7,6 +7,7 @@ import dev.gyre.broker.settings.BrokerSettings;
 import dev.gyre.protocol.Address;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.wire.FrameReader;
 import dev.gyre.protocol.wire.Handshake;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.PooledByteBufAllocator;
@@ -25,6 +26,7 @@ import java.net.InetSocketAddress;
 import java.util.Objects;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,11 +41,17 @@ public final class Listener implements AutoCloseable {
   private static final int MAX_CONTROL_BYTES = 256 << 10;
 
   private static final long SMALL_REQUEST_BUDGET_BYTES = 8 << 20;
+  private static final long UNREAD_REPLY_BUDGET_BYTES = 32 << 20;
+
+  /** How many connections beyond the limit are told so at a time. Others are just closed. */
+  private static final int MAX_TURNED_AWAY = 32;
+
   private static final int CORES = Runtime.getRuntime().availableProcessors();
 
   private final BrokerSettings settings;
   private final MemoryBudget largeRequests;
   private final MemoryBudget smallRequests = new MemoryBudget(SMALL_REQUEST_BUDGET_BYTES);
+  private final MemoryBudget unreadReplies = new MemoryBudget(UNREAD_REPLY_BUDGET_BYTES);
   private final MemoryBudget deliveries;
   private final EventLoopGroup loops =
       new MultiThreadIoEventLoopGroup(
@@ -51,16 +59,23 @@ public final class Listener implements AutoCloseable {
   private final ChannelGroup connections =
       new DefaultChannelGroup(loops.next(), /* stayClosed= */ true);
 
-  /** Its queue holds one round and a connection's unanswered requests, at most, per connection. */
+  /** Its queue holds one round per connection at most. */
   private final ExecutorService readers =
       Executors.newFixedThreadPool(
           Math.min(2 * CORES, 16), new DefaultThreadFactory("gyre-reader"));
 
+  /** Lookups by time, which cannot hold deliveries up from here. Admission bounds the queue. */
+  private final ExecutorService searchers =
+      Executors.newFixedThreadPool(2, new DefaultThreadFactory("gyre-searcher"));
+
+  private final AtomicBoolean full = new AtomicBoolean();
+  private final int maxConnections;
   private final Channel port;
   private volatile @Nullable Services services;
 
   /** Binds the port, or throws {@link GyreException} with the reason as its cause. */
-  public Listener(BrokerSettings settings) {
+  public Listener(BrokerSettings settings, int maxConnections) {
+    this.maxConnections = maxConnections;
     this.settings = settings;
     largeRequests = new MemoryBudget(settings.requestMemoryBytes());
     deliveries = new MemoryBudget(settings.deliveryMemoryBytes());
@@ -114,22 +129,37 @@ public final class Listener implements AutoCloseable {
   @Override
   public void close() {
     readers.shutdown();
+    searchers.shutdown();
     loops.shutdownGracefully(0, 5, SECONDS).awaitUninterruptibly(10, SECONDS);
+  }
+
+  private void turnAway(Channel channel, int excess) {
+    if (!full.getAndSet(true)) {
+      LOG.warn(
+          "Refusing connections: {} is all that max-connections and ulimit -n allow.",
+          maxConnections);
+    }
+    if (excess > MAX_TURNED_AWAY) {
+      channel.close();
+    } else {
+      channel
+          .pipeline()
+          .addLast(
+              new Handshake(new FrameReader(frameBytes -> false), 0), new TurnAway(maxConnections));
+    }
   }
 
   private void accept(Channel channel) {
     connections.add(channel);
-    if (connections.size() > settings.maxConnections()) {
-      LOG.warn(
-          "Refusing {}: there are {} connections, which is max-connections.",
-          channel.remoteAddress(),
-          settings.maxConnections());
-      channel.close();
+    int excess = connections.size() - maxConnections;
+    if (excess > 0) {
+      turnAway(channel, excess);
       return;
     }
+    full.set(false);
     Services served = requireNonNull(services);
     var admission = new Admission(channel, largeRequests, smallRequests);
-    var outbox = new Outbox(channel);
+    var outbox = new Outbox(channel, unreadReplies);
     var pusher = new Pusher(channel, outbox, served.reads(), deliveries, readers);
     admission.reader().readDirectlyFrom(channel);
     channel
@@ -140,7 +170,7 @@ public final class Listener implements AutoCloseable {
                 channel,
                 admission,
                 outbox,
-                new Requests(served, readers),
+                new Requests(served, searchers),
                 pusher,
                 settings.stallTimeout()));
   }

@@ -19,12 +19,19 @@ final class MemoryBudget {
    * on any thread, and must not block. A connection has one claim waiting at most.
    */
   synchronized boolean acquire(int bytes, Runnable onGranted) {
-    if (waiting.isEmpty() && bytes <= available) {
-      available -= bytes;
-      return true;
+    boolean granted = tryAcquire(bytes);
+    if (!granted) {
+      waiting.add(new Claim(bytes, onGranted));
     }
-    waiting.add(new Claim(bytes, onGranted));
-    return false;
+    return granted;
+  }
+
+  synchronized boolean tryAcquire(int bytes) {
+    boolean granted = waiting.isEmpty() && bytes <= available;
+    if (granted) {
+      available -= bytes;
+    }
+    return granted;
   }
 
   void release(int bytes) {

@@ -1,20 +1,28 @@
 package dev.gyre.broker.server;
 
+import dev.gyre.protocol.message.Control;
 import dev.gyre.protocol.wire.Frame;
+import dev.gyre.protocol.wire.SendProgress;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 
 /** Writes a connection's frames, and notices a peer that has stopped reading them. */
 final class Outbox {
   private final Channel channel;
+  private final MemoryBudget unreadReplies;
+  private final SendProgress sendProgress = new SendProgress();
   private int unwritten;
   private long lastProgressNanos;
 
-  Outbox(Channel channel) {
+  Outbox(Channel channel, MemoryBudget unreadReplies) {
     this.channel = channel;
+    this.unreadReplies = unreadReplies;
   }
 
-  /** The future completes when the socket has taken the frame, or the connection has closed. */
+  /**
+   * Queues a frame whose memory the caller accounts for. The future completes when the socket has
+   * taken it, or the connection has closed.
+   */
   ChannelFuture write(Frame frame) {
     if (unwritten++ == 0) {
       lastProgressNanos = System.nanoTime();
@@ -32,7 +40,26 @@ final class Outbox {
     channel.flush();
   }
 
+  /** Sends a message now. If it has to wait and too many replies do, the connection is closed. */
+  void send(int requestId, Control message) {
+    long before = SendProgress.unsentBytes(channel);
+    ChannelFuture written = write(new Frame(requestId, message));
+    int bytes = (int) (SendProgress.unsentBytes(channel) - before);
+    flush();
+    if (written.isDone()) {
+      return;
+    }
+    if (unreadReplies.tryAcquire(bytes)) {
+      written.addListener(done -> unreadReplies.release(bytes));
+    } else {
+      channel.close();
+    }
+  }
+
   boolean isStuckSince(long nanos) {
+    if (sendProgress.hasAdvanced(channel)) {
+      lastProgressNanos = System.nanoTime();
+    }
     return unwritten > 0 && lastProgressNanos - nanos < 0;
   }
 }

@@ -27,7 +27,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * of reads runs at a time, so a consumer that stalls holds a round or two of memory and no more.
  */
 final class Pusher {
-  private static final int MAX_STREAMS = 100_000;
 
   private final Channel channel;
   private final Outbox outbox;
@@ -121,22 +120,15 @@ final class Pusher {
   private void subscribe(Subscribe request) {
     try {
       // Streams that have ended stay in the queue until there is credit to get to them.
-      if (ready.size() >= 2 * MAX_STREAMS) {
+      if (ready.size() > 2 * streams.size()) {
         ready.removeIf(stream -> stream.ended);
-      }
-      if (streams.size() >= MAX_STREAMS) {
-        throw new GyreException(
-            ErrorCode.LIMIT_EXCEEDED,
-            "A connection can read " + MAX_STREAMS + " partitions at most.");
       }
       var stream = new Stream(request);
       streams.put(stream.id, stream);
       requeue(stream);
       push();
     } catch (GyreException refusal) {
-      outbox.write(
-          new Frame(Frame.ONE_WAY, new StreamEnded(request.stream(), Failure.of(refusal))));
-      outbox.flush();
+      outbox.send(Frame.ONE_WAY, new StreamEnded(request.stream(), Failure.of(refusal)));
     }
   }
 

@@ -29,18 +29,20 @@ import java.util.concurrent.Executor;
 /** Answers each kind of request by calling a service. Thread-safe, and it never blocks. */
 final class Requests {
   private final Services services;
-  private final Executor readers;
+  private final Executor searchers;
 
-  Requests(Services services, Executor readers) {
+  Requests(Services services, Executor searchers) {
     this.services = services;
-    this.readers = readers;
+    this.searchers = searchers;
   }
 
   /** The payload has to stay valid until the reply is there. */
   CompletableFuture<? extends Control> answer(Control request, ByteBuf payload) {
     try {
       return request instanceof Produce produce ? produce(produce, payload) : answer(request);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
+      // Such as a codec that cannot load. Without an answer the request's memory would never be
+      // freed.
       return CompletableFuture.failedFuture(e);
     }
   }
@@ -100,7 +102,7 @@ final class Requests {
                 request.partitions().stream()
                     .map(partition -> services.reads().offsets(partition, request.timestamp()))
                     .toList()),
-        readers);
+        request.timestamp() == ListOffsets.NO_TIME ? Runnable::run : searchers);
   }
 
   private static CompletableFuture<Done> done(CompletableFuture<Void> change) {

@@ -90,7 +90,7 @@ final class Round {
       try {
         read.bytes = read.stream.reader.plan(maxBytes - plannedBytes);
         plannedBytes += read.bytes;
-      } catch (RuntimeException e) {
+      } catch (RuntimeException | Error e) {
         read.failure = e;
       }
     }
@@ -114,7 +114,7 @@ final class Round {
         if (read.failure == null && read.bytes > 0) {
           read.bytes = read.stream.reader.read(memory.nioBuffer(read.index, read.bytes));
         }
-      } catch (RuntimeException e) {
+      } catch (RuntimeException | Error e) {
         read.failure = e;
       }
     }

@@ -6,7 +6,6 @@ import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.Failure;
 import dev.gyre.protocol.wire.Frame;
-import dev.gyre.protocol.wire.FrameReader;
 import dev.gyre.protocol.wire.Handshake;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -75,9 +74,7 @@ final class Session extends ChannelInboundHandlerAdapter {
         .answer(frame.message(), frame.payload())
         .whenCompleteAsync(
             (reply, failure) -> {
-              outbox.write(
-                  new Frame(frame.requestId(), failure == null ? reply : failureOf(failure)));
-              outbox.flush();
+              outbox.send(frame.requestId(), failure == null ? reply : failureOf(failure));
               finish(frame, permit);
             },
             this::onEventLoop);
@@ -106,8 +103,7 @@ final class Session extends ChannelInboundHandlerAdapter {
       Failure failure = failureOf(cause);
       LOG.info("Closing the connection from {}. {}", channel.remoteAddress(), failure.message());
       if (greeted) {
-        outbox.write(new Frame(Frame.ONE_WAY, failure));
-        outbox.flush();
+        outbox.send(Frame.ONE_WAY, failure);
       }
     }
     channel.close();
@@ -130,11 +126,8 @@ final class Session extends ChannelInboundHandlerAdapter {
   /** A peer that stops half-way would otherwise keep memory that the others need. */
   private void closeIfStalled() {
     long since = System.nanoTime() - stallNanos;
-    FrameReader reader = admission.reader();
-    boolean silent =
-        greeted
-            ? reader.isMidFrame() && reader.lastReadNanos() - since < 0
-            : openedNanos - since < 0;
+
+    boolean silent = greeted ? admission.reader().isStuckSince(since) : openedNanos - since < 0;
     if (silent || outbox.isStuckSince(since)) {
       LOG.info(
           "Closing the connection from {}, which has stopped {}.",

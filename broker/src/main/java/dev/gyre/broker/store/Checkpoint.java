@@ -25,7 +25,7 @@ import java.util.Set;
  * <pre>
  * int64, int64  the journal's run and position
  * int32         the number of copies, then each one's name, segments, epochs and producers
- * int32         the number of dropped copies whose files may be left, then their names
+ *
  * </pre>
  */
 final class Checkpoint {
@@ -43,7 +43,7 @@ final class Checkpoint {
   Checkpoint(Copies copies, JournalPosition position) throws IOException {
     this.position = position;
     dropped = copies.takeDropped();
-    content = encode(position, copies.all(), dropped);
+    content = encode(position, copies.all());
     for (PartitionLog log : copies.all()) {
       for (Segment segment : log.takeUnsynced()) {
         unsynced.add(segment);
@@ -62,7 +62,7 @@ final class Checkpoint {
   }
 
   static byte[] ofNothing() throws IOException {
-    return encode(JournalPosition.ORIGIN, List.of(), List.of());
+    return encode(JournalPosition.ORIGIN, List.of());
   }
 
   /**
@@ -75,9 +75,7 @@ final class Checkpoint {
     for (int i = in.readInt(); i > 0; i--) {
       copies.add(CopyName.read(in)).read(in, nowNanos);
     }
-    for (int i = in.readInt(); i > 0; i--) {
-      copies.drop(CopyName.read(in));
-    }
+
     return position;
   }
 
@@ -85,27 +83,43 @@ final class Checkpoint {
     return position;
   }
 
-  /** Syncs the segments, then records that, and only then deletes what was dropped. */
+  /**
+   * Deletes what was dropped, syncs the segments, and then records that. The journal has to be
+   * durable up to here, so that a drop that is cut short is replayed.
+   *
+   * @throws NotWritten if all but the last step is done, and a later checkpoint can take its place
+   */
   void store(DataDirectory directory) throws IOException {
     Disk disk = directory.disk();
+    Layout layout = directory.layout();
+    for (CopyName name : dropped) {
+      FileOps.deleteTree(layout.partitions().resolve(name.directoryName()));
+      directories.add(layout.partitions());
+    }
     for (Segment segment : unsynced) {
       disk.force(segment.file());
     }
     for (Path changed : directories) {
       disk.forceDirectory(changed);
     }
-    disk.replace(directory.layout().checkpoint(), content);
     sealed.forEach(Segment::saveIndex);
-    for (CopyName name : dropped) {
-      FileOps.deleteTree(directory.layout().partitions().resolve(name.directoryName()));
+    Path staged;
+    try {
+      staged = disk.stage(layout.checkpoint(), content);
+    } catch (IOException e) {
+      throw new NotWritten(e);
     }
-    if (!dropped.isEmpty()) {
-      disk.forceDirectory(directory.layout().partitions());
+    disk.install(staged, layout.checkpoint());
+  }
+
+  /** The file could not be written, most likely because something else has filled the disk. */
+  static final class NotWritten extends IOException {
+    NotWritten(IOException cause) {
+      super("Cannot write a checkpoint: " + FileOps.describe(cause), cause);
     }
   }
 
-  private static byte[] encode(
-      JournalPosition position, Collection<PartitionLog> logs, List<CopyName> dropped)
+  private static byte[] encode(JournalPosition position, Collection<PartitionLog> logs)
       throws IOException {
     return CheckedFile.encode(
         FORMAT,
@@ -116,10 +130,6 @@ final class Checkpoint {
           for (PartitionLog log : logs) {
             log.name().write(out);
             log.write(out);
-          }
-          out.writeInt(dropped.size());
-          for (CopyName name : dropped) {
-            name.write(out);
           }
         });
   }

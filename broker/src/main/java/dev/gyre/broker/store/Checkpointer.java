@@ -9,9 +9,13 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Decides when to take a checkpoint, and stores it in the background. Owned by the appender. */
 final class Checkpointer {
+  private static final Logger LOG = LoggerFactory.getLogger(Checkpointer.class);
+
   private final DataDirectory directory;
   private final Copies copies;
   private final Journal journal;
@@ -20,7 +24,9 @@ final class Checkpointer {
       Executors.newSingleThreadExecutor(task -> new Thread(task, "gyre-checkpoint"));
 
   private CompletableFuture<?> latest = CompletableFuture.completedFuture(null);
-  private JournalPosition latestPosition;
+
+  /** What the checkpoint on disk covers. */
+  private volatile JournalPosition storedPosition;
 
   Checkpointer(
       DataDirectory directory, Copies copies, Journal journal, Consumer<Throwable> onFailure) {
@@ -28,13 +34,13 @@ final class Checkpointer {
     this.copies = copies;
     this.journal = journal;
     this.onFailure = onFailure;
-    latestPosition = journal.position();
+    storedPosition = journal.position();
   }
 
   /** Takes one now. It is stored after those before it, and fails if they do. */
   CompletableFuture<?> take() throws IOException {
     var checkpoint = new Checkpoint(copies, journal.position());
-    latestPosition = checkpoint.position();
+
     // The journal has to reach the position first, or a replay would take it for damaged.
     latest =
         CompletableFuture.allOf(latest, journal.sync())
@@ -49,7 +55,7 @@ final class Checkpointer {
   }
 
   void takeIfChanged() throws IOException {
-    if (latest.isDone() && !journal.position().equals(latestPosition)) {
+    if (latest.isDone() && !journal.position().equals(storedPosition)) {
       take();
     }
   }
@@ -74,9 +80,16 @@ final class Checkpointer {
   private void store(Checkpoint checkpoint) {
     try {
       checkpoint.store(directory);
+      journal.release(checkpoint.position());
+      storedPosition = checkpoint.position();
+    } catch (Checkpoint.NotWritten e) {
+      if (journal.isFull()) {
+        throw new UncheckedIOException(e);
+      }
+      // The journal keeps it all for now, so reads can go on.
+      LOG.warn("{}. It will be tried again.", e.getMessage());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    journal.release(checkpoint.position());
   }
 }

@@ -1,10 +1,14 @@
 package dev.gyre.broker.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gyre.broker.log.CopyName;
+import dev.gyre.broker.log.OpenWriters;
 import dev.gyre.broker.log.PartitionLog;
 import dev.gyre.broker.log.ProducerQuota;
 import dev.gyre.protocol.message.PartitionRef;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -15,16 +19,16 @@ import org.jspecify.annotations.Nullable;
 /** The copies of partitions in a directory. The appender thread changes it, and any may look. */
 final class Copies {
   private final Path partitions;
-  private final int blockBytes;
+  private final OpenWriters writers;
   private final ProducerQuota quota;
   private final Map<PartitionRef, PartitionLog> logs = new ConcurrentHashMap<>();
 
-  /** Copies whose files go once a checkpoint has recorded that. */
+  /** Copies whose files the next checkpoint deletes. */
   private final List<CopyName> dropped = new ArrayList<>();
 
-  Copies(Path partitions, int blockBytes, int maxProducerStates) {
+  Copies(Path partitions, OpenWriters writers, int maxProducerStates) {
     this.partitions = partitions;
-    this.blockBytes = blockBytes;
+    this.writers = writers;
     this.quota = new ProducerQuota(maxProducerStates);
   }
 
@@ -37,7 +41,7 @@ final class Copies {
   }
 
   PartitionLog add(CopyName name) {
-    var log = new PartitionLog(name, partitions, blockBytes, quota);
+    var log = new PartitionLog(name, partitions, writers, quota);
     if (logs.putIfAbsent(name.partition(), log) != null) {
       throw new IllegalStateException("There is a copy of " + name + " already");
     }
@@ -45,12 +49,14 @@ final class Copies {
   }
 
   void drop(CopyName name) {
-    PartitionLog log = logs.get(name.partition());
-    if (log != null && log.name().equals(name)) {
-      logs.remove(name.partition());
-      log.abandon();
-    }
+    requireNonNull(logs.remove(name.partition())).abandon();
     dropped.add(name);
+  }
+
+  /** Frees what has not been used for a while: producers' state, descriptors and mappings. */
+  void tidy(long nowNanos, Duration idleTime) {
+    all().forEach(log -> log.expireProducers(nowNanos));
+    writers.closeUnusedSince(nowNanos - idleTime.toNanos());
   }
 
   List<CopyName> takeDropped() {

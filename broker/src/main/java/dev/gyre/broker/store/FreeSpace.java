@@ -20,7 +20,7 @@ final class FreeSpace {
 
   // The file system is asked again after this much, or this long, since others use it too.
   private static final long MAX_ALLOWANCE_BYTES = 16 << 20;
-  private static final long MAX_AGE_NANOS = MILLISECONDS.toNanos(50);
+  private static final long MAX_AGE_NANOS = MILLISECONDS.toNanos(1);
 
   private final DataDirectory directory;
   private final long floorBytes;
@@ -49,6 +49,10 @@ final class FreeSpace {
       }
     }
     allowanceBytes -= cost;
+  }
+
+  boolean hasRoom() throws IOException {
+    return directory.disk().usableBytes(directory.layout().root()) > floorBytes;
   }
 
   private GyreException refusal(long usable) {

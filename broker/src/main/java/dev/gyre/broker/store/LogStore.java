@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.gyre.broker.journal.Journal;
 import dev.gyre.broker.log.CopyName;
+import dev.gyre.broker.log.OpenWriters;
 import dev.gyre.broker.log.PartitionLog;
 import dev.gyre.broker.log.SegmentWriter;
 import dev.gyre.protocol.ErrorCode;
@@ -84,7 +85,9 @@ public final class LogStore implements Closeable {
         Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "gyre-appender"));
     var copies =
         new Copies(
-            directory.layout().partitions(), config.blockBytes(), config.maxProducerStates());
+            directory.layout().partitions(),
+            new OpenWriters(config.maxOpenSegments(), config.blockBytes()),
+            config.maxProducerStates());
     // Chronicle ties a queue to the thread that writes to it, so the replay runs there too.
     Future<Journal> recovered =
         appender.submit(
@@ -118,7 +121,9 @@ public final class LogStore implements Closeable {
   public void warmUp() {
     submit(
         () -> {
-          SegmentWriter.warmUp(scratch);
+          if (freeSpace.hasRoom()) {
+            SegmentWriter.warmUp(scratch);
+          }
           return CompletableFuture.completedFuture(null);
         });
   }
@@ -186,6 +191,9 @@ public final class LogStore implements Closeable {
   /** Finishes what was submitted, and takes a last checkpoint unless the store has failed. */
   @Override
   public void close() throws IOException {
+    if (appender.isShutdown()) {
+      return;
+    }
     appender.execute(() -> copies.all().forEach(PartitionLog::seal));
     CompletableFuture<?> last = checkpoint();
     appender.shutdown();
@@ -220,8 +228,7 @@ public final class LogStore implements Closeable {
   }
 
   private CompletableFuture<Void> tidy(StoreConfig config) throws IOException {
-    long nowNanos = System.nanoTime();
-    copies.all().forEach(log -> log.tidy(nowNanos, config.idleTime().toNanos()));
+    copies.tidy(System.nanoTime(), config.idleTime());
     checkpointer.takeIfChanged();
     return CompletableFuture.completedFuture(null);
   }

@@ -1,5 +1,6 @@
 package dev.gyre.broker.store;
 
+import dev.gyre.broker.disk.FileOps;
 import dev.gyre.broker.journal.JournalPosition;
 import dev.gyre.broker.journal.JournalReplay;
 import dev.gyre.broker.log.CopyName;
@@ -26,18 +27,22 @@ final class Recovery implements Entries.Handler {
 
   /** Fills {@code copies}, makes all of it durable, and returns where the next run begins. */
   static JournalPosition recover(DataDirectory directory, Copies copies) throws IOException {
+    Layout layout = directory.layout();
     // A process that was killed may have renamed a checkpoint into place without syncing that.
-    directory.disk().forceDirectory(directory.layout().root());
-    JournalPosition checkpointed = Checkpoint.load(directory.layout(), copies);
+    directory.disk().forceDirectory(layout.root());
+    JournalPosition checkpointed = Checkpoint.load(layout, copies);
+    if (FileOps.list(layout.journal()).isEmpty() && !FileOps.list(layout.partitions()).isEmpty()) {
+      throw new IOException("The journal, " + layout.journal() + ", is missing");
+    }
     // Whatever is wrong with the journal has to show while the segments' tails are still there.
-    try (var journal = new JournalReplay(directory.layout().journal(), checkpointed)) {
+    try (var journal = new JournalReplay(layout.journal(), checkpointed)) {
       journal.transferTo(OutputStream.nullOutputStream());
     }
     var recovery = new Recovery(copies);
     for (PartitionLog log : copies.all()) {
       recovery.adopt(log);
     }
-    Entries.replay(directory.layout().journal(), checkpointed, recovery);
+    Entries.replay(layout.journal(), checkpointed, recovery);
     JournalPosition next = checkpointed.nextRun();
     new Checkpoint(copies, next).store(directory);
     return next;

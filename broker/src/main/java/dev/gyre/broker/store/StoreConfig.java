@@ -15,17 +15,23 @@ public record StoreConfig(
     int blockBytes,
     long minFreeBytes,
     int maxProducerStates,
+    int maxOpenSegments,
     Duration checkpointInterval,
     Duration idleTime) {
   /** With the sizes that only tests change at their defaults. */
   public static StoreConfig of(
-      long journalBytes, long minFreeBytes, int maxProducerStates, Duration checkpointInterval) {
+      long journalBytes,
+      long minFreeBytes,
+      int maxProducerStates,
+      int maxOpenSegments,
+      Duration checkpointInterval) {
     return new StoreConfig(
         journalBytes,
         32 << 20,
         SegmentWriter.BLOCK_BYTES,
         minFreeBytes,
         maxProducerStates,
+        maxOpenSegments,
         checkpointInterval,
         Duration.ofMinutes(2));
   }

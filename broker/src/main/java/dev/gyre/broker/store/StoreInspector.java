@@ -3,10 +3,10 @@ package dev.gyre.broker.store;
 import dev.gyre.broker.disk.FileOps;
 import dev.gyre.broker.journal.JournalPosition;
 import dev.gyre.broker.log.CopyName;
+import dev.gyre.broker.log.OpenWriters;
 import dev.gyre.broker.log.PartitionLog;
 import dev.gyre.broker.log.Segment;
 import dev.gyre.broker.log.SegmentScanner;
-import dev.gyre.broker.log.SegmentWriter;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.Limits;
 import dev.gyre.protocol.batch.BatchValidator;
@@ -52,7 +52,7 @@ public final class StoreInspector {
   }
 
   private void inspect(Layout layout) throws IOException {
-    var copies = new Copies(layout.partitions(), SegmentWriter.BLOCK_BYTES, Integer.MAX_VALUE);
+    var copies = new Copies(layout.partitions(), new OpenWriters(0, 0), Integer.MAX_VALUE);
     JournalPosition checkpointed = Checkpoint.load(layout, copies);
     Comparator<PartitionLog> byName =
         Comparator.<PartitionLog, String>comparing(log -> log.name().topic())

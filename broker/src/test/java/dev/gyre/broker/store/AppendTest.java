@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
@@ -117,9 +118,9 @@ class AppendTest {
       assertThat(codeOf(test.append(batch(2, 0, 1, 0)))).isEqualTo(ErrorCode.TOO_MANY_PRODUCERS);
       assertThat(test.append(batch(1, 1, 2, 0))).isEqualTo(Outcome.stored(1));
 
-      test.log(0).tidy(System.nanoTime() + Limits.MAX_DELIVERY_TIMEOUT.toNanos(), Long.MAX_VALUE);
+      test.log(0).expireProducers(System.nanoTime() + Limits.MAX_DELIVERY_TIMEOUT.toNanos());
       assertThat(codeOf(test.append(batch(2, 0, 1, 0)))).isEqualTo(ErrorCode.TOO_MANY_PRODUCERS);
-      test.log(0).tidy(System.nanoTime() + Limits.PRODUCER_EXPIRY.toNanos(), Long.MAX_VALUE);
+      test.log(0).expireProducers(System.nanoTime() + Limits.PRODUCER_EXPIRY.toNanos());
       assertThat(test.append(batch(2, 0, 1, 0))).isEqualTo(Outcome.stored(2));
     }
   }
@@ -153,6 +154,47 @@ class AppendTest {
       }
       assertThat(test.log(0).segments()).hasSize(1);
       assertThat(test.read(0, 0)).isEqualTo(numbers(0, 3));
+    }
+  }
+
+  @Test
+  void morePartitionsThanOpenSegmentsTakeTurns() throws Exception {
+    Path maps = Path.of("/proc/self/maps");
+    try (var test = new TestStore(root)) {
+      for (int i = 0; i < 30; i++) {
+        test.send(i % 6, batch(i / 6, i / 6 + 1)).join();
+      }
+      await()
+          .until(
+              () ->
+                  Files.notExists(maps)
+                      || Files.readAllLines(maps).stream()
+                              .filter(line -> line.contains(root + "/") && line.endsWith(".cq4"))
+                              .count()
+                          == 2);
+      for (int partition = 0; partition < 6; partition++) {
+        assertThat(test.read(partition, 0)).isEqualTo(numbers(0, 5));
+      }
+    }
+  }
+
+  @Test
+  void aCheckpointThatFindsNoRoomIsPutOffAndADeletionStillWorks() throws Exception {
+    try (var test = new TestStore(root)) {
+      test.append(batch(0, 5));
+      Path copy = test.log(0).directory();
+      Path obstacle = Files.createDirectory(root.resolve("checkpoint.next"));
+      test.store.checkpoint().join();
+      assertThat(test.read(0, 0)).isEqualTo(numbers(0, 5));
+      test.store.drop(Set.of(TestStore.TOPIC)).join();
+      assertThat(copy).doesNotExist();
+      assertThat(test.store.failure()).isNotDone();
+      test.append(batch(0, 2));
+      test.store.close();
+      Files.delete(obstacle);
+    }
+    try (var test = new TestStore(root)) {
+      assertThat(test.read(0, 0)).isEqualTo(numbers(0, 2));
     }
   }
 

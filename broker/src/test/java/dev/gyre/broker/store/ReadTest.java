@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gyre.broker.log.LogCursor;
+import dev.gyre.broker.log.PartitionLog;
 import dev.gyre.broker.log.Segment;
 import dev.gyre.protocol.Compression;
 import dev.gyre.protocol.GyreException;
@@ -15,6 +16,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -71,6 +73,25 @@ class ReadTest {
         assertThat(test.log(0).offsetAtTime(time))
             .isEqualTo(
                 LongStream.range(0, times.length).filter(i -> times[(int) i] >= time).findFirst());
+      }
+    }
+  }
+
+  @Test
+  void chroniclesIndexPagesBetweenBatchesAreSteppedOver() throws Exception {
+    int tiny = 131_070;
+    var config = StoreConfig.of(128 << 20, 0, 10, 10, Duration.ofHours(1));
+    try (var test = new TestStore(root, TestStore.NO_SYNC, config)) {
+      PartitionLog log = test.log(0);
+      var appends =
+          IntStream.range(0, tiny + 6)
+              .mapToObj(
+                  i -> new Append(log, batch(1, i, i + 1, i < tiny ? 0 : 70_000), 0, 1 << 30));
+      test.store.append(appends.toList()).join();
+      for (int from = tiny; from < tiny + 6; from++) {
+        var read = new ArrayList<Integer>();
+        test.readInto(read, 0, from, 1);
+        assertThat(read).isEqualTo(numbers(from, tiny + 6));
       }
     }
   }

@@ -59,8 +59,10 @@ class RecoveryTest {
   @Test
   void aJournalThatWasDeletedRefusesTheStart() throws Exception {
     Path crashed = crashAfterThreeBatches();
-    FileOps.deleteTree(crashed.resolve("journal"));
-    assertRefusedUntouched(crashed, "journal");
+    for (Path file : FileOps.list(crashed.resolve("journal"))) {
+      Files.delete(file);
+    }
+    assertRefusedUntouched(crashed, "is missing");
   }
 
   @Test

@@ -66,7 +66,7 @@ final class TestStore implements AutoCloseable {
 
   static StoreConfig config(int maxProducers, Duration tidyInterval) {
     return new StoreConfig(
-        4 * 65_536, 65_536, 256 << 10, 1 << 20, maxProducers, tidyInterval, Duration.ZERO);
+        4 * 65_536, 65_536, 256 << 10, 1 << 20, maxProducers, 2, tidyInterval, Duration.ZERO);
   }
 
   static PartitionRef ref(int partition) {

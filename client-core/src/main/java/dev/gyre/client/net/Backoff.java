@@ -23,7 +23,7 @@ public final class Backoff {
   }
 
   /** Sleeps before the next try. Returns false, at once, if that would come after the deadline. */
-  boolean pause(Deadline deadline) {
+  public boolean pause(Deadline deadline) {
     long millis = nextMillis();
     if (MILLISECONDS.toNanos(millis) >= deadline.remainingNanos()) {
       return false;

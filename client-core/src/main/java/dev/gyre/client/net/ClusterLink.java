@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.gyre.protocol.Address;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.Command;
 import dev.gyre.protocol.message.Control;
 import dev.gyre.protocol.message.FetchBrokers;
 import dev.gyre.protocol.message.FetchMetadata;
@@ -93,14 +94,14 @@ public final class ClusterLink implements AutoCloseable {
     return opened.ready();
   }
 
-  public CompletableFuture<Connection> anyConnection() {
-    return connection(candidates.getFirst());
-  }
-
   public <R extends Control> CompletableFuture<R> askAny(Request<R> request) {
     Address asked = candidates.getFirst();
     return connection(asked)
-        .thenCompose(connection -> connection.request(request))
+        .thenCompose(
+            connection ->
+                request instanceof Command
+                    ? sendChange(connection, request)
+                    : connection.request(request))
         .whenComplete(
             (reply, failure) -> {
               if (reply instanceof Metadata metadata) {
@@ -150,21 +151,23 @@ public final class ClusterLink implements AutoCloseable {
   /** Runs the attempt on the I/O thread until it succeeds, fails for good or runs out of time. */
   public <T> T retry(Deadline deadline, Supplier<CompletableFuture<T>> attempt) {
     var backoff = new Backoff();
-    while (true) {
+    GyreException passing = null;
+    do {
       try {
         return once(deadline, attempt);
       } catch (GyreException e) {
-        if (!e.code().isPassing()) {
+        if (e.code().isPassing()) {
+          passing = e;
+        } else if (e.code() != ErrorCode.TIMED_OUT || passing == null) {
+          // A last try that ran out of time says less than the fault before it.
           throw e;
         }
-        if (!backoff.pause(deadline)) {
-          throw new GyreException(
-              ErrorCode.TIMED_OUT,
-              "Gave up after " + Deadline.format(deadline.timeout()) + ". " + e.getMessage(),
-              e);
-        }
       }
-    }
+    } while (backoff.pause(deadline));
+    throw new GyreException(
+        ErrorCode.TIMED_OUT,
+        "Gave up after " + Deadline.format(deadline.timeout()) + ". " + passing.getMessage(),
+        passing);
   }
 
   /** Runs the attempt on the I/O thread, and waits for its result. */
@@ -199,6 +202,21 @@ public final class ClusterLink implements AutoCloseable {
     loop.execute(
         () -> List.copyOf(connections.values()).forEach(open -> open.close(closedFailure())));
     group.shutdownGracefully(0, 5, SECONDS).awaitUninterruptibly(5, SECONDS);
+  }
+
+  /** A lost reply is no passing fault: a repeat could not tell its own effect from another's. */
+  private static <R extends Control> CompletableFuture<R> sendChange(
+      Connection connection, Request<R> change) {
+    return connection
+        .request(change)
+        .exceptionally(
+            failure -> {
+              GyreException cause = GyreException.from(failure);
+              throw connection.closed().isDone()
+                  ? new GyreException(
+                      ErrorCode.UNANSWERED, String.valueOf(cause.getMessage()), cause)
+                  : cause;
+            });
   }
 
   private CompletableFuture<Metadata> greetSeeds() {

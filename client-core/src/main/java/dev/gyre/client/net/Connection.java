@@ -14,6 +14,7 @@ import dev.gyre.protocol.message.Request;
 import dev.gyre.protocol.wire.Frame;
 import dev.gyre.protocol.wire.FrameReader;
 import dev.gyre.protocol.wire.Handshake;
+import dev.gyre.protocol.wire.SendProgress;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.PooledByteBufAllocator;
@@ -63,6 +64,7 @@ public final class Connection {
   private final Map<Integer, CompletableFuture<Control>> unanswered = new LinkedHashMap<>();
   private final CompletableFuture<Connection> ready = new CompletableFuture<>();
   private final CompletableFuture<GyreException> closed = new CompletableFuture<>();
+  private final SendProgress sendProgress = new SendProgress();
   private @Nullable Channel channel;
   private int lastRequestId;
   private long lastReadNanos = reader.lastReadNanos();
@@ -183,7 +185,8 @@ public final class Connection {
   }
 
   private void tick() {
-    silentTicks = reader.lastReadNanos() == lastReadNanos ? silentTicks + 1 : 0;
+    boolean uploading = channel != null && sendProgress.hasAdvanced(channel);
+    silentTicks = uploading || reader.lastReadNanos() != lastReadNanos ? 0 : silentTicks + 1;
     lastReadNanos = reader.lastReadNanos();
     if (!ready.isDone()) {
       if (silentTicks >= GREETING_TICKS) {

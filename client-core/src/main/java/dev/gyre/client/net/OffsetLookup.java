@@ -9,6 +9,7 @@ import dev.gyre.protocol.Limits;
 import dev.gyre.protocol.message.Failure;
 import dev.gyre.protocol.message.ListOffsets;
 import dev.gyre.protocol.message.ListOffsets.Offsets;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -22,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Asks the owners of a topic's partitions for their offsets. It blocks. */
 public final class OffsetLookup {
+  /** Time for a try that begins just before the deadline, whose cut would hide the real fault. */
+  private static final Duration LAST_TRY = Duration.ofSeconds(1);
+
   private final ClusterLink link;
 
   public OffsetLookup(ClusterLink link) {
@@ -31,7 +35,13 @@ public final class OffsetLookup {
   /** The offsets of every partition asked for, or a {@link GyreException}. */
   public Map<Integer, Offsets> require(
       Route route, Collection<Integer> partitions, long timestamp, Deadline deadline) {
-    Map<Integer, Offsets> answers = tryUntil(route, partitions, timestamp, deadline, deadline);
+    Map<Integer, Offsets> answers =
+        tryUntil(
+            route,
+            partitions,
+            timestamp,
+            deadline,
+            Deadline.after(deadline.timeout().plus(LAST_TRY)));
     answers.forEach(
         (partition, offsets) -> {
           Failure failure = offsets.failure();
@@ -71,6 +81,20 @@ public final class OffsetLookup {
       }
       route = link.retry(deadline, () -> link.refresh(current));
     }
+  }
+
+  /** Asks about every partition of the topics at once, so silent owners cost one wait in all. */
+  public List<Map<Integer, Offsets>> tryOnce(List<Route> routes, Deadline deadline) {
+    return link.once(
+        deadline,
+        () -> {
+          var asked =
+              routes.stream()
+                  .map(route -> ask(route, route.partitionIds(), ListOffsets.NO_TIME))
+                  .toList();
+          return CompletableFuture.allOf(asked.toArray(CompletableFuture<?>[]::new))
+              .thenApply(done -> asked.stream().map(CompletableFuture::join).toList());
+        });
   }
 
   private static boolean isPassing(@Nullable Offsets offsets) {

@@ -10,6 +10,7 @@ import dev.gyre.protocol.message.TopicInfo;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A topic's partitions and where their owners listen, as one broker told it. */
@@ -29,6 +30,10 @@ public record Route(TopicInfo topic, Map<Integer, Address> brokers) {
 
   public int partitionCount() {
     return topic.partitions().size();
+  }
+
+  public List<Integer> partitionIds() {
+    return IntStream.range(0, partitionCount()).boxed().toList();
   }
 
   public PartitionRef ref(int partition) {

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.gyre.protocol.Address;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +20,8 @@ public final class RouteKeeper {
   private final Backoff backoff = new Backoff();
   private volatile Route route;
   private @Nullable CompletableFuture<Route> refreshing;
-  private long lastRefreshNanos = System.nanoTime();
+  private volatile long lastRefreshNanos = System.nanoTime();
+  private final AtomicBoolean refreshRequested = new AtomicBoolean();
 
   public RouteKeeper(ClusterLink link, Route route) {
     this.link = link;
@@ -37,6 +39,14 @@ public final class RouteKeeper {
     return owner == null
         ? CompletableFuture.failedFuture(route.offline(partition))
         : link.connection(owner);
+  }
+
+  /** Looks the topic up again, unless that was done a moment ago. Any thread may ask. */
+  public void refreshNowAndThen() {
+    if (System.nanoTime() - lastRefreshNanos > CALM_NANOS && !refreshRequested.getAndSet(true)) {
+      link.loop()
+          .execute(() -> refresh().whenComplete((fresh, failure) -> refreshRequested.set(false)));
+    }
   }
 
   /** Waits a little, then looks the topic up again. */

@@ -40,6 +40,20 @@ public final class BatchValidator {
             .formatted(contentBytes, maxRecordBytes));
   }
 
+  /** Throws {@link GyreException} if a record cannot have this many headers. */
+  public static void checkHeaderCount(int count) {
+    if (count > Limits.MAX_HEADERS) {
+      throw new GyreException(
+          ErrorCode.RECORD_TOO_LARGE,
+          "The record has %d headers, and the limit is %d.".formatted(count, Limits.MAX_HEADERS));
+    }
+  }
+
+  /** How many bytes it has decompressed in all, which is a measure of the time that took. */
+  public long expandedBytes() {
+    return cursor.expandedBytes();
+  }
+
   private static void checkHeader(RecordBatch batch) {
     if ((batch.attributes() & ~RecordBatch.COMPRESSION_MASK) != 0) {
       throw new GyreException(
@@ -69,6 +83,7 @@ public final class BatchValidator {
       if (cursor.contentBytes() > maxRecordBytes) {
         throw tooLarge(cursor.contentBytes(), maxRecordBytes);
       }
+      checkHeaderCount(cursor.headerCount());
       maxTimestamp = Math.max(maxTimestamp, cursor.timestamp());
     }
     // Lookup by time trusts this field.

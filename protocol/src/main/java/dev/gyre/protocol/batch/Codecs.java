@@ -26,6 +26,7 @@ final class Codecs {
   private static final int ZSTD_ID = 4;
 
   private byte[] expanded = new byte[0];
+  private long expandedBytes;
 
   static int idOf(Compression compression) {
     return switch (compression) {
@@ -87,6 +88,10 @@ final class Codecs {
     return ByteBuffer.wrap(expanded, 0, length);
   }
 
+  long expandedBytes() {
+    return expandedBytes;
+  }
+
   private static InputStream open(Compression compression, ByteBuffer body) throws IOException {
     var in = new ByteBufInputStream(Unpooled.wrappedBuffer(body));
     // Each LZ4 frame makes the reader allocate up to 8 MB, so only one is read, as in Kafka.
@@ -96,11 +101,20 @@ final class Codecs {
   }
 
   private int readAtMost(InputStream in, int limit) throws IOException {
-    int length = in.readNBytes(expanded, 0, expanded.length);
+    int length = readInto(in, 0);
     while (length == expanded.length && length < limit) {
       expanded = Arrays.copyOf(expanded, Math.min(limit, Math.max(64 << 10, 2 * length)));
-      length += in.readNBytes(expanded, length, expanded.length - length);
+      length += readInto(in, length);
     }
     return length;
+  }
+
+  private int readInto(InputStream in, int from) throws IOException {
+    int room = expanded.length - from;
+    // A read that throws counts in full.
+    expandedBytes += room;
+    int count = in.readNBytes(expanded, from, room);
+    expandedBytes -= room - count;
+    return count;
   }
 }

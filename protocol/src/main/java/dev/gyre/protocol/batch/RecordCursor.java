@@ -119,6 +119,14 @@ public final class RecordCursor {
     return headerCount == 0 ? List.of() : copyHeaders();
   }
 
+  public int headerCount() {
+    return headerCount;
+  }
+
+  long expandedBytes() {
+    return codecs.expandedBytes();
+  }
+
   /** What counts against {@code max-record-size}: key, value, and header names and values. */
   public int contentBytes() {
     return Math.max(0, keyLength) + Math.max(0, valueLength) + headerBytes;

@@ -29,6 +29,7 @@ public final class FrameReader extends ChannelInboundHandlerAdapter {
   private static final int SMALL_READ_BYTES = 16 << 10;
 
   private static final int READS_PER_TURN = 16;
+  private static final int MIN_PROGRESS_BYTES = 1 << 20;
 
   private final Gate gate;
   private final ArrayDeque<ByteBuf> unparsed = new ArrayDeque<>(2);
@@ -41,6 +42,9 @@ public final class FrameReader extends ChannelInboundHandlerAdapter {
   /** The rest of {@link #frame}, while the socket is reading into it. */
   private @Nullable ByteBuf lent;
 
+  private int checkedBytes;
+  private long progressNanos;
+
   private boolean parsing;
   private long lastReadNanos = System.nanoTime();
 
@@ -51,14 +55,17 @@ public final class FrameReader extends ChannelInboundHandlerAdapter {
   /** Asks the gate again about the frame that it refused, if there is one. */
   public void resume() {
     if (context != null && !parsing && frame == null && lengthBytesRead == Integer.BYTES) {
-      lastReadNanos = System.nanoTime();
       parse(context);
     }
   }
 
-  /** Whether a frame has been admitted and is waiting for the rest of its bytes. */
-  public boolean isMidFrame() {
-    return frame != null;
+  /** Whether a frame is half read, and has not come a megabyte further since the given time. */
+  public boolean isStuckSince(long nanos) {
+    if (frame != null && frame.writerIndex() - checkedBytes >= MIN_PROGRESS_BYTES) {
+      checkedBytes = frame.writerIndex();
+      progressNanos = System.nanoTime();
+    }
+    return frame != null && progressNanos - nanos < 0;
   }
 
   /** When bytes last arrived, by {@link System#nanoTime}. */
@@ -153,6 +160,8 @@ public final class FrameReader extends ChannelInboundHandlerAdapter {
     boolean admitted = gate.admit(length);
     if (admitted) {
       frame = ctx.alloc().directBuffer(length, length);
+      checkedBytes = 0;
+      progressNanos = System.nanoTime();
     }
     ctx.channel().config().setAutoRead(admitted);
     return admitted;

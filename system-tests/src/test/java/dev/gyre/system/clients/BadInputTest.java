@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gyre.client.Admin;
 import dev.gyre.consumer.Message;
+import dev.gyre.protocol.Compression;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.Limits;
 import dev.gyre.protocol.message.Done;
@@ -20,6 +21,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -92,6 +94,17 @@ class BadInputTest {
         .send(1, new Produce(List.of(new Produce.Part(partition, claimed))), RawClient.batch(1));
     assertThat(((Failure) client.receive()).message()).contains("Nothing was stored");
     assertThat(cluster.readAll(topic)).isEmpty();
+  }
+
+  @Test
+  void aSmallRequestCannotMakeTheBrokerDecompressWithoutEnd() throws IOException {
+    byte[][] batches =
+        Collections.nCopies(100, RawClient.batch(1_000_000, Compression.ZSTD))
+            .toArray(byte[][]::new);
+    client.greet().produce(partition, batches);
+    var outcomes = ((Produce.Reply) client.receive()).outcomes();
+    assertThat(outcomes.subList(0, 17)).allMatch(outcome -> outcome.failure() == null);
+    assertThat(outcomes.subList(17, 100)).allMatch(outcome -> outcome.failure().code().isPassing());
   }
 
   @Test

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import dev.gyre.client.Serde;
-import dev.gyre.client.SerdeException;
 import dev.gyre.client.Serdes;
 import dev.gyre.client.TopicPartition;
 import dev.gyre.consumer.Consumer;
@@ -15,6 +15,7 @@ import dev.gyre.consumer.Message;
 import dev.gyre.consumer.Position;
 import dev.gyre.consumer.UnreadableRecordException;
 import dev.gyre.producer.Outgoing;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,6 +26,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ConsumerTest {
   @TempDir static Path root;
@@ -120,8 +123,11 @@ class ConsumerTest {
     }
   }
 
-  @Test
-  void aRecordThatCannotBeReadStopsItsPartitionUntilItIsSkipped() {
+  @ParameterizedTest
+  @ValueSource(classes = {IllegalStateException.class, IOException.class, StackOverflowError.class})
+  void aRecordThatCannotBeReadStopsItsPartitionUntilItIsSkipped(Class<? extends Throwable> type)
+      throws Exception {
+    Throwable failure = type.getConstructor().newInstance();
     send(0, 0, 5);
     var picky =
         new Serde<String>() {
@@ -133,7 +139,7 @@ class ConsumerTest {
           @Override
           public String deserialize(byte[] bytes) {
             if (bytes[0] == '2') {
-              throw new SerdeException("Not that one.");
+              throwUndeclared(failure);
             }
             return new String(bytes, UTF_8);
           }
@@ -144,10 +150,14 @@ class ConsumerTest {
           .extracting(Message::value)
           .containsExactly("0", "1");
       for (int i = 0; i < 2; i++) {
-        assertThatThrownBy(() -> consumer.poll(Duration.ofSeconds(30)))
-            .isInstanceOfSatisfying(
-                UnreadableRecordException.class,
-                e -> assertThat(e.raw().value()).asString(UTF_8).isEqualTo("2"));
+        Throwable thrown = catchThrowable(() -> consumer.poll(Duration.ofSeconds(30)));
+        if (failure instanceof Error) {
+          assertThat(thrown).isSameAs(failure);
+        } else {
+          assertThat(((UnreadableRecordException) thrown).raw().value())
+              .asString(UTF_8)
+              .isEqualTo("2");
+        }
       }
       consumer.seek(first, Position.offset(3));
       assertThat(LocalCluster.take(consumer, 2))
@@ -168,6 +178,11 @@ class ConsumerTest {
       consumer.wakeup();
       assertThat(polled.get(30, SECONDS)).isEmpty();
     }
+  }
+
+  @SuppressWarnings("unchecked")
+  private static <T extends Throwable> void throwUndeclared(Throwable failure) throws T {
+    throw (T) failure;
   }
 
   /** Each record's value is its offset, and its time is ten times that. */

@@ -3,10 +3,12 @@ package dev.gyre.system.clients;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import dev.gyre.broker.Broker;
 import dev.gyre.broker.disk.LocalDisk;
+import dev.gyre.client.Admin;
 import dev.gyre.consumer.Message;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -14,8 +16,11 @@ import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -179,6 +184,47 @@ class OneBrokerFaultsTest {
       assertThatThrownBy(() -> consumer.poll(Duration.ofSeconds(30)))
           .hasMessageContainingAll("Gave up after 3s", "waits for broker 1");
     }
+  }
+
+  @Test
+  void aSendThatACallbackMakesDuringCloseIsReportedByClose() {
+    cluster.start(1, disk, Map.of());
+    String topic = cluster.newTopic(1);
+    var producer = cluster.producer().connect();
+    producer.send(topic, "k", "0").join();
+    disk.hold();
+    producer.send(topic, "k", "1").thenCompose(stored -> producer.send(topic, "k", "2"));
+    var outcome = new CompletableFuture<Throwable>();
+    var closer = new Thread(() -> outcome.complete(catchThrowable(producer::close)));
+    closer.start();
+    await().until(() -> closer.getState() == Thread.State.TIMED_WAITING);
+    disk.release();
+    assertThat(outcome.join()).hasMessageContaining("was being closed");
+  }
+
+  @Test
+  void recordsWithoutKeysAvoidAnOfflinePartitionUntilItIsBack() throws Exception {
+    cluster.start(1);
+    cluster.start(2);
+    String topic = cluster.newTopic(2);
+    cluster.broker(2).close();
+    await().until(() -> cluster.admin().health().brokers().size() == 1);
+    try (var producer = cluster.producer().connect()) {
+      Callable<Integer> send =
+          () -> producer.send(topic, null, "x".repeat(20_000)).join().partition();
+      int online = send.call();
+      assertThat(List.of(send.call(), send.call())).containsOnly(online);
+      cluster.start(2);
+      await().until(send, partition -> partition != online);
+    }
+  }
+
+  @Test
+  void aClientBeyondMaxConnectionsIsToldWhy() {
+    cluster.start(1, disk, Map.of("max-connections", "1"));
+    cluster.admin().listTopics();
+    assertThatThrownBy(() -> Admin.connect(cluster.servers()))
+        .hasMessageContaining("max-connections");
   }
 
   @Test

@@ -42,9 +42,13 @@ final class RawClient implements AutoCloseable {
   }
 
   static byte[] batch(int valueBytes) {
+    return batch(valueBytes, Compression.NONE);
+  }
+
+  static byte[] batch(int valueBytes, Compression compression) {
     var writer = new BatchWriter(ByteBuffer.allocate(valueBytes + 200));
     writer.append(0, null, "x".repeat(valueBytes).getBytes(UTF_8), new byte[0][]);
-    RecordBatch batch = writer.finish(Compression.NONE);
+    RecordBatch batch = writer.finish(compression);
     batch.stampProducer(RecordBatch.NO_PRODUCER, (short) -1, -1);
     return ByteBufUtil.getBytes(Unpooled.wrappedBuffer(batch.bytes()));
   }

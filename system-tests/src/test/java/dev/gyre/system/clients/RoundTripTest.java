@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -231,6 +232,33 @@ class RoundTripTest {
   }
 
   @Test
+  void aThreadLearnsOfItsFailedSendThoughAnotherHasFlushed() {
+    try (var producer = cluster.producer().connect()) {
+      producer.send("nowhere", "k", "v");
+      assertThatThrownBy(() -> CompletableFuture.runAsync(producer::flush).join())
+          .hasMessageContaining("A send failed");
+      CompletableFuture.runAsync(producer::flush, task -> new Thread(task).start()).join();
+      assertThatThrownBy(producer::flush).hasMessageContaining("A send failed");
+    }
+  }
+
+  @Test
+  void aRecordWithTooManyHeadersIsRefused() {
+    String topic = cluster.newTopic(1);
+    var most =
+        Outgoing.of(topic, "k", "v")
+            .withHeaders(Collections.nCopies(Limits.MAX_HEADERS, Header.of("", "")));
+    try (var producer = cluster.producer().connect()) {
+      producer.send(most);
+      producer.send(most.withHeader("one", "more"));
+      assertThatThrownBy(producer::flush).hasMessageContaining("1025 headers");
+    }
+    assertThat(cluster.readAll(topic))
+        .singleElement()
+        .satisfies(message -> assertThat(message.headers()).hasSize(1024));
+  }
+
+  @Test
   void aCallbackMaySendAndFlush() throws Exception {
     String topic = cluster.newTopic(1);
     try (var producer = cluster.producer().connect()) {
@@ -241,9 +269,9 @@ class RoundTripTest {
                   first -> {
                     var sent = producer.send(topic, "k", "second");
                     producer.flush();
-                    return sent.getNow(null);
+                    return sent;
                   });
-      assertThat(second.get(30, SECONDS).offset()).isEqualTo(1);
+      assertThat(second.get(30, SECONDS).get(30, SECONDS).offset()).isEqualTo(1);
     }
   }
 
