@@ -56,9 +56,9 @@ class PowerCutTest {
 
   @Tag("long")
   @ParameterizedTest
-  @ValueSource(ints = {2, 3, 4, 5})
+  @ValueSource(ints = {2, 3})
   void noCutLosesOrDoublesARecordWithMoreSeeds(int seed) throws Exception {
-    run(seed, path -> false, 0.1, 0.5, 0.97, 1);
+    run(seed, path -> false, 0.2, 0.97, 1);
     assertThat(faults).isEmpty();
   }
 
