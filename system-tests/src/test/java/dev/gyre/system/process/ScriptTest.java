@@ -164,6 +164,14 @@ class ScriptTest {
     assertThat(run().out()).contains("-Xmx3g\n-XX:+UseZGC\n-cp\n").doesNotContain("SerialGC");
   }
 
+  @Test
+  void aHeapLimitBelowTheUsualStartingSizeIsAccepted() {
+    terminal.export("JAVA_HOME", System.getProperty("java.home"));
+    terminal.export("GYRE_JAVA_OPTS", "-Xmx32m");
+
+    assertThat(terminal.gyre("produce", "--help").succeeds().err()).isEmpty();
+  }
+
   private Child start() {
     return terminal.start(checkout.resolve("bin/gyre"));
   }
