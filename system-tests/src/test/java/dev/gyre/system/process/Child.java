@@ -72,9 +72,12 @@ record Child(String command, Process process, Path outFile, Path errFile) {
 
   /** Sends SIGKILL, also to what the process has started. */
   void kill() {
-    var descendants = process.descendants().toList();
-    process.destroyForcibly().onExit().join();
-    descendants.forEach(ProcessHandle::destroyForcibly);
+    // The id of a process that has ended may be a stranger's by now.
+    if (process.isAlive()) {
+      var descendants = process.descendants().toList();
+      process.destroyForcibly().onExit().join();
+      descendants.forEach(ProcessHandle::destroyForcibly);
+    }
   }
 
   @Override

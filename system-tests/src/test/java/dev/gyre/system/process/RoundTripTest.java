@@ -115,7 +115,7 @@ class RoundTripTest extends ProcessTest {
       for (Path module : modules.sorted().toList()) {
         Path tree = root.equals(Terminal.CHECKOUT) ? module.resolve("src") : module;
         if (Files.isDirectory(tree)) {
-          sources.addAll(filesUnder(tree, ".java"));
+          sources.addAll(javaFilesUnder(tree));
         }
       }
     }
@@ -163,9 +163,9 @@ class RoundTripTest extends ProcessTest {
         .toList();
   }
 
-  private static List<Path> filesUnder(Path tree, String suffix) throws IOException {
+  private static List<Path> javaFilesUnder(Path tree) throws IOException {
     try (Stream<Path> files = Files.walk(tree)) {
-      return files.filter(file -> file.toString().endsWith(suffix)).sorted().toList();
+      return files.filter(file -> file.toString().endsWith(".java")).sorted().toList();
     }
   }
 }
