@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 
 /** Puts new brokers on the ring, and new partitions on brokers. */
@@ -55,16 +56,16 @@ final class PlacementPlan {
     List<TopicNode> topics = state.topicsAt(TopicNode.Stage.IN_USE).map(Stored::node).toList();
 
     Map<String, UUID> ids = new HashMap<>();
-    Map<PartitionId, Integer> missing = new HashMap<>();
+    Map<PartitionId, Integer> wanted = new HashMap<>();
     for (TopicNode topic : topics) {
       if (!state.isPlaced(topic) && topic.replicas() <= alive.size()) {
         ids.put(topic.name(), topic.id());
         for (int index = 0; index < topic.partitions(); index++) {
-          missing.put(new PartitionId(topic.name(), index), topic.replicas());
+          wanted.put(new PartitionId(topic.name(), index), topic.replicas());
         }
       }
     }
-    if (missing.isEmpty()) {
+    if (wanted.isEmpty()) {
       return List.of();
     }
     Map<PartitionId, List<Integer>> existing = new HashMap<>();
@@ -74,12 +75,17 @@ final class PlacementPlan {
             new PartitionId(topic.name(), partition.node().index()), partition.node().replicas());
       }
     }
-    existing.keySet().forEach(missing::remove);
+    // A topic that is half placed is planned whole again, which gives the same plan as before.
+    Set<PartitionId> placed = Set.copyOf(existing.keySet());
+    wanted.keySet().forEach(existing::remove);
 
     List<Write> writes = new ArrayList<>();
-    Placement.placeNew(Ring.of(ring.version(), ring.vnodesPerWeight(), alive), missing, existing)
+    Placement.placeNew(Ring.of(ring.version(), ring.vnodesPerWeight(), alive), wanted, existing)
         .forEach(
             (partition, replicas) -> {
+              if (placed.contains(partition)) {
+                return;
+              }
               UUID topic = Objects.requireNonNull(ids.get(partition.topic()));
               int leader = replicas.get(0);
               UUID incarnation = Objects.requireNonNull(state.alive().get(leader)).incarnation();
