@@ -18,15 +18,15 @@ final class Referee {
   private static final int FLAT_ROUNDS_TO_BE_WARM = 2;
   private static final int FINALISTS = 2;
 
-  /** A new Kafka broker improves by fits and starts for this long, so flat rounds prove nothing. */
-  private static final Duration KAFKA_COLD_TIME = Duration.ofSeconds(20);
+  /** A new JVM improves by fits and starts for this long, so flat rounds prove nothing. */
+  private static final Duration COLD_TIME = Duration.ofSeconds(20);
 
   private static final int MAX_REPEATS_PER_ROW = 3;
 
   private final Set<Side> sides;
   private final int rounds;
   private final int maxWarmUpRounds;
-  private long kafkaWarmUpNanos;
+  private final Map<Side, Long> warmUpNanos = new EnumMap<>(Side.class);
 
   Referee(Set<Side> sides, int rounds, int maxWarmUpRounds) {
     this.sides = sides;
@@ -70,9 +70,8 @@ final class Referee {
       double score = score(row, sample);
       flat = score > best * IMPROVEMENT ? 0 : flat + 1;
       best = Math.max(best, score);
-      if (side == Side.KAFKA) {
-        kafkaWarmUpNanos += sample.result().nanos();
-        flat = kafkaWarmUpNanos < KAFKA_COLD_TIME.toNanos() ? 0 : flat;
+      if (warmUpNanos.merge(side, sample.result().nanos(), Long::sum) < COLD_TIME.toNanos()) {
+        flat = 0;
       }
     }
   }
