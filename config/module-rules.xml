@@ -64,6 +64,7 @@
     <subpackage name="log">
       <allow pkg="dev\.gyre\.broker\.(log|disk)" regex="true"/>
       <allow pkg="net.openhft.chronicle"/>
+      <allow class="com.sun.management.OperatingSystemMXBean"/>
     </subpackage>
     <subpackage name="store">
       <allow pkg="dev\.gyre\.broker\.(store|log|journal|disk)" regex="true"/>

@@ -25,6 +25,9 @@ final class Feed {
   long stream;
   long subscribedNanos;
 
+  /** Whether the subscription has delivered a batch. */
+  boolean midStream;
+
   /** When it will be reported as out of reach; null while all is well. */
   @Nullable Deadline patience;
 

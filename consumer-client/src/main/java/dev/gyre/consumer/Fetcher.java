@@ -75,9 +75,11 @@ final class Fetcher {
 
   private void subscribeOn(Connection connection, Feed feed) {
     Source source =
-        sources.computeIfAbsent(connection.address(), unused -> new Source(bufferBytes));
+        sources.computeIfAbsent(
+            connection.address(), unused -> new Source(link.loop(), bufferBytes));
     feed.source = source;
     feed.stream = ++lastStream;
+    feed.midStream = false;
     feed.subscribedNanos = System.nanoTime();
     streams.put(feed.stream, feed);
     if (source.attach(connection)) {
@@ -141,22 +143,33 @@ final class Fetcher {
     GyreException damage = null;
     try {
       ByteBuffer bytes = payload.nioBuffer();
-      for (int at = 0; at < bytes.limit(); at += batches.getLast().sizeInBytes()) {
+      for (int at = 0;
+          at < bytes.limit();
+          at = Delivery.nextBatch(at, batches.getLast().sizeInBytes())) {
         RecordBatch batch = RecordBatch.at(bytes, at);
+
         batch.verifyChecksum();
+        checkPlace(feed, batch);
         batches.add(batch);
         feed.nextOffset = batch.endOffset();
       }
     } catch (GyreException e) {
       damage = e;
     }
-    inbox.add(
-        new Arrival.Batches(
-            feed, batches, payload, () -> link.loop().execute(() -> source.onRead(cost))));
+    inbox.add(new Arrival.Batches(feed, batches, payload, () -> source.onRead(cost)));
     if (damage != null) {
       unsubscribe(feed);
       end(feed, damage.code(), damage);
     }
+  }
+
+  /** A batch's offset lies outside its checksum. Only a stream's first may begin early. */
+  private static void checkPlace(Feed feed, RecordBatch batch) {
+    if (feed.midStream && batch.baseOffset() != feed.nextOffset) {
+      throw new GyreException(
+          ErrorCode.CORRUPT_BATCH, "The batch there claims the offset " + batch.baseOffset() + ".");
+    }
+    feed.midStream = true;
   }
 
   private void onFailure(Feed feed, GyreException cause) {

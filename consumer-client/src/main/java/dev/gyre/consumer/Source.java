@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.gyre.client.net.Connection;
 import dev.gyre.protocol.message.Control;
 import dev.gyre.protocol.message.Credit;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +14,12 @@ import org.jspecify.annotations.Nullable;
  * reconnecting does not add to what an idle application has buffered. Owned by the I/O thread.
  */
 final class Source {
+  private final Executor loop;
   private final int bufferBytes;
+
+  /** What the application has read since the last grant. */
+  private final AtomicLong readBytes = new AtomicLong();
+
   private @Nullable Connection connection;
 
   /** What has been delivered and not yet read by the application. */
@@ -21,7 +28,8 @@ final class Source {
   /** What the broker may still send. A large batch makes it negative. */
   private long credit;
 
-  Source(int bufferBytes) {
+  Source(Executor loop, int bufferBytes) {
+    this.loop = loop;
     this.bufferBytes = bufferBytes;
   }
 
@@ -45,14 +53,22 @@ final class Source {
     heldBytes += cost;
   }
 
-  void onRead(long cost) {
-    heldBytes -= cost;
-    topUp();
+  /** Any thread may call it. The I/O thread is woken only for enough to be worth a grant. */
+  void onRead(int cost) {
+    long unreported = readBytes.addAndGet(cost);
+    if (unreported >= minGrant() && unreported - cost < minGrant()) {
+      loop.execute(this::topUp);
+    }
+  }
+
+  private int minGrant() {
+    return bufferBytes / 4;
   }
 
   private void topUp() {
+    heldBytes -= readBytes.getAndSet(0);
     long grant = Math.min(Integer.MAX_VALUE, bufferBytes - heldBytes - credit);
-    if (grant >= bufferBytes / 4) {
+    if (grant > 0) {
       credit += grant;
       send(new Credit((int) grant));
     }

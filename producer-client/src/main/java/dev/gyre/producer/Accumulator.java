@@ -10,7 +10,6 @@ import dev.gyre.protocol.batch.BatchValidator;
 import io.netty.buffer.ByteBuf;
 import java.time.Duration;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -37,7 +36,7 @@ final class Accumulator {
     sender = new Sender(link, compression, deliveryTimeout, completer);
   }
 
-  CompletableFuture<Receipt> add(String topic, int partition, RawRecord record) {
+  void add(String topic, int partition, RawRecord record, Callback callback) {
     if (closed.get()) {
       throw ledger.refuseAfterClose();
     }
@@ -49,12 +48,13 @@ final class Accumulator {
         queues = lookUp(topic, record);
       }
       PartitionQueue queue = queues.choose(partition, record);
-      CompletableFuture<Receipt> receipt = queue.tryAppend(record);
-      return receipt != null ? receipt : appendWithMoreRoom(queue, record);
+      if (!queue.tryAppend(record, callback)) {
+        appendWithMoreRoom(queue, record, callback);
+      }
     } catch (GyreException e) {
       var refusal = new GyreException(e.code(), e.getMessage() + " Nothing was stored.", e);
       ledger.failed(refusal, 1);
-      return CompletableFuture.failedFuture(refusal);
+      callback.onOutcome(null, refusal);
     }
   }
 
@@ -96,15 +96,11 @@ final class Accumulator {
   }
 
   /** Waits for memory outside the partition's lock, which the I/O thread needs to free some. */
-  private CompletableFuture<Receipt> appendWithMoreRoom(PartitionQueue queue, RawRecord record) {
+  private void appendWithMoreRoom(PartitionQueue queue, RawRecord record, Callback callback) {
     Deadline deadline = Deadline.after(deliveryTimeout);
-    while (true) {
-      ByteBuf buffer =
-          budget.allocate(queue.bufferWanted(record), deadline, Completer.isCurrentThread());
-      CompletableFuture<Receipt> receipt = queue.append(record, buffer, budget, ledger);
-      if (receipt != null) {
-        return receipt;
-      }
-    }
+    ByteBuf buffer;
+    do {
+      buffer = budget.allocate(queue.bufferWanted(record), deadline, Completer.isCurrentThread());
+    } while (!queue.append(record, callback, buffer, budget, ledger));
   }
 }

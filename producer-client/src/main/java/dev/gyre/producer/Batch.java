@@ -6,12 +6,15 @@ import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.batch.BatchWriter;
 import dev.gyre.protocol.batch.RecordBatch;
 import io.netty.buffer.ByteBuf;
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Records that are stored or refused together, with their futures. It passes from its partition's
+ * Records that are stored or refused together, with their callbacks. It passes from its partition's
  * queue to the I/O thread, and from there to the completer.
  */
 final class Batch {
@@ -20,10 +23,13 @@ final class Batch {
    */
   static final int FUTURE_BYTES = 32;
 
+  private static final Logger LOG = LoggerFactory.getLogger(Batch.class);
+  private static final VarHandle CALLBACKS = MethodHandles.arrayElementVarHandle(Callback[].class);
+
   private final TopicPartition partition;
   private final long begunNanos = System.nanoTime();
   private final BatchWriter writer;
-  private final ArrayList<CompletableFuture<Receipt>> receipts = new ArrayList<>();
+  private @Nullable Callback[] callbacks;
   private ByteBuf buffer;
   private int capacity;
   private @Nullable RecordBatch finished;
@@ -36,6 +42,7 @@ final class Batch {
     this.partition = partition;
     this.buffer = buffer;
     capacity = buffer.capacity();
+    callbacks = new Callback[1 + capacity / 512];
     writer = new BatchWriter(buffer.nioBuffer(0, capacity));
   }
 
@@ -53,22 +60,24 @@ final class Batch {
   }
 
   int recordCount() {
-    return receipts.size();
+    return writer.recordCount();
   }
 
   long bytesNeededWith(RawRecord record) {
-    return Math.max(writer.sizeInBytes() + record.room(), (receipts.size() + 1L) * FUTURE_BYTES);
+    return Math.max(writer.sizeInBytes() + record.room(), (recordCount() + 1L) * FUTURE_BYTES);
   }
 
   boolean hasRoom(RawRecord record) {
     return bytesNeededWith(record) <= capacity;
   }
 
-  CompletableFuture<Receipt> append(RawRecord record) {
+  void append(RawRecord record, Callback callback) {
+    int index = recordCount();
+    if (index == callbacks.length) {
+      callbacks = Arrays.copyOf(callbacks, 2 * index);
+    }
+    callbacks[index] = callback;
     writer.append(record.timestampMillis, record.key, record.value, record.headers);
-    var receipt = new CompletableFuture<Receipt>();
-    receipts.add(receipt);
-    return receipt;
   }
 
   /** Goes on in a larger buffer, and returns the old one. */
@@ -118,14 +127,21 @@ final class Batch {
     return failure;
   }
 
-  /** Completes one record's future, which runs its callbacks. Doing it twice does no harm. */
+  /** Runs one record's callback, unless another thread has come for it first. */
   void complete(int index) {
-    if (failure == null) {
-      receipts
-          .get(index)
-          .complete(new Receipt(partition.topic(), partition.partition(), baseOffset + index));
-    } else {
-      receipts.get(index).completeExceptionally(failure);
+    var callback = (Callback) CALLBACKS.getAndSet(callbacks, index, (Callback) null);
+    if (callback == null) {
+      return;
+    }
+    try {
+      if (failure == null) {
+        callback.onOutcome(
+            new Receipt(partition.topic(), partition.partition(), baseOffset + index), null);
+      } else {
+        callback.onOutcome(null, failure);
+      }
+    } catch (Throwable e) {
+      LOG.error("The callback of a send to {} has thrown.", partition, e);
     }
   }
 }

@@ -40,11 +40,15 @@ final class BufferBudget {
       if (!waiting.isEmpty() || !fits(bytes)) {
         awaitTurn(bytes, deadline);
       }
-      ByteBuf buffer = PooledByteBufAllocator.DEFAULT.directBuffer(bytes, bytes);
       bufferBytes += bytes;
-      return buffer;
     } finally {
       lock.unlock();
+    }
+    try {
+      return PooledByteBufAllocator.DEFAULT.directBuffer(bytes, bytes);
+    } catch (OutOfMemoryError e) {
+      adjust(-bytes, 0);
+      throw e;
     }
   }
 

@@ -94,7 +94,7 @@ final class Completer {
   }
 
   private final class Worker extends Thread {
-    /** The record being completed. A successor starts there, in case this one never got to it. */
+    /** The record being completed. A successor starts there, in case this one never took it. */
     private final AtomicInteger index;
 
     private int batchesDone;
@@ -125,6 +125,7 @@ final class Completer {
           return;
         }
         for (int i = index.get(); i < batch.recordCount() && !replaced; i++) {
+
           index.setRelease(i);
           batch.complete(i);
         }

@@ -1,6 +1,7 @@
 package dev.gyre.producer;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.gyre.client.net.Connection;
 import dev.gyre.protocol.GyreException;
@@ -9,37 +10,68 @@ import dev.gyre.protocol.message.Produce;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The requests to one broker. An idle lane sends whatever there is. A busy one sends only requests
- * that are large already, and so lets the other batches grow. Owned by the I/O thread.
+ * The requests to one broker. An idle lane sends whatever there is. A busy one waits for more, the
+ * more so the busier it is, which lets batches grow when the broker is the limit. Owned by the I/O
+ * thread.
  */
 final class Lane {
-  private static final int LARGE_REQUEST_BYTES = 2 * PartitionQueue.FULL_BATCH_BYTES - (32 << 10);
-  private static final int MAX_IN_FLIGHT = 8;
+  /** A request takes no more batches once it has this much: two full ones. */
+  private static final int REQUEST_BYTES = 2 * PartitionQueue.FULL_BATCH_BYTES - (32 << 10);
+
+  private static final int MAX_IN_FLIGHT = 32;
+
+  /** A busy lane sends once a request's worth waits for each one in flight, up to this many. */
+  private static final int MAX_BACKLOG_REQUESTS = 8;
+
+  /**
+   * A steady trickle sends no more often than this. On a fast disk it would otherwise cost a sync
+   * and ten thread switches for every few records, and the longest waits grow with that load.
+   */
+  private static final long MIN_CYCLE_NANOS = 550_000;
+
+  /** How many replies in a row must find more to send before a trickle counts as steady. */
+  private static final int STEADY_STREAK = 3;
 
   private final Connection connection;
   private final Executor loop;
+  private final Runnable lookAtQueues;
 
   /** The partitions that may have something to send, longest waiting first. */
-  private final LinkedHashSet<PartitionSender> waiting = new LinkedHashSet<>();
+  private final Set<PartitionSender> waiting = new LinkedHashSet<>();
 
-  private int inFlight;
+  private final AtomicInteger inFlight = new AtomicInteger();
+  private volatile boolean resting;
   private boolean sendScheduled;
+  private long lastSendNanos;
+  private int streak;
 
-  Lane(Connection connection, Executor loop) {
+  Lane(Connection connection, Executor loop, Runnable lookAtQueues) {
     this.connection = connection;
     this.loop = loop;
+    this.lookAtQueues = lookAtQueues;
     connection.closed().thenRun(this::scheduleSend);
   }
 
   boolean isOpen() {
     return !connection.closed().isDone();
+  }
+
+  private boolean isBusy() {
+    return inFlight.get() > 0;
+  }
+
+  /** Whether it will look at the queues soon without being told. Any thread may ask. */
+  boolean looksAgain() {
+    return isBusy() || resting;
   }
 
   void close(String reason) {
@@ -62,11 +94,17 @@ final class Lane {
   }
 
   private void send() {
+    long backlog = backlogBytes();
+    long restNanos = lastSendNanos + MIN_CYCLE_NANOS - System.nanoTime();
+    if (restNanos > 0 && streak == STEADY_STREAK && !isBusy() && backlog < REQUEST_BYTES) {
+      resting = true;
+      // The event loop's own timer counts in whole milliseconds.
+      CompletableFuture.delayedExecutor(restNanos, NANOSECONDS, loop).execute(this::endRest);
+      return;
+    }
     sendScheduled = false;
-    while (isOpen()
-        && !waiting.isEmpty()
-        && (inFlight == 0 || (inFlight < MAX_IN_FLIGHT && hasLargeRequest()))) {
-      sendRequest();
+    while (isOpen() && !waiting.isEmpty() && isWorthSending(backlog)) {
+      backlog -= sendRequest();
     }
     if (!isOpen()) {
       var stranded = List.copyOf(waiting);
@@ -77,22 +115,35 @@ final class Lane {
     }
   }
 
-  private boolean hasLargeRequest() {
-    int bytes = 0;
-    for (Iterator<PartitionSender> next = waiting.iterator();
-        next.hasNext() && bytes < LARGE_REQUEST_BYTES; ) {
-      bytes += next.next().sendableBytes();
-    }
-    return bytes >= LARGE_REQUEST_BYTES;
+  private void endRest() {
+    resting = false;
+    lookAtQueues.run();
+    send();
   }
 
-  private void sendRequest() {
+  private long backlogBytes() {
+    long bytes = 0;
+    for (PartitionSender partition : waiting) {
+      bytes += partition.sendableBytes();
+    }
+    return bytes;
+  }
+
+  private boolean isWorthSending(long backlogBytes) {
+    int requests = inFlight.get();
+    return requests == 0
+        || (requests < MAX_IN_FLIGHT
+            && backlogBytes >= (long) REQUEST_BYTES * Math.min(requests, MAX_BACKLOG_REQUESTS));
+  }
+
+  /** Returns how many bytes it took. */
+  private int sendRequest() {
     var sent = new ArrayList<Sent>();
     long nowNanos = System.nanoTime();
-    for (int bytes = 0;
-        bytes < LARGE_REQUEST_BYTES
-            && sent.size() < Limits.MAX_PARTS_PER_REQUEST
-            && !waiting.isEmpty(); ) {
+    int bytes = 0;
+    while (bytes < REQUEST_BYTES
+        && sent.size() < Limits.MAX_PARTS_PER_REQUEST
+        && !waiting.isEmpty()) {
       PartitionSender partition = waiting.iterator().next();
       SendWindow.Slot slot = partition.sendsOn(this) ? partition.next(nowNanos) : null;
       waiting.remove(partition);
@@ -105,7 +156,7 @@ final class Lane {
       }
     }
     if (sent.isEmpty()) {
-      return;
+      return 0;
     }
     var parts = new ArrayList<Produce.Part>(sent.size());
     var payload = new ByteBuf[sent.size()];
@@ -113,15 +164,17 @@ final class Lane {
       payload[parts.size()] = one.slot.batch.retainedBytes();
       parts.add(new Produce.Part(one.partition.ref(), one.slot.batch.sizeInBytes()));
     }
-    inFlight++;
+    inFlight.incrementAndGet();
+    lastSendNanos = nowNanos;
     connection
         .request(new Produce(parts), Unpooled.wrappedUnmodifiableBuffer(payload))
         .whenComplete((reply, failure) -> onAnswer(sent, reply, failure));
+    return bytes;
   }
 
   private void onAnswer(
       List<Sent> sent, Produce.@Nullable Reply reply, @Nullable Throwable failure) {
-    inFlight--;
+    inFlight.decrementAndGet();
     for (int i = 0; i < sent.size(); i++) {
       Sent one = sent.get(i);
       if (reply != null) {
@@ -130,6 +183,8 @@ final class Lane {
         one.partition.onLost(one.slot, GyreException.from(requireNonNull(failure)));
       }
     }
+    lookAtQueues.run();
+    streak = waiting.isEmpty() ? 0 : Math.min(STEADY_STREAK, streak + 1);
     scheduleSend();
   }
 

@@ -5,7 +5,6 @@ import dev.gyre.protocol.batch.RecordBatch;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayDeque;
 import java.util.Iterator;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +20,8 @@ final class PartitionQueue {
   private final TopicQueues topic;
   private final TopicPartition name;
   private final Sender sender;
+
+  private volatile @Nullable Lane lane;
 
   private final ArrayDeque<Batch> batches = new ArrayDeque<>(2);
 
@@ -40,13 +41,26 @@ final class PartitionQueue {
     return topic;
   }
 
+  /** The lane to the partition's owner, if the I/O thread has one. */
+  @Nullable Lane lane() {
+    return lane;
+  }
+
+  void useLane(@Nullable Lane lane) {
+    this.lane = lane;
+  }
+
   TopicPartition name() {
     return name;
   }
 
-  /** Returns null if the record needs a new buffer. */
-  synchronized @Nullable CompletableFuture<Receipt> tryAppend(RawRecord record) {
-    return open != null && open.hasRoom(record) ? open.append(record) : null;
+  /** Returns false if the record needs a new buffer. */
+  synchronized boolean tryAppend(RawRecord record, Callback callback) {
+    if (open == null || !open.hasRoom(record)) {
+      return false;
+    }
+    open.append(record, callback);
+    return true;
   }
 
   /** The size of buffer that would take the record: the open batch's, doubled, or a new batch's. */
@@ -64,39 +78,41 @@ final class PartitionQueue {
   }
 
   /**
-   * Appends the record, and keeps or frees the buffer. Returns null if other threads have changed
+   * Appends the record, and keeps or frees the buffer. Returns false if other threads have changed
    * the queue so that the buffer does not help.
    */
-  @Nullable CompletableFuture<Receipt> append(
-      RawRecord record, ByteBuf buffer, BufferBudget budget, Ledger ledger) {
+  boolean append(
+      RawRecord record, Callback callback, ByteBuf buffer, BufferBudget budget, Ledger ledger) {
     ByteBuf spare = buffer;
-    boolean news = false;
+    int addedBytes = 0;
     try {
       synchronized (this) {
         if (open == null || !canGrow(open, record)) {
           if (buffer.capacity() < RecordBatch.HEADER_BYTES + record.room()) {
-            return null;
+            return false;
           }
           var batch = new Batch(name, buffer);
           ledger.begin(batch);
           spare = null;
-          news = true;
+          addedBytes = buffer.capacity();
           batches.add(batch);
           open = batch;
         } else if (!open.hasRoom(record)) {
           if (buffer.capacity() < open.bytesNeededWith(record)) {
-            return null;
+            return false;
           }
           spare = open.moveTo(buffer);
+          addedBytes = buffer.capacity() - spare.capacity();
         }
-        return open.append(record);
+        open.append(record, callback);
+        return true;
       }
     } finally {
       if (spare != null) {
         budget.free(spare);
       }
-      if (news) {
-        sender.notice(this);
+      if (addedBytes > 0) {
+        sender.notice(this, addedBytes);
       }
     }
   }

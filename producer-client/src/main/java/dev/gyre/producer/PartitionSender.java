@@ -24,9 +24,6 @@ final class PartitionSender {
   private final Function<Connection, Lane> lanes;
   private final Consumer<Batch> settled;
 
-  /** It changes only while nothing is in flight, so answers come in the order of sending. */
-  private @Nullable Lane lane;
-
   private boolean findingOwner;
   private @Nullable GyreException lastProblem;
 
@@ -64,6 +61,8 @@ final class PartitionSender {
     if (findingOwner) {
       return;
     }
+    // The lane changes only while nothing is in flight, so the broker sees batches in order.
+    Lane lane = queue.lane();
     if (window.awaitsRestart()) {
       findOwnerAgain();
     } else if (lane != null && (lane.isOpen() || window.hasInFlight())) {
@@ -118,7 +117,7 @@ final class PartitionSender {
 
   private void failBefore(long nanos, Supplier<GyreException> cause) {
     if (window.hasBatchBefore(nanos) && window.hasInFlight()) {
-      requireNonNull(lane).close("it did not answer in time");
+      requireNonNull(queue.lane()).close("it did not answer in time");
     }
     while (window.hasBatchBefore(nanos)) {
       window.failOldest(cause.get());
@@ -131,7 +130,7 @@ final class PartitionSender {
 
   private void findOwnerAgain() {
     findingOwner = true;
-    lane = null;
+    queue.useLane(null);
     keeper
         .refresh()
         .whenComplete(
@@ -155,7 +154,8 @@ final class PartitionSender {
             (connection, failure) -> {
               if (failure == null) {
                 findingOwner = false;
-                lane = lanes.apply(connection);
+                Lane lane = lanes.apply(connection);
+                queue.useLane(lane);
                 lane.offer(this);
               } else {
                 lastProblem = GyreException.from(failure);
@@ -166,6 +166,6 @@ final class PartitionSender {
 
   /** Whether the lane may take batches from here. An earlier lane may still have it queued. */
   boolean sendsOn(Lane asking) {
-    return !findingOwner && asking.equals(lane);
+    return !findingOwner && asking.equals(queue.lane());
   }
 }

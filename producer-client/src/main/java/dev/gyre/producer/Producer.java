@@ -61,37 +61,53 @@ public final class Producer<K, V> implements AutoCloseable {
    * @throws IllegalStateException if the producer is closed
    */
   public CompletableFuture<Receipt> send(String topic, @Nullable K key, @Nullable V value) {
-    return send(topic, Outgoing.ANY_PARTITION, Outgoing.NOW, key, value, List.of());
+    var promise = new Promise();
+    send(topic, key, value, promise);
+    return promise;
   }
 
   /**
    * Like {@link #send(String, Object, Object)}, with headers, a timestamp or a chosen partition.
    */
   public CompletableFuture<Receipt> send(Outgoing<K, V> record) {
-    return send(
-        record.topic,
-        record.partition,
-        record.timestampMillis,
-        record.key,
-        record.value,
-        record.headers);
+    var promise = new Promise();
+    send(record, promise);
+    return promise;
   }
 
-  private CompletableFuture<Receipt> send(
-      String topic,
-      int partition,
-      long timestampMillis,
-      @Nullable K key,
-      @Nullable V value,
-      List<Header> headers) {
-    return accumulator.add(
+  /**
+   * Like {@link #send(String, Object, Object)}, without a future. At millions of small records a
+   * second, making and completing those is a third of the client's work. A record that is refused
+   * at once gets its callback on the calling thread.
+   */
+  public void send(String topic, @Nullable K key, @Nullable V value, Callback callback) {
+    accumulator.add(
         topic,
-        partition,
-        new RawRecord(
-            timestampMillis == Outgoing.NOW ? System.currentTimeMillis() : timestampMillis,
-            key == null ? null : keys.serialize(key),
-            value == null ? null : values.serialize(value),
-            BatchWriter.flatten(headers)));
+        Outgoing.ANY_PARTITION,
+        serialize(System.currentTimeMillis(), key, value, List.of()),
+        requireNonNull(callback, "callback"));
+  }
+
+  /** Like {@link #send(Outgoing)}, without a future. */
+  public void send(Outgoing<K, V> record, Callback callback) {
+    long timestampMillis =
+        record.timestampMillis == Outgoing.NOW
+            ? System.currentTimeMillis()
+            : record.timestampMillis;
+    accumulator.add(
+        record.topic,
+        record.partition,
+        serialize(timestampMillis, record.key, record.value, record.headers),
+        requireNonNull(callback, "callback"));
+  }
+
+  private RawRecord serialize(
+      long timestampMillis, @Nullable K key, @Nullable V value, List<Header> headers) {
+    return new RawRecord(
+        timestampMillis,
+        key == null ? null : keys.serialize(key),
+        value == null ? null : values.serialize(value),
+        BatchWriter.flatten(headers));
   }
 
   /**

@@ -16,10 +16,12 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** The I/O thread's side of the producer: it sets partitions going, and keeps the time for them. */
 final class Sender {
   private static final long TICK_MILLIS = 100;
+  private static final int WAKE_BYTES = PartitionQueue.FULL_BATCH_BYTES;
   private static final SecureRandom RANDOM = new SecureRandom();
 
   private final ClusterLink link;
@@ -27,9 +29,10 @@ final class Sender {
   private final Duration deliveryTimeout;
   private final Completer completer;
 
-  /** Queues that have begun a batch, so no more of them than the buffer holds batches. */
+  /** Queues that have taken a buffer, which the producer's budget bounds. */
   private final Queue<PartitionQueue> noticed = new ConcurrentLinkedQueue<>();
 
+  private final AtomicLong noticedBytes = new AtomicLong();
   private final AtomicBoolean wakeScheduled = new AtomicBoolean();
 
   private final Map<PartitionQueue, PartitionSender> partitions = new HashMap<>();
@@ -44,10 +47,16 @@ final class Sender {
     this.completer = completer;
   }
 
-  /** Says that the queue has begun a batch. Any thread may call it. */
-  void notice(PartitionQueue queue) {
+  /**
+   * Says that the queue has a new or larger buffer. Any thread may call it. A busy lane looks at
+   * the queues again after each reply, and until then only has use for a large request.
+   */
+  void notice(PartitionQueue queue, int addedBytes) {
     noticed.add(queue);
-    if (!wakeScheduled.getAndSet(true)) {
+    Lane lane = queue.lane();
+    boolean canWait =
+        noticedBytes.addAndGet(addedBytes) < WAKE_BYTES && lane != null && lane.looksAgain();
+    if (!canWait && !wakeScheduled.getAndSet(true)) {
       link.loop().execute(this::wake);
     }
   }
@@ -65,6 +74,7 @@ final class Sender {
 
   private void wake() {
     wakeScheduled.set(false);
+    noticedBytes.set(0);
     for (PartitionQueue queue; (queue = noticed.poll()) != null; ) {
       PartitionSender partition = partitions.computeIfAbsent(queue, this::newPartitionSender);
       busy.add(partition);
@@ -81,7 +91,8 @@ final class Sender {
 
   private Lane laneOf(Connection connection) {
     lanes.values().removeIf(lane -> !lane.isOpen());
-    return lanes.computeIfAbsent(connection, unused -> new Lane(connection, link.loop()));
+    return lanes.computeIfAbsent(
+        connection, unused -> new Lane(connection, link.loop(), this::wake));
   }
 
   /** An idle producer has no timer running. */

@@ -16,6 +16,8 @@ public final class FileOps {
   /** The unit of direct I/O: positions, lengths and memory addresses are multiples of it. */
   public static final int BLOCK_BYTES = 4096;
 
+  public static final int HUGE_PAGE_BYTES = 2 << 20;
+
   private FileOps() {}
 
   /** Opens a file for writes that bypass the page cache, where the file system has those. */
@@ -30,9 +32,14 @@ public final class FileOps {
     return FileChannel.open(file, StandardOpenOption.WRITE);
   }
 
-  /** Zeroed memory that direct I/O can write from. */
+  /**
+   * Zeroed memory that direct I/O can write from. A large buffer starts on a huge page, which
+   * bin/gyre asks malloc for: a write then reaches the disk in one piece instead of one per 4 KB,
+   * and that doubles what a virtual disk takes.
+   */
   public static ByteBuffer allocateAligned(int bytes) {
-    return ByteBuffer.allocateDirect(bytes + BLOCK_BYTES).alignedSlice(BLOCK_BYTES).slice(0, bytes);
+    int alignment = bytes < HUGE_PAGE_BYTES ? BLOCK_BYTES : HUGE_PAGE_BYTES;
+    return ByteBuffer.allocateDirect(bytes + alignment).alignedSlice(alignment).slice(0, bytes);
   }
 
   public static void writeFully(FileChannel channel, ByteBuffer bytes, long position)

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +44,7 @@ public final class Journal implements Closeable {
   /** The bytes of one frame, and those who wait for them. */
   private static final class Group {
     final ByteBuffer frame;
+    final CRC32C checksum = new CRC32C();
     final List<CompletableFuture<Void>> waiters = new ArrayList<>();
 
     Group(int bytes) {
@@ -90,7 +92,10 @@ public final class Journal implements Closeable {
         notifyAll();
         wait();
       } else {
-        frame.put(bytes.slice(bytes.position(), count));
+        ByteBuffer part = bytes.slice(bytes.position(), count);
+        frame.put(part);
+        // Here the bytes are in cache, and the disk is not kept waiting.
+        filling.checksum.update(part.rewind());
         bytes.position(bytes.position() + count);
         position += count;
       }
@@ -150,10 +155,11 @@ public final class Journal implements Closeable {
     try {
       while (swap()) {
         if (syncing.frame.position() > FrameHeader.BYTES) {
-          store(syncing.frame);
+          store(syncing.frame, (int) syncing.checksum.getValue());
         }
         syncing.waiters.forEach(waiter -> waiter.complete(null));
         syncing.waiters.clear();
+        syncing.checksum.reset();
         syncing.frame.clear().position(FrameHeader.BYTES);
       }
     } catch (IOException e) {
@@ -187,10 +193,10 @@ public final class Journal implements Closeable {
     return Stream.concat(syncing.waiters.stream(), filling.waiters.stream()).toList();
   }
 
-  private void store(ByteBuffer frame) throws IOException, InterruptedException {
-    ByteBuffer payload = frame.slice(FrameHeader.BYTES, frame.position() - FrameHeader.BYTES);
+  private void store(ByteBuffer frame, int checksum) throws IOException, InterruptedException {
+
     var header =
-        new FrameHeader(run, syncedPosition, payload.limit(), FrameHeader.checksum(payload));
+        new FrameHeader(run, syncedPosition, frame.position() - FrameHeader.BYTES, checksum);
     header.writeTo(frame);
     if (fileOffset + header.frameBytes() > fileBytes) {
       channel.close();

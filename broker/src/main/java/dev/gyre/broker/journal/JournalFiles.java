@@ -26,7 +26,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class JournalFiles implements Closeable {
   private static final String SUFFIX = ".journal";
-  private static final int ZEROS_BYTES = 256 << 10;
+  private static final ByteBuffer ZEROS = FileOps.allocateAligned(FileOps.HUGE_PAGE_BYTES);
+
+  /** Small, because an acknowledgement may have to wait for one such write and its sync. */
+  private static final int FILL_STEP_BYTES = 512 << 10;
 
   private final Disk disk;
   private final Path directory;
@@ -92,7 +95,7 @@ final class JournalFiles implements Closeable {
   /** Keeps the frame that ends at the position, so a replay can tell that nothing is missing. */
   synchronized void releaseBefore(long position) {
     while (!full.isEmpty() && full.getFirst().endPosition < position) {
-      free.add(full.remove().file);
+      free.push(full.remove().file);
     }
   }
 
@@ -129,11 +132,11 @@ final class JournalFiles implements Closeable {
             .orElseThrow();
     Files.createFile(file);
     try (FileChannel channel = FileOps.openDirect(file)) {
-      ByteBuffer zeros = FileOps.allocateAligned(ZEROS_BYTES);
-      for (int at = 0; at < fileBytes; at += ZEROS_BYTES) {
-        FileOps.writeFully(channel, zeros.clear().limit(Math.min(ZEROS_BYTES, fileBytes - at)), at);
+
+      for (int at = 0; at < fileBytes; at += FILL_STEP_BYTES) {
+        FileOps.writeFully(channel, ZEROS.slice(0, Math.min(FILL_STEP_BYTES, fileBytes - at)), at);
+        disk.force(file, channel);
       }
-      disk.force(file, channel);
     } catch (IOException e) {
       Files.delete(file);
       throw e;

@@ -8,6 +8,7 @@ import dev.gyre.protocol.batch.RecordBatch;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,11 @@ public final class LogCursor {
   private long position;
   private long positionOffset;
 
+  /** Where the planned read ends. */
+  private SegmentIndex.Place planned = new SegmentIndex.Place(0, 0);
+
+  private boolean hasRead;
+
   public LogCursor(PartitionLog log, long offset) {
     this.log = log;
     this.offset = offset;
@@ -32,6 +38,16 @@ public final class LogCursor {
 
   public long offset() {
     return offset;
+  }
+
+  /**
+   * Whether the rest of the log is short, and in the segment that it is reading. It does not block.
+   */
+  public boolean isNearEnd() {
+    long endOffset = log.endOffset();
+    return segment != null
+        && segment.extent().endOffset() >= endOffset
+        && segment.extent().endPosition() - position <= SegmentIndex.INTERVAL_BYTES;
   }
 
   /**
@@ -45,49 +61,75 @@ public final class LogCursor {
       position = place.position();
       positionOffset = place.offset();
     }
-    long end = segment.index().boundary(position, maxBytes, segment.extent().endPosition());
-    return (int) Math.min(end - position, Excerpts.MAX_SPAN_BYTES);
+    planned = segment.index().boundary(position, maxBytes, segment.extent().end());
+    return (int) Math.min(planned.position() - position, Excerpts.MAX_SPAN_BYTES);
   }
 
   /**
-   * Fills a buffer of the planned size with the batches below {@code endOffset}, verified and back
-   * to back from index 0. Returns their size, which is 0 if it has only come closer to the offset.
+   * Takes the planned batches without reading them, if they are below {@code endOffset} and were
+   * verified and written only a while ago. Otherwise it returns null, and {@link #read} is next.
+   *
+   * <p>A cursor's first batches are always read. So when a consumer's own check finds damage and it
+   * subscribes again from there, the broker finds it too.
+   */
+  public @Nullable Span skipReading(long endOffset) {
+    if (!hasRead
+        || positionOffset != offset
+        || planned.offset() > endOffset
+        || !requireNonNull(segment).isTrustedFrom(position)) {
+      return null;
+    }
+    long start = position + Excerpts.HEADER_BYTES;
+    position = planned.position();
+    positionOffset = planned.offset();
+    offset = planned.offset();
+    return new Span(segment.file(), start, 0, (int) (position - start));
+  }
+
+  /**
+   * Reads into a buffer of the planned size, and verifies the batches below {@code endOffset}.
+   * Returns null if it has only come closer to the offset.
    *
    * @throws GyreException if the very next batch is corrupt
    */
-  public int read(ByteBuffer buffer, long endOffset) throws IOException {
-    try (var file = FileChannel.open(requireNonNull(segment).file())) {
-      FileOps.read(file, buffer, position);
+  public @Nullable Span read(ByteBuffer buffer, long endOffset) throws IOException {
+    Path file = requireNonNull(segment).file();
+    try (var channel = FileChannel.open(file)) {
+      FileOps.read(channel, buffer, position);
     }
-    long start = position;
-    int size = 0;
+    long bufferPosition = position;
+    int from = -1;
+    int to = -1;
     try {
-      for (RecordBatch batch;
-          positionOffset < endOffset && (batch = Excerpts.next(buffer, positionOffset)) != null; ) {
-        long batchEnd = batch.endOffset();
-        // A damaged header could make a wanted batch look like one to pass over.
-        if (batchEnd > offset || positionOffset == offset) {
-          batch.verifyChecksum();
-          // Closes the gap that Chronicle's headers leave. It overwrites the batch's old place.
-          buffer.put(size, batch.bytes(), 0, batch.sizeInBytes());
-          size += batch.sizeInBytes();
-          offset = batchEnd;
+      while (positionOffset < endOffset) {
+        int before = buffer.position();
+        RecordBatch batch = Excerpts.next(buffer, positionOffset);
+        int start =
+            buffer.position() - (batch == null ? 0 : Excerpts.footprint(batch.sizeInBytes()));
+        if (batch == null || (from >= 0 && start != before)) {
+          // One of Chronicle's index pages ends a span, and may be all that the buffer holds.
+          position = bufferPosition + start;
+          break;
         }
-        positionOffset = batchEnd;
-        position = start + buffer.position();
-      }
-      if (positionOffset < endOffset) {
-        // The buffer may have ended with one of Chronicle's index pages, or held nothing else.
-        position = start + buffer.position();
+        // A damaged header could make a wanted batch look like one to pass over.
+        if (batch.endOffset() > offset || positionOffset == offset) {
+          batch.verifyChecksum();
+          from = from < 0 ? start + Excerpts.HEADER_BYTES : from;
+          to = start + Excerpts.HEADER_BYTES + batch.sizeInBytes();
+          offset = batch.endOffset();
+        }
+        positionOffset = batch.endOffset();
+        position = bufferPosition + buffer.position();
       }
     } catch (GyreException damage) {
-      if (size == 0) {
+      if (from < 0) {
         throw damage;
       }
     }
-    if (position == start) {
+    if (position == bufferPosition) {
       throw Excerpts.corrupt("it ends before offset " + positionOffset + " is complete");
     }
-    return size;
+    hasRead |= from >= 0;
+    return from < 0 ? null : new Span(file, bufferPosition + from, from, to - from);
   }
 }

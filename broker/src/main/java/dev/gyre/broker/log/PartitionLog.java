@@ -36,6 +36,7 @@ public final class PartitionLog {
 
   // For the appender thread.
   private final OpenWriters writers;
+  private final RecentWrites recentWrites;
   private final ProducerTable producers;
 
   /** The offset at which each leader epoch in the log begins. */
@@ -46,10 +47,16 @@ public final class PartitionLog {
   /** The segment that takes appends. One that an earlier process wrote never does. */
   private @Nullable Segment active;
 
-  public PartitionLog(CopyName name, Path partitions, OpenWriters writers, ProducerQuota quota) {
+  public PartitionLog(
+      CopyName name,
+      Path partitions,
+      OpenWriters writers,
+      RecentWrites recentWrites,
+      ProducerQuota quota) {
     this.name = name;
     this.directory = partitions.resolve(name.directoryName());
     this.writers = writers;
+    this.recentWrites = recentWrites;
     this.producers = new ProducerTable(quota);
   }
 
@@ -146,11 +153,12 @@ public final class PartitionLog {
     }
     long position = openWriter(nowNanos).append(batch.bytes());
     if (active == null) {
-      active = Segment.startingWith(directory, batch, position);
+      active = Segment.startingWith(directory, batch, position, recentWrites.begin());
       segments.add(active);
     } else {
       active.extend(batch, position);
     }
+    recentWrites.add(batch.sizeInBytes());
     unsynced.add(active);
     producers.record(batch, nowNanos);
     if (batch.leaderEpoch() > lastEpoch) {

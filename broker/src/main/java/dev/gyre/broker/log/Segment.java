@@ -11,6 +11,7 @@ import java.lang.ref.SoftReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,6 +24,7 @@ public final class Segment {
   private static final Logger LOG = LoggerFactory.getLogger(Segment.class);
 
   private final Path directory;
+  private final Path file;
   private final long baseOffset;
   private final long startPosition;
   private volatile Extent extent;
@@ -35,8 +37,18 @@ public final class Segment {
   /** Whether no checkpoint has synced its directory yet. */
   private boolean isNew;
 
+  /** Whether its pages are likely to be in memory still, as this process wrote them. */
+  private BooleanSupplier recent = () -> false;
+
+  /** From here on there is nothing but batches: none of Chronicle's index pages. */
+  private volatile long plainFrom;
+
   /** How far a segment reaches. A reader that has one may read up to its end. */
-  record Extent(long endOffset, long endPosition, long maxTimestamp) {}
+  record Extent(long endOffset, long endPosition, long maxTimestamp) {
+    SegmentIndex.Place end() {
+      return new SegmentIndex.Place(endPosition, endOffset);
+    }
+  }
 
   private Segment(
       Path directory,
@@ -45,6 +57,7 @@ public final class Segment {
       Extent extent,
       @Nullable SegmentIndex index) {
     this.directory = directory;
+    this.file = directory.resolve(SegmentWriter.FILE_NAME);
     this.baseOffset = baseOffset;
     this.startPosition = startPosition;
     this.extent = extent;
@@ -57,7 +70,8 @@ public final class Segment {
   }
 
   /** A segment whose first batch has just been written at the position. */
-  static Segment startingWith(Path partition, RecordBatch first, long position) {
+  static Segment startingWith(
+      Path partition, RecordBatch first, long position, BooleanSupplier recent) {
     long baseOffset = first.baseOffset();
     var segment =
         new Segment(
@@ -67,6 +81,7 @@ public final class Segment {
             new Extent(baseOffset, position, Long.MIN_VALUE),
             new SegmentIndex());
     segment.isNew = true;
+    segment.recent = recent;
     segment.extend(first, position);
     return segment;
   }
@@ -95,7 +110,7 @@ public final class Segment {
   }
 
   public Path file() {
-    return directory.resolve(SegmentWriter.FILE_NAME);
+    return file;
   }
 
   public long baseOffset() {
@@ -121,8 +136,16 @@ public final class Segment {
     return new SegmentIndex.Place(startPosition, baseOffset);
   }
 
+  /** Whether the file can be sent from this position without being read first. */
+  boolean isTrustedFrom(long position) {
+    return position >= plainFrom && recent.getAsBoolean();
+  }
+
   /** Shows readers a batch that has just been written at the position. */
   void extend(RecordBatch batch, long position) {
+    if (position != extent.endPosition) {
+      plainFrom = position;
+    }
     long maxTimestamp = extent.maxTimestamp;
     requireNonNull(unsavedIndex).offer(position, batch.baseOffset(), maxTimestamp);
     extent =

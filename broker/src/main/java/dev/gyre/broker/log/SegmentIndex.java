@@ -55,15 +55,15 @@ final class SegmentIndex {
    * The start of a batch after {@code from}, or else the end: the furthest within {@code maxBytes},
    * or the nearest if there is none that near.
    */
-  synchronized long boundary(long from, int maxBytes, long end) {
-    if (end - from <= maxBytes) {
+  synchronized Place boundary(long from, int maxBytes, Place end) {
+    if (end.position - from <= maxBytes) {
       return end;
     }
     int entry = lastAtMost(POSITION, from + maxBytes);
     if (get(entry, POSITION) <= from) {
       entry++;
     }
-    return entry < count ? Math.min(end, get(entry, POSITION)) : end;
+    return entry < count && get(entry, POSITION) < end.position ? place(entry) : end;
   }
 
   synchronized byte[] encode(long endPosition) throws IOException {

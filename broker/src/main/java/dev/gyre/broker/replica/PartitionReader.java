@@ -1,10 +1,12 @@
 package dev.gyre.broker.replica;
 
 import dev.gyre.broker.log.LogCursor;
+import dev.gyre.broker.log.Span;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,6 +32,11 @@ public final class PartitionReader implements AutoCloseable {
     return cursor.offset() < replica.commitOffset() || !replica.isLeader();
   }
 
+  /** Whether only a few small batches lie between the reader and the log's end. */
+  public boolean isNearEnd() {
+    return cursor.isNearEnd();
+  }
+
   /**
    * The size of buffer that the next {@link #read} needs, or 0 if there is nothing to read. It is
    * about {@code maxBytes} at most, unless one batch is larger. It blocks.
@@ -43,10 +50,15 @@ public final class PartitionReader implements AutoCloseable {
     }
   }
 
+  /** The planned batches, if they need not be read before the file is sent. It does not block. */
+  public @Nullable Span skipReading() {
+    return cursor.skipReading(replica.commitOffset());
+  }
+
   /**
-   * Fills the start of the buffer with whole, verified batches, and returns their size. It blocks.
+   * Finds the next committed batches, or null if it takes another read to get to them. It blocks.
    */
-  public int read(ByteBuffer buffer) {
+  public @Nullable Span read(ByteBuffer buffer) {
     try {
       return cursor.read(buffer, replica.commitOffset());
     } catch (IOException e) {

@@ -20,10 +20,10 @@ final class Outbox {
   }
 
   /**
-   * Queues a frame whose memory the caller accounts for. The future completes when the socket has
-   * taken it, or the connection has closed.
+   * Queues a {@link Frame} or a {@code FileFrame} whose memory the caller accounts for. The future
+   * completes when the socket has taken it, or the connection has closed.
    */
-  ChannelFuture write(Frame frame) {
+  ChannelFuture write(Object frame) {
     if (unwritten++ == 0) {
       lastProgressNanos = System.nanoTime();
     }

@@ -19,6 +19,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -28,6 +30,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
  */
 final class Pusher {
 
+  /** One is written while the next is read. */
+  private static final int MAX_ROUNDS = 2;
+
   private final Channel channel;
   private final Outbox outbox;
   private final ReadService reads;
@@ -36,8 +41,14 @@ final class Pusher {
 
   private final Map<Long, Stream> streams = new HashMap<>();
   private final ArrayDeque<Stream> ready = new ArrayDeque<>();
+
+  /** Streams that had caught up when a commit came. One sync's commits are taken together. */
+  private final Queue<Stream> news = new ConcurrentLinkedQueue<>();
+
+  private final AtomicBoolean newsScheduled = new AtomicBoolean();
   private long credit;
   private boolean reading;
+  private int rounds;
 
   /** One subscription. */
   final class Stream {
@@ -56,7 +67,10 @@ final class Pusher {
 
     private void onNews() {
       if (!queued.get() && !queued.getAndSet(true)) {
-        channel.eventLoop().execute(() -> enqueue(this));
+        news.add(this);
+        if (!newsScheduled.getAndSet(true)) {
+          channel.eventLoop().execute(Pusher.this::takeNews);
+        }
       }
     }
   }
@@ -88,9 +102,13 @@ final class Pusher {
     }
   }
 
+  private void push() {
+    push(readers);
+  }
+
   /** Starts a round if one is due. */
-  void push() {
-    if (reading || credit <= 0 || !channel.isWritable()) {
+  private void push(Executor where) {
+    if (reading || credit <= 0 || rounds == MAX_ROUNDS) {
       return;
     }
     var turn = new ArrayList<Stream>();
@@ -102,6 +120,7 @@ final class Pusher {
     }
     if (!turn.isEmpty()) {
       reading = true;
+      rounds++;
       new Round(
               turn,
               (int) credit,
@@ -109,7 +128,7 @@ final class Pusher {
               budget,
               readers,
               round -> channel.eventLoop().execute(() -> deliver(round)))
-          .start();
+          .start(where);
     }
   }
 
@@ -132,9 +151,16 @@ final class Pusher {
     }
   }
 
-  private void enqueue(Stream stream) {
-    ready.add(stream);
-    push();
+  private void takeNews() {
+    newsScheduled.set(false);
+    boolean justWritten = ready.isEmpty();
+    for (Stream stream; (stream = news.poll()) != null; ) {
+      ready.add(stream);
+      justWritten &= stream.reader.isNearEnd();
+    }
+    // A little that was written a moment ago is in the page cache. Reading it here cannot block,
+    // and saves two thread switches on the way from a send to its consumer.
+    push(justWritten ? Runnable::run : readers);
   }
 
   /** It clears the flag before it looks, so a commit in between is not missed. */
@@ -151,26 +177,31 @@ final class Pusher {
     for (int i = skipped.size() - 1; i >= 0; i--) {
       ready.addFirst(skipped.get(i));
     }
-    var frames = new ArrayList<Frame>();
+    var frames = new ArrayList<Object>();
     for (Round.Read read : round.reads()) {
       Stream stream = read.stream;
       if (!stream.ended && read.failure != null) {
         end(stream);
         frames.add(
             new Frame(Frame.ONE_WAY, new StreamEnded(stream.id, Session.failureOf(read.failure))));
-      } else if (!stream.ended && read.bytes > 0) {
-        credit -= Delivery.cost(read.bytes);
-        frames.add(new Frame(Frame.ONE_WAY, new Delivery(stream.id), round.retainedBytes(read)));
+      } else if (!stream.ended && read.span != null) {
+        credit -= Delivery.cost(read.span.length());
+        frames.add(read.toFrame(read.span));
       }
       requeue(stream);
     }
-    // The next round reads while this one is written.
+
     push();
     ChannelFuture last = channel.newSucceededFuture();
-    for (Frame frame : frames) {
+    for (Object frame : frames) {
       last = outbox.write(frame);
     }
-    last.addListener(written -> round.release());
+    last.addListener(
+        written -> {
+          round.release();
+          rounds--;
+          push();
+        });
     outbox.flush();
   }
 

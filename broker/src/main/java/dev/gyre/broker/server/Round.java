@@ -1,10 +1,12 @@
 package dev.gyre.broker.server;
 
-import dev.gyre.protocol.ErrorCode;
-import dev.gyre.protocol.GyreException;
+import dev.gyre.broker.log.Span;
+import dev.gyre.protocol.message.Delivery;
+import dev.gyre.protocol.wire.FileFrame;
+import dev.gyre.protocol.wire.Frame;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
-import io.netty.buffer.Unpooled;
+import io.netty.channel.DefaultFileRegion;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -18,8 +20,13 @@ import org.jspecify.annotations.Nullable;
 final class Round {
   static final int MAX_STREAMS = 64;
 
-  /** Small enough that the bytes are still in a core's cache when the socket takes them. */
-  private static final int MAX_BYTES = 512 << 10;
+  private static final int MAX_BYTES = 1 << 20;
+
+  /**
+   * From this size on, it is cheaper to let the kernel send a span from its file. That does not
+   * block the event loop, because verifying the span has just brought it into the page cache.
+   */
+  private static final int MIN_FILE_BYTES = 64 << 10;
 
   private final List<Pusher.Stream> streams;
   private final int maxBytes;
@@ -29,19 +36,31 @@ final class Round {
   private final Consumer<Round> onDone;
 
   private final List<Read> reads = new ArrayList<>();
-  private ByteBuf memory = Unpooled.EMPTY_BUFFER;
+
   private int plannedBytes;
 
   /** One stream's part of the round. */
   static final class Read {
     final Pusher.Stream stream;
-    int bytes;
+    @Nullable Span span;
     @Nullable Throwable failure;
-    private final int index;
+    private int plannedBytes;
 
-    private Read(Pusher.Stream stream, int index) {
+    /** The span's bytes, unless they are sent from the file. */
+    private @Nullable ByteBuf copy;
+
+    private Read(Pusher.Stream stream) {
       this.stream = stream;
-      this.index = index;
+    }
+
+    /** The frame that delivers the span. */
+    Object toFrame(Span found) {
+      var delivery = new Delivery(stream.id);
+      return copy != null
+          ? new Frame(Frame.ONE_WAY, delivery, copy.retainedSlice(found.index(), found.length()))
+          : new FileFrame(
+              delivery,
+              new DefaultFileRegion(found.file().toFile(), found.position(), found.length()));
     }
   }
 
@@ -60,8 +79,8 @@ final class Round {
     this.onDone = onDone;
   }
 
-  void start() {
-    readers.execute(this::plan);
+  void start(Executor where) {
+    where.execute(this::plan);
   }
 
   List<Read> reads() {
@@ -73,23 +92,23 @@ final class Round {
     return streams.subList(reads.size(), streams.size());
   }
 
-  ByteBuf retainedBytes(Read read) {
-    return memory.retainedSlice(read.index, read.bytes);
-  }
-
   void release() {
-    memory.release();
+    for (Read read : reads) {
+      if (read.copy != null) {
+        read.copy.release();
+      }
+    }
     budget.release(plannedBytes);
   }
 
   private void plan() {
     // With less than half the room left, a stream with a backlog does better in the next round.
     for (int i = 0; i < streams.size() && plannedBytes <= maxBytes / 2; i++) {
-      var read = new Read(streams.get(i), plannedBytes);
+      var read = new Read(streams.get(i));
       reads.add(read);
       try {
-        read.bytes = read.stream.reader.plan(maxBytes - plannedBytes);
-        plannedBytes += read.bytes;
+        read.plannedBytes = read.stream.reader.plan(maxBytes - plannedBytes);
+        plannedBytes += read.plannedBytes;
       } catch (RuntimeException | Error e) {
         read.failure = e;
       }
@@ -100,24 +119,32 @@ final class Round {
   }
 
   private void fill() {
-    try {
-      memory = allocator.directBuffer(plannedBytes, plannedBytes).writerIndex(plannedBytes);
-    } catch (OutOfMemoryError e) {
-      reads.forEach(
-          read ->
-              read.failure =
-                  new GyreException(
-                      ErrorCode.UNAVAILABLE, "The broker is out of direct memory.", e));
-    }
     for (Read read : reads) {
       try {
-        if (read.failure == null && read.bytes > 0) {
-          read.bytes = read.stream.reader.read(memory.nioBuffer(read.index, read.bytes));
+        if (read.plannedBytes > 0) {
+          fill(read);
         }
       } catch (RuntimeException | Error e) {
         read.failure = e;
       }
     }
     onDone.accept(this);
+  }
+
+  private void fill(Read read) {
+    int bytes = read.plannedBytes;
+    read.span = bytes < MIN_FILE_BYTES ? null : read.stream.reader.skipReading();
+    if (read.span != null) {
+      return;
+    }
+    ByteBuf memory = allocator.directBuffer(bytes, bytes).writerIndex(bytes);
+    try {
+      read.span = read.stream.reader.read(memory.nioBuffer());
+      if (read.span != null && read.span.length() < MIN_FILE_BYTES) {
+        read.copy = memory.retain();
+      }
+    } finally {
+      memory.release();
+    }
   }
 }

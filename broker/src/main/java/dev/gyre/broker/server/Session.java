@@ -85,7 +85,6 @@ final class Session extends ChannelInboundHandlerAdapter {
     if (channel.isWritable()) {
       // Not from inside the flush that is telling us.
       ctx.executor().execute(admission.reader()::resume);
-      ctx.executor().execute(pusher::push);
     }
   }
 

@@ -91,7 +91,7 @@ public record BrokerSettings(
   private static final Setting<Long> JOURNAL_SIZE =
       new Setting<>(
           "journal-size",
-          "1GB",
+          "3GB",
           Kind.size("128MB", "1TB"),
           "The most disk space that the journal takes.");
   private static final Setting<Duration> CHECKPOINT_INTERVAL =

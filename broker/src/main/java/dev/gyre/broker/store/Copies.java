@@ -6,6 +6,7 @@ import dev.gyre.broker.log.CopyName;
 import dev.gyre.broker.log.OpenWriters;
 import dev.gyre.broker.log.PartitionLog;
 import dev.gyre.broker.log.ProducerQuota;
+import dev.gyre.broker.log.RecentWrites;
 import dev.gyre.protocol.message.PartitionRef;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class Copies {
   private final Path partitions;
   private final OpenWriters writers;
+  private final RecentWrites recentWrites = new RecentWrites();
   private final ProducerQuota quota;
   private final Map<PartitionRef, PartitionLog> logs = new ConcurrentHashMap<>();
 
@@ -41,7 +43,7 @@ final class Copies {
   }
 
   PartitionLog add(CopyName name) {
-    var log = new PartitionLog(name, partitions, writers, quota);
+    var log = new PartitionLog(name, partitions, writers, recentWrites, quota);
     if (logs.putIfAbsent(name.partition(), log) != null) {
       throw new IllegalStateException("There is a copy of " + name + " already");
     }

@@ -101,7 +101,7 @@ class ReadTest {
     try (var test = new TestStore(root)) {
       test.send(0, batch(0, 5), batch(5, 9)).join();
       var cursor = new LogCursor(test.log(0), 0);
-      assertThat(cursor.read(ByteBuffer.allocate(cursor.plan(100_000)), 5))
+      assertThat(cursor.read(ByteBuffer.allocate(cursor.plan(100_000)), 5).length())
           .isEqualTo(batch(0, 5).sizeInBytes());
       assertThat(cursor.offset()).isEqualTo(5);
     }
@@ -117,6 +117,7 @@ class ReadTest {
       TestStore.flipBit(
           file, TestStore.find(file, "10   ") - RecordBatch.HEADER_BYTES - 8 + positionInBatch);
       var read = new ArrayList<Integer>();
+      test.skipReading = false;
       assertThatThrownBy(() -> test.readInto(read, 0, 0, 30_000))
           .isInstanceOf(GyreException.class)
           .hasMessageContaining("corrupt");

@@ -1,15 +1,19 @@
 package dev.gyre.broker.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.broker.disk.Disk;
+import dev.gyre.broker.disk.FileOps;
 import dev.gyre.broker.disk.LocalDisk;
 import dev.gyre.broker.log.LogCursor;
 import dev.gyre.broker.log.PartitionLog;
+import dev.gyre.broker.log.Span;
 import dev.gyre.protocol.Compression;
 import dev.gyre.protocol.batch.BatchWriter;
 import dev.gyre.protocol.batch.RecordBatch;
 import dev.gyre.protocol.batch.RecordCursor;
+import dev.gyre.protocol.message.Delivery;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.Produce.Outcome;
 import java.io.IOException;
@@ -38,6 +42,9 @@ final class TestStore implements AutoCloseable {
 
   final DataDirectory directory;
   final LogStore store;
+
+  /** Whether reads take recent batches from the file unverified, as deliveries do. */
+  boolean skipReading = true;
 
   static class NoSync extends LocalDisk {
     @Override
@@ -122,8 +129,19 @@ final class TestStore implements AutoCloseable {
     var records = new RecordCursor();
     for (long end = log.endOffset(); cursor.offset() < end; ) {
       ByteBuffer bytes = ByteBuffer.allocate(cursor.plan(maxBytes));
-      int size = cursor.read(bytes, end);
-      for (int at = 0; at < size; at += RecordBatch.at(bytes, at).sizeInBytes()) {
+      Span unread = skipReading ? cursor.skipReading(end) : null;
+      Span span = unread != null ? unread : cursor.read(bytes, end);
+      if (span == null) {
+        continue;
+      }
+      try (var file = FileChannel.open(span.file())) {
+        ByteBuffer copy = bytes.slice(span.index(), span.length());
+        bytes = FileOps.read(file, ByteBuffer.allocate(span.length()), span.position());
+        assertThat(unread != null || bytes.equals(copy)).isTrue();
+      }
+      for (int at = 0;
+          at < span.length();
+          at = Delivery.nextBatch(at, RecordBatch.at(bytes, at).sizeInBytes())) {
         for (records.open(RecordBatch.at(bytes, at)); records.next(); ) {
           int number = Integer.parseInt(new String(records.value(), UTF_8).strip());
           if (number != records.offset()) {

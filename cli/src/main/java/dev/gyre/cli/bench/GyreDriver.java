@@ -8,13 +8,11 @@ import dev.gyre.client.TopicPartition;
 import dev.gyre.consumer.Consumer;
 import dev.gyre.consumer.Message;
 import dev.gyre.consumer.Position;
+import dev.gyre.producer.Callback;
 import dev.gyre.producer.Producer;
-import dev.gyre.producer.Receipt;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
 
 /** Gyre's clients, with their defaults. */
 public final class GyreDriver implements Driver {
@@ -49,11 +47,11 @@ public final class GyreDriver implements Driver {
   public Sender sender(String topic, Acks acks) {
     Producer<byte[], byte[]> producer =
         Producer.builder(servers, Serdes.bytes(), Serdes.bytes()).connect();
-    BiConsumer<Receipt, @Nullable Throwable> completion = (receipt, failure) -> acks.add(failure);
+    Callback completion = (receipt, failure) -> acks.add(failure);
     return new Sender() {
       @Override
       public void send(byte[] key, byte[] value) {
-        producer.send(topic, key, value).whenComplete(completion);
+        producer.send(topic, key, value, completion);
       }
 
       @Override

@@ -1,5 +1,6 @@
 package dev.gyre.cli.records;
 
+import dev.gyre.producer.Callback;
 import dev.gyre.protocol.GyreException;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -20,15 +21,15 @@ final class Outcome {
   private long firstFailedLine = Long.MAX_VALUE;
   private @Nullable GyreException firstFailure;
 
-  void track(long line, CompletableFuture<?> receipt) {
+  /** The callback for a line that is about to be sent. */
+  Callback track(long line) {
     sent++;
     lastSentLine = line;
-    receipt.whenComplete(
-        (unused, failure) -> {
-          if (failure != null) {
-            fail(line, GyreException.from(failure));
-          }
-        });
+    return (receipt, failure) -> {
+      if (failure != null) {
+        fail(line, failure);
+      }
+    };
   }
 
   CompletableFuture<Void> anyFailed() {

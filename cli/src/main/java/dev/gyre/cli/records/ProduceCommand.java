@@ -100,7 +100,7 @@ public final class ProduceCommand implements Callable<Integer> {
       while (!outcome.anyFailed().isDone() && lines.advance()) {
         Outgoing<byte[], byte[]> record = parser.parse(lines.buffer(), lines.start(), lines.end());
         if (record != null) {
-          outcome.track(lines.number(), producer.send(record));
+          producer.send(record, outcome.track(lines.number()));
         }
       }
       return null;

@@ -1,5 +1,8 @@
 package dev.gyre.protocol.batch;
 
+import static dev.gyre.protocol.batch.Varints.endOf;
+import static dev.gyre.protocol.batch.Varints.intOf;
+import static dev.gyre.protocol.batch.Varints.varintAt;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -77,23 +80,37 @@ public final class RecordCursor {
     return true;
   }
 
+  /** The hottest code in broker and consumer. It keeps its position in a register. */
   private void parseRecord() {
-    int length = readVarint();
-    int start = position++;
-    timestampDelta = readVarlong();
-    offsetDelta = readVarint();
-    keyLength = skipField(-1);
-    keyEnd = position;
-    valueLength = skipField(-1);
-    valueEnd = position;
-    headerCount = readVarint();
-    headerBytes = 0;
-    for (int i = 0; i < headerCount; i++) {
-      headerBytes += skipField(0) + Math.max(0, skipField(-1));
+    ByteBuffer bytes = records;
+    long field = varintAt(bytes, position);
+    int start = endOf(field);
+    int end = start + intOf(field);
+
+    int at = start + 1;
+    long first = bytes.get(at);
+    if (first >= 0) {
+      timestampDelta = (first >>> 1) ^ -(first & 1);
+      at++;
+    } else {
+      at = readTimestampDelta(at);
     }
-    if (headerCount < 0 || position - start != length) {
+    field = varintAt(bytes, at);
+    offsetDelta = intOf(field);
+    field = varintAt(bytes, endOf(field));
+    keyLength = intOf(field);
+    keyEnd = at = skip(field, -1, end);
+    field = varintAt(bytes, at);
+    valueLength = intOf(field);
+    valueEnd = at = skip(field, -1, end);
+    field = varintAt(bytes, at);
+    headerCount = intOf(field);
+    headerBytes = 0;
+    if ((headerCount == 0 ? endOf(field) : skipHeaders(endOf(field), end)) != end
+        || end > bytes.limit()) {
       throw RecordBatch.corrupt("a record's fields do not add up to its length");
     }
+    position = end;
   }
 
   public long offset() {
@@ -132,19 +149,20 @@ public final class RecordCursor {
     return Math.max(0, keyLength) + Math.max(0, valueLength) + headerBytes;
   }
 
-  /** Walks the headers again, which leaves the position where it was: at the record's end. */
   private List<Header> copyHeaders() {
-    position = valueEnd;
-    var headers = new Header[readVarint()];
+    var headers = new Header[headerCount];
+    int at = endOf(varintAt(records, valueEnd));
     for (int i = 0; i < headers.length; i++) {
-      headers[i] = new Header(new String(requireNonNull(readField()), UTF_8), readField());
+      long name = varintAt(records, at);
+      int nameEnd = skip(name, 0, position);
+      long value = varintAt(records, nameEnd);
+      at = skip(value, -1, position);
+      headers[i] =
+          new Header(
+              new String(requireNonNull(copy(nameEnd, intOf(name))), UTF_8),
+              copy(at, intOf(value)));
     }
     return List.of(headers);
-  }
-
-  private byte @Nullable [] readField() {
-    int length = skipField(-1);
-    return copy(position, length);
   }
 
   private byte @Nullable [] copy(int end, int length) {
@@ -156,44 +174,39 @@ public final class RecordCursor {
     return copy;
   }
 
-  private int skipField(int minLength) {
-    int length = readVarint();
-    if (length < minLength || length > records.limit() - position) {
+  private int skipHeaders(int from, int end) {
+    if (headerCount < 0) {
+      throw RecordBatch.corrupt("a record has " + headerCount + " headers");
+    }
+    int at = from;
+    for (int i = 0; i < headerCount; i++) {
+      long name = varintAt(records, at);
+      long value = varintAt(records, skip(name, 0, end));
+      at = skip(value, -1, end);
+      headerBytes += intOf(name) + Math.max(0, intOf(value));
+    }
+    return at;
+  }
+
+  /** The position after the bytes whose length is the given field. */
+  private static int skip(long field, int minLength, int end) {
+    int length = intOf(field);
+    if (length < minLength || length > (long) end - endOf(field)) {
       throw RecordBatch.corrupt("a record has a field of " + length + " bytes");
     }
-    position += Math.max(0, length);
-    return length;
+    return endOf(field) + Math.max(0, length);
   }
 
-  private int readVarint() {
-    long value = readVarlong();
-    if (value != (int) value) {
-      throw RecordBatch.corrupt("a record has a 32-bit field that holds " + value);
-    }
-    return (int) value;
-  }
-
-  private long readVarlong() {
-    long zigzag = records.get(position++);
-    if (zigzag < 0) {
-      long second = records.get(position++);
-      zigzag = (zigzag & 0x7F) | (second & 0x7F) << 7;
-      if (second < 0) {
-        zigzag |= readHighBits();
-      }
-    }
-    return (zigzag >>> 1) ^ -(zigzag & 1);
-  }
-
-  private long readHighBits() {
-    long bits = 0;
-    for (int shift = 14; shift < Long.SIZE; shift += 7) {
-      long next = records.get(position++);
-      bits |= (next & 0x7F) << shift;
+  private int readTimestampDelta(int from) {
+    long zigzag = 0;
+    for (int at = from, shift = 0; shift < Long.SIZE; shift += 7) {
+      long next = records.get(at++);
+      zigzag |= (next & 0x7F) << shift;
       if (next >= 0) {
-        return bits;
+        timestampDelta = (zigzag >>> 1) ^ -(zigzag & 1);
+        return at;
       }
     }
-    throw RecordBatch.corrupt("a record has a number of more than ten bytes");
+    throw RecordBatch.corrupt("a record has a timestamp of more than ten bytes");
   }
 }

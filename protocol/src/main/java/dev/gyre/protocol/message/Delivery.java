@@ -1,8 +1,9 @@
 package dev.gyre.protocol.message;
 
 /**
- * Pushes committed batches, whole and back to back in the frame's payload. A stream's first batch
- * may begin before the offset that was asked for.
+ * Pushes whole, committed batches. The frame's payload has them as they lie in their segment, so
+ * that the kernel can send them from the file: see {@link #nextBatch}. A stream's first batch may
+ * begin before the offset that was asked for.
  */
 public record Delivery(long stream) implements Control {
   /** The least credit that a delivery uses up, which bounds how many small ones can pile up. */
@@ -11,6 +12,11 @@ public record Delivery(long stream) implements Control {
   /** The credit that a delivery with this payload uses up. */
   public static int cost(int payloadBytes) {
     return Math.max(MIN_COST, payloadBytes);
+  }
+
+  /** Where the batch after this one starts: past padding to a multiple of four, and four more. */
+  public static int nextBatch(int position, int batchBytes) {
+    return position + ((batchBytes + 3) & ~3) + 4;
   }
 
   static Delivery read(FieldReader in) {

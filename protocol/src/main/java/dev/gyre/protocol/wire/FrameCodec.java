@@ -2,6 +2,7 @@ package dev.gyre.protocol.wire;
 
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.Control;
 import dev.gyre.protocol.message.MessageCodec;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelDuplexHandler;
@@ -56,17 +57,27 @@ final class FrameCodec extends ChannelDuplexHandler {
 
   @Override
   public void write(ChannelHandlerContext ctx, Object message, ChannelPromise promise) {
-    Frame frame = (Frame) message;
-    byte[] control = CODECS.get().encode(frame.message(), version);
+    if (message instanceof FileFrame frame) {
+      writeHead(ctx, Frame.ONE_WAY, frame.message(), Math.toIntExact(frame.payload().count()));
+      ctx.write(frame.payload(), promise);
+    } else {
+      Frame frame = (Frame) message;
+      writeHead(ctx, frame.requestId(), frame.message(), frame.payload().readableBytes());
+      ctx.write(frame.payload(), promise);
+    }
+  }
+
+  private void writeHead(
+      ChannelHandlerContext ctx, int requestId, Control message, int payloadBytes) {
+    byte[] control = CODECS.get().encode(message, version);
     int headBytes = Frame.HEADER_BYTES + control.length;
     ByteBuf head =
         ctx.alloc()
             .ioBuffer(Integer.BYTES + headBytes)
-            .writeInt(headBytes + frame.payload().readableBytes())
-            .writeInt(frame.requestId())
+            .writeInt(headBytes + payloadBytes)
+            .writeInt(requestId)
             .writeInt(control.length)
             .writeBytes(control);
     ctx.write(head, ctx.voidPromise());
-    ctx.write(frame.payload(), promise);
   }
 }

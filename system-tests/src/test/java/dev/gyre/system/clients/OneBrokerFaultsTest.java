@@ -10,9 +10,17 @@ import dev.gyre.broker.Broker;
 import dev.gyre.broker.disk.LocalDisk;
 import dev.gyre.client.Admin;
 import dev.gyre.consumer.Message;
+import dev.gyre.consumer.Position;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.message.Credit;
+import dev.gyre.protocol.message.PartitionRef;
+import dev.gyre.protocol.message.StreamEnded;
+import dev.gyre.protocol.message.Subscribe;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -146,6 +154,39 @@ class OneBrokerFaultsTest {
             .extracting(Message::value)
             .containsExactly("################");
       }
+    }
+  }
+
+  @Test
+  void damageInASegmentThatIsSentUnreadIsFoundByTheConsumerAndThenByTheBroker() throws Exception {
+    cluster.start(1);
+    String topic = cluster.newTopic(1);
+    try (var producer = cluster.producer().connect()) {
+      IntStream.range(0, 20)
+          .forEach(i -> producer.send(topic, "k", (i == 15 ? "#" : "x").repeat(300_000)));
+    }
+    try (var files =
+            Files.find(
+                cluster.data(1).resolve("partitions"),
+                3,
+                (path, attributes) -> path.toString().endsWith(".cq4"));
+        var segment = new RandomAccessFile(files.findAny().orElseThrow().toFile(), "rw")) {
+      segment.seek(15 * 300_000 + 150_000);
+      segment.write('?');
+    }
+    try (var consumer = cluster.consumer().topics(topic).connect()) {
+      assertThat(LocalCluster.take(consumer, 15)).hasSize(15);
+      assertThatThrownBy(() -> consumer.poll(Duration.ofSeconds(30)))
+          .hasMessageContainingAll("at offset 15", "checksum");
+      consumer.seek(consumer.assignment(), Position.offset(16));
+      assertThat(LocalCluster.take(consumer, 4)).hasSize(4);
+    }
+    try (var client = new RawClient(cluster.broker(1)).greet()) {
+      client.send(0, new Credit(1 << 20));
+      client.send(
+          0, new Subscribe(1, new PartitionRef(cluster.admin().describeTopic(topic).id(), 0), 15));
+      assertThat(((StreamEnded) client.receive()).failure().code())
+          .isEqualTo(ErrorCode.CORRUPT_BATCH);
     }
   }
 

@@ -11,6 +11,7 @@ import static org.awaitility.Awaitility.await;
 import dev.gyre.client.KeyOwner;
 import dev.gyre.client.TopicDescription;
 import dev.gyre.consumer.Message;
+import dev.gyre.producer.Callback;
 import dev.gyre.producer.Outgoing;
 import dev.gyre.producer.Receipt;
 import dev.gyre.protocol.Compression;
@@ -28,6 +29,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -256,6 +258,25 @@ class RoundTripTest {
     assertThat(cluster.readAll(topic))
         .singleElement()
         .satisfies(message -> assertThat(message.headers()).hasSize(1024));
+  }
+
+  @Test
+  void aCallbackGetsEachOutcomeOnceAndInOrderEvenIfItThrows() {
+    String topic = cluster.newTopic(1);
+    var outcomes = new CopyOnWriteArrayList<Object>();
+    Callback callback =
+        (receipt, failure) -> {
+          outcomes.add(failure == null ? receipt.offset() : failure.code());
+          if (outcomes.size() == 2) {
+            throw new IllegalStateException("Thrown on purpose.");
+          }
+        };
+    try (var producer = cluster.producer().connect()) {
+      producer.send("nowhere", "k", "v", callback);
+      IntStream.range(0, 3).forEach(i -> producer.send(topic, "k", "v", callback));
+      assertThatThrownBy(producer::flush).hasMessageContaining("A send failed");
+    }
+    assertThat(outcomes).containsExactly(ErrorCode.UNKNOWN_TOPIC, 0L, 1L, 2L);
   }
 
   @Test
