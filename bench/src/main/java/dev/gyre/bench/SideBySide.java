@@ -147,7 +147,7 @@ public final class SideBySide implements Callable<Integer> {
         track.begin();
         outcomes.add(referee.judge(row, track));
         if (profiler != null) {
-          track.run(Side.GYRE, Map.of(), Track.Purpose.PROFILE);
+          track.run(Side.GYRE, row.gyreSettings(), Track.Purpose.PROFILE);
         }
         track.end();
       }

@@ -1,5 +1,9 @@
 package dev.gyre.cli.bench;
 
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import dev.gyre.producer.Receipt;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.gyre.client.Admin;
@@ -19,9 +23,12 @@ public final class GyreDriver implements Driver {
   private static final byte[] ABSENT = {};
 
   private final String servers;
-  private final Admin admin;
+  private final boolean futures;
+private final Admin admin;
 
-  public GyreDriver(String servers) {
+  /** With {@code futures}, each completion hangs on a future instead of being a callback. */
+public GyreDriver(String servers, boolean futures) {
+this.futures = futures;
     this.servers = servers;
     admin = Admin.connect(servers);
   }
@@ -48,10 +55,11 @@ public final class GyreDriver implements Driver {
     Producer<byte[], byte[]> producer =
         Producer.builder(servers, Serdes.bytes(), Serdes.bytes()).connect();
     Callback completion = (receipt, failure) -> acks.add(failure);
-    return new Sender() {
+    BiConsumer<Receipt, @Nullable Throwable> onFuture = (receipt, failure) -> acks.add(failure);
+return new Sender() {
       @Override
       public void send(byte[] key, byte[] value) {
-        producer.send(topic, key, value, completion);
+        if (futures) { producer.send(topic, key, value).whenComplete(onFuture); } else { producer.send(topic, key, value, completion); }
       }
 
       @Override
