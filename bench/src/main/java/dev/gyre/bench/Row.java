@@ -24,14 +24,16 @@ record Row(
     LATENCY
   }
 
-  /** A row whose name ends like this has Gyre complete futures. Kafka's producer always makes them. */
+  /**
+   * A row whose name ends like this has Gyre complete futures. Kafka's producer always makes them.
+   */
   private static final String FUTURES = "-futures";
 
   static final List<Row> ALL =
       List.of(
           produce("produce-100b", 100, 12, Metric.records(3)),
           produce("produce-100b" + FUTURES, 100, 12, Metric.records(3)),
-produce("produce-1kb", 1024, 12, Metric.bytes(2)),
+          produce("produce-1kb", 1024, 12, Metric.bytes(2)),
           produce("produce-1000-partitions", 100, 1000, Metric.records(10)),
           consume("consume-100b", 100, Metric.records(3)),
           consume("consume-1kb", 1024, Metric.bytes(2)),

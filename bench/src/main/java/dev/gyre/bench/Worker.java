@@ -103,7 +103,9 @@ public final class Worker {
   }
 
   private Driver driver(Job job) {
-    return side == Side.GYRE ? new GyreDriver(servers, "future".equals(job.settings().get("completion"))) : new KafkaDriver(servers, job.settings());
+    return side == Side.GYRE
+        ? new GyreDriver(servers, "future".equals(job.settings().get("completion")))
+        : new KafkaDriver(servers, job.settings());
   }
 
   private String topic(Driver driver, Job job) {

@@ -35,11 +35,12 @@ public final class Journal implements Closeable {
   private @Nullable IOException failure;
 
   // Owned by the syncer.
+  private final List<CompletableFuture<Void>> durable = new ArrayList<>();
   private Group syncing;
   private Path file;
   private FileChannel channel;
   private int fileOffset;
-  private long syncedPosition;
+  private long writtenPosition;
 
   /** The bytes of one frame, and those who wait for them. */
   private static final class Group {
@@ -49,6 +50,16 @@ public final class Journal implements Closeable {
 
     Group(int bytes) {
       frame = FileOps.allocateAligned(bytes).position(FrameHeader.BYTES);
+    }
+
+    boolean isReady() {
+      return !waiters.isEmpty() || !frame.hasRemaining();
+    }
+
+    void clear() {
+      frame.clear().position(FrameHeader.BYTES);
+      checksum.reset();
+      waiters.clear();
     }
   }
 
@@ -153,14 +164,23 @@ public final class Journal implements Closeable {
   private void syncUntilClosed() {
     IOException cause = new IOException("The journal is closed");
     try {
-      while (swap()) {
+      boolean rushed = false;
+      while (swap(rushed)) {
         if (syncing.frame.position() > FrameHeader.BYTES) {
-          store(syncing.frame, (int) syncing.checksum.getValue());
+          writeFrame();
+          if (rushed) {
+            announce();
+          }
+          disk.force(file, channel);
         }
-        syncing.waiters.forEach(waiter -> waiter.complete(null));
-        syncing.waiters.clear();
-        syncing.checksum.reset();
-        syncing.frame.clear().position(FrameHeader.BYTES);
+        durable.addAll(syncing.waiters);
+        syncing.clear();
+        // The threads that an announcement wakes can keep this one from a core for milliseconds.
+        // When the disk is the limit, they run during the next sync instead of delaying its start.
+        rushed = isLargeGroupReady();
+        if (!rushed) {
+          announce();
+        }
       }
     } catch (IOException e) {
       // A failed sync is never tried again: the kernel may have dropped the pages and the error.
@@ -173,8 +193,20 @@ public final class Journal implements Closeable {
     }
   }
 
-  private synchronized boolean swap() throws InterruptedException {
-    while (filling.waiters.isEmpty() && filling.frame.hasRemaining()) {
+  private void announce() {
+    synchronized (this) {
+      notifyAll();
+    }
+    durable.forEach(waiter -> waiter.complete(null));
+    durable.clear();
+  }
+
+  private synchronized boolean isLargeGroupReady() {
+    return filling.isReady() && filling.frame.position() > filling.frame.capacity() / 4;
+  }
+
+  private synchronized boolean swap(boolean quietly) throws InterruptedException {
+    while (!filling.isReady()) {
       if (closed) {
         return false;
       }
@@ -183,32 +215,35 @@ public final class Journal implements Closeable {
     Group empty = syncing;
     syncing = filling;
     filling = empty;
-    notifyAll();
+    if (!quietly) {
+      notifyAll();
+    }
     return true;
   }
 
   private synchronized List<CompletableFuture<Void>> stop(IOException cause) {
     failure = cause;
     notifyAll();
-    return Stream.concat(syncing.waiters.stream(), filling.waiters.stream()).toList();
+    return Stream.of(durable, syncing.waiters, filling.waiters).flatMap(List::stream).toList();
   }
 
-  private void store(ByteBuffer frame, int checksum) throws IOException, InterruptedException {
+  private void writeFrame() throws IOException, InterruptedException {
+    ByteBuffer frame = syncing.frame;
+    int checksum = (int) syncing.checksum.getValue();
 
     var header =
-        new FrameHeader(run, syncedPosition, frame.position() - FrameHeader.BYTES, checksum);
+        new FrameHeader(run, writtenPosition, frame.position() - FrameHeader.BYTES, checksum);
     header.writeTo(frame);
     if (fileOffset + header.frameBytes() > fileBytes) {
       channel.close();
-      files.retire(file, syncedPosition);
+      files.retire(file, writtenPosition);
       file = files.take();
       channel = FileOps.openDirect(file);
       fileOffset = 0;
     }
     // The padding is whatever the buffer held. Zeroing it would hide nothing that the files lack.
     FileOps.writeFully(channel, frame.position(0).limit(header.frameBytes()), fileOffset);
-    disk.force(file, channel);
     fileOffset += header.frameBytes();
-    syncedPosition = header.endPosition();
+    writtenPosition = header.endPosition();
   }
 }

@@ -1,9 +1,5 @@
 package dev.gyre.cli.bench;
 
-import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
-import dev.gyre.producer.Receipt;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.gyre.client.Admin;
@@ -14,9 +10,12 @@ import dev.gyre.consumer.Message;
 import dev.gyre.consumer.Position;
 import dev.gyre.producer.Callback;
 import dev.gyre.producer.Producer;
+import dev.gyre.producer.Receipt;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Gyre's clients, with their defaults. */
 public final class GyreDriver implements Driver {
@@ -24,11 +23,11 @@ public final class GyreDriver implements Driver {
 
   private final String servers;
   private final boolean futures;
-private final Admin admin;
+  private final Admin admin;
 
   /** With {@code futures}, each completion hangs on a future instead of being a callback. */
-public GyreDriver(String servers, boolean futures) {
-this.futures = futures;
+  public GyreDriver(String servers, boolean futures) {
+    this.futures = futures;
     this.servers = servers;
     admin = Admin.connect(servers);
   }
@@ -56,10 +55,14 @@ this.futures = futures;
         Producer.builder(servers, Serdes.bytes(), Serdes.bytes()).connect();
     Callback completion = (receipt, failure) -> acks.add(failure);
     BiConsumer<Receipt, @Nullable Throwable> onFuture = (receipt, failure) -> acks.add(failure);
-return new Sender() {
+    return new Sender() {
       @Override
       public void send(byte[] key, byte[] value) {
-        if (futures) { producer.send(topic, key, value).whenComplete(onFuture); } else { producer.send(topic, key, value, completion); }
+        if (futures) {
+          producer.send(topic, key, value).whenComplete(onFuture);
+        } else {
+          producer.send(topic, key, value, completion);
+        }
       }
 
       @Override
