@@ -23,7 +23,8 @@ record Descriptors(long limit) {
     return (int) Math.min(MAX_OPEN_SEGMENTS, limit * 15 / 100);
   }
 
+  /** Each may have a segment open that it is being sent, so 50% in all. */
   int connections(int wanted) {
-    return (int) Math.min(wanted, limit / 2);
+    return (int) Math.min(wanted, limit / 4);
   }
 }

@@ -54,7 +54,7 @@ final class Accumulator {
     } catch (GyreException e) {
       var refusal = new GyreException(e.code(), e.getMessage() + " Nothing was stored.", e);
       ledger.failed(refusal, 1);
-      callback.onOutcome(null, refusal);
+      Batch.tell(callback, null, refusal);
     }
   }
 

@@ -133,15 +133,21 @@ final class Batch {
     if (callback == null) {
       return;
     }
+    if (failure == null) {
+      tell(
+          callback,
+          new Receipt(partition.topic(), partition.partition(), baseOffset + index),
+          null);
+    } else {
+      tell(callback, null, failure);
+    }
+  }
+
+  static void tell(Callback callback, @Nullable Receipt receipt, @Nullable GyreException failure) {
     try {
-      if (failure == null) {
-        callback.onOutcome(
-            new Receipt(partition.topic(), partition.partition(), baseOffset + index), null);
-      } else {
-        callback.onOutcome(null, failure);
-      }
+      callback.onOutcome(receipt, failure);
     } catch (Throwable e) {
-      LOG.error("The callback of a send to {} has thrown.", partition, e);
+      LOG.error("The callback of a send has thrown.", e);
     }
   }
 }

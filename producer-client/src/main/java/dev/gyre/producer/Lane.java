@@ -2,6 +2,7 @@ package dev.gyre.producer;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.gyre.client.net.Connection;
 import dev.gyre.protocol.GyreException;
@@ -9,12 +10,14 @@ import dev.gyre.protocol.Limits;
 import dev.gyre.protocol.message.Produce;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +43,9 @@ final class Lane {
 
   /** How many replies in a row must find more to send before a trickle counts as steady. */
   private static final int STEADY_STREAK = 3;
+
+  /** The event loop's own counts in whole milliseconds, and applications can block the JDK's. */
+  private static final ScheduledExecutorService TIMER = newTimer();
 
   private final Connection connection;
   private final Executor loop;
@@ -98,8 +104,7 @@ final class Lane {
     long restNanos = lastSendNanos + MIN_CYCLE_NANOS - System.nanoTime();
     if (restNanos > 0 && streak == STEADY_STREAK && !isBusy() && backlog < REQUEST_BYTES) {
       resting = true;
-      // The event loop's own timer counts in whole milliseconds.
-      CompletableFuture.delayedExecutor(restNanos, NANOSECONDS, loop).execute(this::endRest);
+      TIMER.schedule(() -> loop.execute(this::endRest), restNanos, NANOSECONDS);
       return;
     }
     sendScheduled = false;
@@ -186,6 +191,14 @@ final class Lane {
     lookAtQueues.run();
     streak = waiting.isEmpty() ? 0 : Math.min(STEADY_STREAK, streak + 1);
     scheduleSend();
+  }
+
+  private static ScheduledExecutorService newTimer() {
+    var timer =
+        new ScheduledThreadPoolExecutor(
+            0, new DefaultThreadFactory("gyre-producer-timer", /* daemon= */ true));
+    timer.setKeepAliveTime(10, SECONDS);
+    return timer;
   }
 
   private record Sent(PartitionSender partition, SendWindow.Slot slot) {}

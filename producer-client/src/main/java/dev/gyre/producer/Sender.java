@@ -11,6 +11,7 @@ import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
@@ -68,7 +69,7 @@ final class Sender {
             () -> {
               wake();
               var cause = new GyreException(ErrorCode.CLOSED, "The producer was closed.");
-              busy.forEach(partition -> partition.failAll(cause));
+              List.copyOf(busy).forEach(partition -> partition.failAll(cause));
             });
   }
 
@@ -106,7 +107,7 @@ final class Sender {
   private void tick() {
     tickScheduled = false;
     long nowNanos = System.nanoTime();
-    busy.forEach(partition -> partition.expire(nowNanos, deliveryTimeout));
+    List.copyOf(busy).forEach(partition -> partition.expire(nowNanos, deliveryTimeout));
     busy.removeIf(PartitionSender::isIdle);
     if (completer.watch(nowNanos) || !busy.isEmpty()) {
       scheduleTick();

@@ -8,6 +8,7 @@ import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -132,6 +133,11 @@ public final class Journal implements Closeable {
   /** Says that a durable checkpoint covers everything before the position. */
   public void release(JournalPosition checkpointed) {
     files.releaseBefore(checkpointed.bytes());
+  }
+
+  /** Gives back the space of files that have not been needed for this long. */
+  public void shrink(Duration unneededFor) throws IOException {
+    files.deleteFreeSince(System.nanoTime() - unneededFor.toNanos());
   }
 
   public boolean isHalfFull() {

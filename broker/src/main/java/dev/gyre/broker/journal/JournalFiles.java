@@ -37,9 +37,13 @@ final class JournalFiles implements Closeable {
   private final ExecutorService preparer =
       Executors.newSingleThreadExecutor(task -> new Thread(task, "gyre-journal-files"));
 
-  private final ArrayDeque<Path> free = new ArrayDeque<>();
+  /** The latest to be freed first, so that those which are not needed stay unused. */
+  private final ArrayDeque<Free> free = new ArrayDeque<>();
+
   private final ArrayDeque<Full> full = new ArrayDeque<>();
   private @Nullable Future<Path> preparing;
+
+  private record Free(Path file, long sinceNanos) {}
 
   private record Full(Path file, long endPosition) {}
 
@@ -52,7 +56,7 @@ final class JournalFiles implements Closeable {
       if (free.size() < maxFiles && Files.size(file) == fileBytes) {
         // The last run may have been killed before it synced this one.
         disk.force(file);
-        free.add(file);
+        free.add(new Free(file, System.nanoTime()));
       } else {
         Files.delete(file);
       }
@@ -71,7 +75,7 @@ final class JournalFiles implements Closeable {
     Future<Path> taken;
     synchronized (this) {
       if (!free.isEmpty()) {
-        taken = CompletableFuture.completedFuture(free.remove());
+        taken = CompletableFuture.completedFuture(free.remove().file);
       } else {
         taken = preparing != null ? preparing : preparer.submit(this::prepare);
         preparing = null;
@@ -95,8 +99,21 @@ final class JournalFiles implements Closeable {
   /** Keeps the frame that ends at the position, so a replay can tell that nothing is missing. */
   synchronized void releaseBefore(long position) {
     while (!full.isEmpty() && full.getFirst().endPosition < position) {
-      free.push(full.remove().file);
+      free.push(new Free(full.remove().file, System.nanoTime()));
     }
+  }
+
+  /** Deletes the files that have been free since the given time, but for one. */
+  void deleteFreeSince(long nanos) throws IOException {
+    for (Path file; (file = takeFreeSince(nanos)) != null; ) {
+      Files.delete(file);
+    }
+  }
+
+  private synchronized @Nullable Path takeFreeSince(long nanos) {
+    return free.size() > 1 && free.getLast().sinceNanos - nanos <= 0
+        ? free.removeLast().file
+        : null;
   }
 
   /** The files that no checkpoint has released, not counting the one being written. */

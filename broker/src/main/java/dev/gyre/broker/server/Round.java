@@ -39,6 +39,9 @@ final class Round {
 
   private int plannedBytes;
 
+  /** The part of that which waits in memory until the socket has taken it. */
+  private int keptBytes;
+
   /** One stream's part of the round. */
   static final class Read {
     final Pusher.Stream stream;
@@ -98,7 +101,7 @@ final class Round {
         read.copy.release();
       }
     }
-    budget.release(plannedBytes);
+    budget.release(keptBytes);
   }
 
   private void plan() {
@@ -128,6 +131,7 @@ final class Round {
         read.failure = e;
       }
     }
+    budget.release(plannedBytes - keptBytes);
     onDone.accept(this);
   }
 
@@ -142,6 +146,7 @@ final class Round {
       read.span = read.stream.reader.read(memory.nioBuffer());
       if (read.span != null && read.span.length() < MIN_FILE_BYTES) {
         read.copy = memory.retain();
+        keptBytes += bytes;
       }
     } finally {
       memory.release();

@@ -1,9 +1,11 @@
 package dev.gyre.broker.store;
 
+import dev.gyre.broker.disk.FileOps;
 import dev.gyre.broker.journal.Journal;
 import dev.gyre.broker.journal.JournalPosition;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -27,6 +29,8 @@ final class Checkpointer {
 
   /** What the checkpoint on disk covers. */
   private volatile JournalPosition storedPosition;
+
+  private volatile boolean putOff;
 
   Checkpointer(
       DataDirectory directory, Copies copies, Journal journal, Consumer<Throwable> onFailure) {
@@ -60,10 +64,24 @@ final class Checkpointer {
     }
   }
 
+  /** Shrinks the journal in the background, after the checkpoint that is under way. */
+  void shrinkJournal(Duration unneededFor) {
+    latest.thenRunAsync(
+        () -> {
+          try {
+            journal.shrink(unneededFor);
+          } catch (IOException e) {
+            LOG.warn("Cannot delete a journal file: {}", FileOps.describe(e));
+          }
+        },
+        thread);
+  }
+
   /** Starts one when the journal is half full. When it is full, this holds the appends back. */
   void makeRoom() throws IOException, InterruptedException, ExecutionException {
     while (journal.isHalfFull()) {
-      if (latest.isDone() && journal.isHalfFull()) {
+      // After one that found no room, the timer tries again, and not every request.
+      if (latest.isDone() && (putOff ? journal.isFull() : journal.isHalfFull())) {
         take();
       }
       if (!journal.isFull()) {
@@ -82,11 +100,13 @@ final class Checkpointer {
       checkpoint.store(directory);
       journal.release(checkpoint.position());
       storedPosition = checkpoint.position();
+      putOff = false;
     } catch (Checkpoint.NotWritten e) {
       if (journal.isFull()) {
         throw new UncheckedIOException(e);
       }
       // The journal keeps it all for now, so reads can go on.
+      putOff = true;
       LOG.warn("{}. It will be tried again.", e.getMessage());
     } catch (IOException e) {
       throw new UncheckedIOException(e);

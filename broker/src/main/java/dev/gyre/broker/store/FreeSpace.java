@@ -51,8 +51,9 @@ final class FreeSpace {
     allowanceBytes -= cost;
   }
 
-  boolean hasRoom() throws IOException {
-    return directory.disk().usableBytes(directory.layout().root()) > floorBytes;
+  /** Whether the disk is near its floor, so that nothing optional should take space. */
+  boolean isTight() throws IOException {
+    return directory.disk().usableBytes(directory.layout().root()) / 2 < floorBytes;
   }
 
   private GyreException refusal(long usable) {

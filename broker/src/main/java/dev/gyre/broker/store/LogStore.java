@@ -121,7 +121,7 @@ public final class LogStore implements Closeable {
   public void warmUp() {
     submit(
         () -> {
-          if (freeSpace.hasRoom()) {
+          if (!freeSpace.isTight()) {
             SegmentWriter.warmUp(scratch);
           }
           return CompletableFuture.completedFuture(null);
@@ -230,6 +230,8 @@ public final class LogStore implements Closeable {
   private CompletableFuture<Void> tidy(StoreConfig config) throws IOException {
     copies.tidy(System.nanoTime(), config.idleTime());
     checkpointer.takeIfChanged();
+    checkpointer.shrinkJournal(
+        freeSpace.isTight() ? Duration.ZERO : config.idleTime().multipliedBy(5));
     return CompletableFuture.completedFuture(null);
   }
 

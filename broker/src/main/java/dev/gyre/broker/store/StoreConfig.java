@@ -7,7 +7,8 @@ import java.time.Duration;
  * The store's limits.
  *
  * @param blockBytes how much of a segment Chronicle maps at a time; a batch can be a quarter of it
- * @param idleTime how long a segment stays open without an append
+ * @param idleTime how long a segment stays open without an append; a journal file is kept unused
+ *     five times as long
  */
 public record StoreConfig(
     long journalBytes,

@@ -142,6 +142,25 @@ class AppendTest {
   }
 
   @Test
+  void theJournalGivesBackWhatABurstMadeItTake() throws Exception {
+    var roomy =
+        new StoreConfig(
+            100 * 65_536, 65_536, 256 << 10, 0, 10, 2, Duration.ofHours(1), Duration.ZERO);
+    try (var test = new TestStore(root, TestStore.NO_SYNC, roomy)) {
+      IntStream.range(0, 300).forEach(i -> test.append(batch(i, i + 1)));
+    }
+    assertThat(FileOps.list(root.resolve("journal"))).hasSizeGreaterThan(15);
+    var tidy =
+        new StoreConfig(
+            100 * 65_536, 65_536, 256 << 10, 0, 10, 2, Duration.ofMillis(20), Duration.ZERO);
+    try (var test = new TestStore(root, TestStore.NO_SYNC, tidy)) {
+      await().until(() -> FileOps.list(root.resolve("journal")).size() == 2);
+      IntStream.range(300, 400).forEach(i -> test.append(batch(i, i + 1)));
+      assertThat(test.read(0, 0)).isEqualTo(numbers(0, 400));
+    }
+  }
+
+  @Test
   void anIdleSegmentIsClosedAndGoesOnWhereItWas() throws Exception {
     Path maps = Path.of("/proc/self/maps");
     try (var test =

@@ -2,6 +2,7 @@ package dev.gyre.system.clients;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import dev.gyre.producer.Receipt;
@@ -91,8 +92,11 @@ class BoundedMemoryTest {
       stalled.send(0, new Subscribe(1, partition, 0));
     }
     await().during(Duration.ofSeconds(1)).until(() -> pinnedBytes() - before < BUDGET * 5 / 4);
-    // They have the whole budget, so this ends only if they are dropped.
     assertThat(cluster.readAll(topic)).hasSize(20);
+    RawClient last = clients.get(clients.size() - 1);
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> catchThrowable(() -> last.send(0, new Credit(1))) instanceof IOException);
     await().atMost(Duration.ofMinutes(1)).until(() -> pinnedBytes() - before < 1 << 20);
   }
 

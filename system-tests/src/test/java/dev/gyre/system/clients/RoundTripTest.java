@@ -267,7 +267,7 @@ class RoundTripTest {
     Callback callback =
         (receipt, failure) -> {
           outcomes.add(failure == null ? receipt.offset() : failure.code());
-          if (outcomes.size() == 2) {
+          if (outcomes.size() <= 2) {
             throw new IllegalStateException("Thrown on purpose.");
           }
         };
