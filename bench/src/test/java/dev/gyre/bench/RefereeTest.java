@@ -13,6 +13,8 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class RefereeTest {
   private static final Map<String, String> A = Map.of("linger.ms", "1");
@@ -26,14 +28,18 @@ class RefereeTest {
   private final List<Call> calls = new ArrayList<>();
 
   @Test
-  void warmUpEndsAfterTwoRoundsWithoutGain() throws IOException {
-    new Referee(EnumSet.of(GYRE), 1, 15).judge(ROW, scoring(100, 200, 190, 300, 301, 290, 1));
+  void laterRowsWarmUpUntilTwoRoundsWithoutGain() throws IOException {
+    var referee = new Referee(EnumSet.of(GYRE), 1, 50);
+    referee.judge(ROW, scoring(100));
+    calls.clear();
+    referee.judge(ROW, scoring(100, 200, 190, 300, 301, 290, 1));
     assertThat(calls).filteredOn(call -> call.purpose() == Purpose.WARM_UP).hasSize(6);
   }
 
-  @Test
-  void aColdKafkaWarmsUpEvenWithoutGain() throws IOException {
-    new Referee(EnumSet.of(KAFKA), 1, 50).judge(ROW, scoring(100));
+  @ParameterizedTest
+  @EnumSource
+  void aColdSystemWarmsUpEvenWithoutGain(Side side) throws IOException {
+    new Referee(EnumSet.of(side), 1, 50).judge(ROW, scoring(100));
     assertThat(calls).filteredOn(call -> call.purpose() == Purpose.WARM_UP).hasSize(21);
   }
 

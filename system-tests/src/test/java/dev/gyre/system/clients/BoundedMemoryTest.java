@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
+import dev.gyre.client.net.Deadline;
 import dev.gyre.producer.Receipt;
 import dev.gyre.protocol.message.Credit;
 import dev.gyre.protocol.message.PartitionRef;
@@ -118,10 +119,12 @@ class BoundedMemoryTest {
     producer.send(topic, "k", "first").join();
     disk.hold();
     var sends = new ArrayList<CompletableFuture<Receipt>>();
-    while (sends.isEmpty() || !sends.get(0).isDone()) {
+    // No memory comes free before the first record times out.
+    Deadline firstTimeout = Deadline.after(Duration.ofSeconds(2));
+    while (firstTimeout.remainingNanos() > 0) {
       sends.add(producer.send(topic, "k", "x".repeat(10_000)));
     }
-    assertThat(sends.size()).isLessThan(2 * (1 << 20) / 10_000);
+    assertThat(sends.size()).isLessThanOrEqualTo((1 << 20) / 10_000 + 1);
     assertThatThrownBy(sends.get(0)::join)
         .hasMessageContainingAll("Gave up after 2s", "may have been stored");
     assertThatThrownBy(producer::close).hasMessageContaining("sends failed");
