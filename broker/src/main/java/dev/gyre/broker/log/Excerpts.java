@@ -4,6 +4,7 @@ import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.Limits;
 import dev.gyre.protocol.batch.RecordBatch;
+import dev.gyre.protocol.message.Delivery;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -26,9 +27,9 @@ final class Excerpts {
 
   private Excerpts() {}
 
-  /** What an excerpt of this length takes in the file. */
+  /** What an excerpt of this length takes in the file, whose layout deliveries share. */
   static int footprint(int length) {
-    return HEADER_BYTES + (length + 3 & ~3);
+    return Delivery.nextBatch(0, length);
   }
 
   /**

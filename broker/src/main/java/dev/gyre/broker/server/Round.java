@@ -24,7 +24,8 @@ final class Round {
 
   /**
    * From this size on, it is cheaper to let the kernel send a span from its file. That does not
-   * block the event loop, because verifying the span has just brought it into the page cache.
+   * block the event loop, because the span is in the page cache: it was just verified, or recently
+   * written.
    */
   private static final int MIN_FILE_BYTES = 64 << 10;
 

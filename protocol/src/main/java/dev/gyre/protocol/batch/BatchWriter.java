@@ -65,11 +65,6 @@ public final class BatchWriter {
     return count;
   }
 
-  /** The bytes left in the buffer. */
-  public int room() {
-    return buffer.limit() - position;
-  }
-
   /** Goes on in a larger buffer. */
   public void moveTo(ByteBuffer larger) {
     buffer = larger.put(0, buffer, 0, position);
