@@ -177,7 +177,10 @@ public final class Consumer<K, V> implements AutoCloseable {
       return this;
     }
 
-    /** How far each broker may push ahead of the polls: 4 MB by default, 64 KB at least. */
+    /**
+     * How far each broker may push ahead of the polls: 4 MB by default, 64 KB at least. One
+     * partition can take a quarter of it.
+     */
     public Builder<K, V> bufferBytes(int bytes) {
       if (bytes < MIN_BUFFER_BYTES) {
         throw new IllegalArgumentException(

@@ -19,6 +19,12 @@ final class Feed {
   /** The offset after the last batch that was put in the inbox. */
   long nextOffset;
 
+  /** Which of the connections to the partition's owner it uses. */
+  int line;
+
+  /** Whether it has shown itself to be heavy, and has been given its line for that. */
+  boolean spread;
+
   /** The subscription that serves it now, if there is one. */
   @Nullable Source source;
 

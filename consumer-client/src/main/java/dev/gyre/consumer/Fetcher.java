@@ -7,6 +7,7 @@ import dev.gyre.client.TopicPartition;
 import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.Connection;
 import dev.gyre.client.net.Deadline;
+import dev.gyre.client.net.Line;
 import dev.gyre.client.net.RouteKeeper;
 import dev.gyre.protocol.Address;
 import dev.gyre.protocol.ErrorCode;
@@ -33,18 +34,25 @@ final class Fetcher {
   /** A subscription that lasted this long was accepted, even if it had nothing to deliver. */
   private static final long ACCEPTED_NANOS = SECONDS.toNanos(1);
 
+  /**
+   * Heavy feeds share this many connections to a broker, and each connection has that part of the
+   * buffer. One connection is served by one of the broker's threads, and paced as one flow.
+   */
+  private static final int LINES = 4;
+
   private final ClusterLink link;
   private final Inbox inbox;
-  private final int bufferBytes;
+  private final int lineBytes;
   private final Duration timeout;
-  private final Map<Address, Source> sources = new HashMap<>();
+  private final Map<Line, Source> sources = new HashMap<>();
+  private final Map<Address, Integer> spreadFeeds = new HashMap<>();
   private final Map<Long, Feed> streams = new HashMap<>();
   private long lastStream;
 
   Fetcher(ClusterLink link, Inbox inbox, int bufferBytes, Duration timeout) {
     this.link = link;
     this.inbox = inbox;
-    this.bufferBytes = bufferBytes;
+    this.lineBytes = bufferBytes / LINES;
     this.timeout = timeout;
     link.onPush(this::onPush);
   }
@@ -62,7 +70,7 @@ final class Fetcher {
 
   private void subscribe(Feed feed) {
     feed.keeper
-        .connectToOwner(feed.partition.partition())
+        .connectToOwner(feed.partition.partition(), feed.line)
         .whenComplete(
             (connection, failure) -> {
               if (failure != null) {
@@ -75,8 +83,7 @@ final class Fetcher {
 
   private void subscribeOn(Connection connection, Feed feed) {
     Source source =
-        sources.computeIfAbsent(
-            connection.address(), unused -> new Source(link.loop(), bufferBytes));
+        sources.computeIfAbsent(connection.line(), unused -> new Source(link.loop(), lineBytes));
     feed.source = source;
     feed.stream = ++lastStream;
     feed.midStream = false;
@@ -116,10 +123,12 @@ final class Fetcher {
 
   private void onPush(Connection from, Frame frame) {
     if (frame.message() instanceof Delivery delivery) {
-      onDelivery(
-          requireNonNull(sources.get(from.address())),
-          streams.get(delivery.stream()),
-          frame.payload());
+      Feed feed = streams.get(delivery.stream());
+      boolean heavy = frame.payload().readableBytes() >= lineBytes / 4;
+      onDelivery(requireNonNull(sources.get(from.line())), feed, frame.payload());
+      if (heavy && feed != null && feed.source != null && !feed.spread) {
+        spread(feed, from.line().address());
+      }
       return;
     }
     frame.payload().release();
@@ -127,6 +136,18 @@ final class Fetcher {
       Feed feed = streams.get(ended.stream());
       forgetStream(feed);
       onFailure(feed, ended.failure().toException());
+    }
+  }
+
+  /**
+   * Heavy feeds take the lines in turn. Others stay on the first, so most consumers open only that.
+   */
+  private void spread(Feed feed, Address broker) {
+    feed.spread = true;
+    feed.line = (spreadFeeds.merge(broker, 1, (count, one) -> count % LINES + one) - 1);
+    if (feed.line != 0) {
+      unsubscribe(feed);
+      subscribe(feed);
     }
   }
 

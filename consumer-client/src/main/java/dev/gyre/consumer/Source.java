@@ -10,8 +10,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A broker that pushes to this consumer, and its credit. The account outlives connections, so that
- * reconnecting does not add to what an idle application has buffered. Owned by the I/O thread.
+ * A line on which a broker pushes to this consumer, and its credit. The account outlives
+ * connections, so that reconnecting does not add to what an idle application has buffered. Owned by
+ * the I/O thread.
  */
 final class Source {
   private final Executor loop;

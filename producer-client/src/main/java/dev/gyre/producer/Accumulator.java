@@ -7,11 +7,14 @@ import dev.gyre.client.net.RouteKeeper;
 import dev.gyre.protocol.Compression;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.batch.BatchValidator;
+import dev.gyre.protocol.batch.BatchWriter;
 import io.netty.buffer.ByteBuf;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The application threads' side of the producer: it finds a record's partition and room for it. */
 final class Accumulator {
@@ -36,20 +39,31 @@ final class Accumulator {
     sender = new Sender(link, compression, deliveryTimeout, completer);
   }
 
-  void add(String topic, int partition, RawRecord record, Callback callback) {
+  /** The record comes as its parts, so that one which fits an open batch allocates nothing. */
+  void add(
+      String topic,
+      int partition,
+      long timestampMillis,
+      byte @Nullable [] key,
+      byte @Nullable [] value,
+      byte[] @Nullable [] headers,
+      Callback callback) {
     if (closed.get()) {
       throw ledger.refuseAfterClose();
     }
     ledger.noteSender();
     try {
-      BatchValidator.checkHeaderCount(record.headerCount());
+      BatchValidator.checkHeaderCount(headers.length / 2);
+      long contentBytes = BatchWriter.contentBytes(key, value, headers);
+      long room = BatchWriter.roomFor(contentBytes, headers.length / 2);
       TopicQueues queues = topics.get(topic);
-      if (queues == null || !queues.takes(record)) {
-        queues = lookUp(topic, record);
+      if (queues == null || !queues.takes(contentBytes)) {
+        queues = lookUp(topic, contentBytes);
       }
-      PartitionQueue queue = queues.choose(partition, record);
-      if (!queue.tryAppend(record, callback)) {
-        appendWithMoreRoom(queue, record, callback);
+      PartitionQueue queue = queues.choose(partition, key, room);
+      if (!queue.tryAppend(room, timestampMillis, key, value, headers, callback)) {
+        appendWithMoreRoom(
+            queue, room, batch -> batch.append(timestampMillis, key, value, headers, callback));
       }
     } catch (GyreException e) {
       var refusal = new GyreException(e.code(), e.getMessage() + " Nothing was stored.", e);
@@ -79,7 +93,7 @@ final class Accumulator {
   }
 
   /** Also looks again before it calls a record too large, since the limit may have been raised. */
-  private TopicQueues lookUp(String topic, RawRecord record) {
+  private TopicQueues lookUp(String topic, long contentBytes) {
     Route route = link.retry(Deadline.after(deliveryTimeout), () -> link.lookUp(topic, true));
     TopicQueues queues =
         topics.compute(
@@ -89,18 +103,18 @@ final class Accumulator {
                     ? current
                     : new TopicQueues(new RouteKeeper(link, route), sender));
     queues.limitTo(route.topic().maxRecordBytes());
-    if (record.contentBytes > route.topic().maxRecordBytes()) {
-      throw BatchValidator.tooLarge(record.contentBytes, route.topic().maxRecordBytes());
+    if (contentBytes > route.topic().maxRecordBytes()) {
+      throw BatchValidator.tooLarge(contentBytes, route.topic().maxRecordBytes());
     }
     return queues;
   }
 
   /** Waits for memory outside the partition's lock, which the I/O thread needs to free some. */
-  private void appendWithMoreRoom(PartitionQueue queue, RawRecord record, Callback callback) {
+  private void appendWithMoreRoom(PartitionQueue queue, long room, Consumer<Batch> writer) {
     Deadline deadline = Deadline.after(deliveryTimeout);
     ByteBuf buffer;
     do {
-      buffer = budget.allocate(queue.bufferWanted(record), deadline, Completer.isCurrentThread());
-    } while (!queue.append(record, callback, buffer, budget, ledger));
+      buffer = budget.allocate(queue.bufferWanted(room), deadline, Completer.isCurrentThread());
+    } while (!queue.append(room, writer, buffer, budget, ledger));
   }
 }

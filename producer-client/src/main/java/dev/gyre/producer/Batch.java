@@ -24,12 +24,15 @@ final class Batch {
   static final int FUTURE_BYTES = 32;
 
   private static final Logger LOG = LoggerFactory.getLogger(Batch.class);
-  private static final VarHandle CALLBACKS = MethodHandles.arrayElementVarHandle(Callback[].class);
+  private static final VarHandle CALLBACKS = MethodHandles.arrayElementVarHandle(Object[].class);
 
   private final TopicPartition partition;
   private final long begunNanos = System.nanoTime();
   private final BatchWriter writer;
-  private @Nullable Callback[] callbacks;
+
+  /** Not a {@code Callback[]}, whose every store would have its type checked. */
+  private @Nullable Object[] callbacks;
+
   private ByteBuf buffer;
   private int capacity;
   private @Nullable RecordBatch finished;
@@ -42,7 +45,7 @@ final class Batch {
     this.partition = partition;
     this.buffer = buffer;
     capacity = buffer.capacity();
-    callbacks = new Callback[1 + capacity / 512];
+    callbacks = new Object[1 + capacity / 112];
     writer = new BatchWriter(buffer.nioBuffer(0, capacity));
   }
 
@@ -63,21 +66,26 @@ final class Batch {
     return writer.recordCount();
   }
 
-  long bytesNeededWith(RawRecord record) {
-    return Math.max(writer.sizeInBytes() + record.room(), (recordCount() + 1L) * FUTURE_BYTES);
+  long bytesNeededWith(long room) {
+    return Math.max(writer.sizeInBytes() + room, (recordCount() + 1L) * FUTURE_BYTES);
   }
 
-  boolean hasRoom(RawRecord record) {
-    return bytesNeededWith(record) <= capacity;
+  boolean hasRoom(long room) {
+    return bytesNeededWith(room) <= capacity;
   }
 
-  void append(RawRecord record, Callback callback) {
+  void append(
+      long timestampMillis,
+      byte @Nullable [] key,
+      byte @Nullable [] value,
+      byte[] @Nullable [] headers,
+      Callback callback) {
     int index = recordCount();
     if (index == callbacks.length) {
       callbacks = Arrays.copyOf(callbacks, 2 * index);
     }
     callbacks[index] = callback;
-    writer.append(record.timestampMillis, record.key, record.value, record.headers);
+    writer.append(timestampMillis, key, value, headers);
   }
 
   /** Goes on in a larger buffer, and returns the old one. */
@@ -129,7 +137,7 @@ final class Batch {
 
   /** Runs one record's callback, unless another thread has come for it first. */
   void complete(int index) {
-    var callback = (Callback) CALLBACKS.getAndSet(callbacks, index, (Callback) null);
+    var callback = (Callback) (Object) CALLBACKS.getAndSet(callbacks, index, (Object) null);
     if (callback == null) {
       return;
     }

@@ -5,6 +5,7 @@ import dev.gyre.protocol.batch.RecordBatch;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayDeque;
 import java.util.Iterator;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,19 +56,25 @@ final class PartitionQueue {
   }
 
   /** Returns false if the record needs a new buffer. */
-  synchronized boolean tryAppend(RawRecord record, Callback callback) {
-    if (open == null || !open.hasRoom(record)) {
+  synchronized boolean tryAppend(
+      long room,
+      long timestampMillis,
+      byte @Nullable [] key,
+      byte @Nullable [] value,
+      byte[] @Nullable [] headers,
+      Callback callback) {
+    if (open == null || !open.hasRoom(room)) {
       return false;
     }
-    open.append(record, callback);
+    open.append(timestampMillis, key, value, headers, callback);
     return true;
   }
 
   /** The size of buffer that would take the record: the open batch's, doubled, or a new batch's. */
-  synchronized int bufferWanted(RawRecord record) {
-    long needed = RecordBatch.HEADER_BYTES + record.room();
-    if (open != null && canGrow(open, record)) {
-      needed = open.bytesNeededWith(record);
+  synchronized int bufferWanted(long room) {
+    long needed = RecordBatch.HEADER_BYTES + room;
+    if (open != null && canGrow(open, room)) {
+      needed = open.bytesNeededWith(room);
     } else if (needed > FULL_BATCH_BYTES) {
       return (int) needed;
     } else {
@@ -82,13 +89,13 @@ final class PartitionQueue {
    * the queue so that the buffer does not help.
    */
   boolean append(
-      RawRecord record, Callback callback, ByteBuf buffer, BufferBudget budget, Ledger ledger) {
+      long room, Consumer<Batch> writer, ByteBuf buffer, BufferBudget budget, Ledger ledger) {
     ByteBuf spare = buffer;
     int addedBytes = 0;
     try {
       synchronized (this) {
-        if (open == null || !canGrow(open, record)) {
-          if (buffer.capacity() < RecordBatch.HEADER_BYTES + record.room()) {
+        if (open == null || !canGrow(open, room)) {
+          if (buffer.capacity() < RecordBatch.HEADER_BYTES + room) {
             return false;
           }
           var batch = new Batch(name, buffer);
@@ -97,14 +104,14 @@ final class PartitionQueue {
           addedBytes = buffer.capacity();
           batches.add(batch);
           open = batch;
-        } else if (!open.hasRoom(record)) {
-          if (buffer.capacity() < open.bytesNeededWith(record)) {
+        } else if (!open.hasRoom(room)) {
+          if (buffer.capacity() < open.bytesNeededWith(room)) {
             return false;
           }
           spare = open.moveTo(buffer);
           addedBytes = buffer.capacity() - spare.capacity();
         }
-        open.append(record, callback);
+        writer.accept(open);
         return true;
       }
     } finally {
@@ -145,7 +152,7 @@ final class PartitionQueue {
     return bytes;
   }
 
-  private static boolean canGrow(Batch batch, RawRecord record) {
-    return batch.bytesNeededWith(record) <= FULL_BATCH_BYTES;
+  private static boolean canGrow(Batch batch, long room) {
+    return batch.bytesNeededWith(room) <= FULL_BATCH_BYTES;
   }
 }

@@ -149,7 +149,7 @@ final class PartitionSender {
   private void connect() {
     findingOwner = true;
     keeper
-        .connectToOwner(queue.name().partition())
+        .connectToOwner(queue.name().partition(), 0)
         .whenComplete(
             (connection, failure) -> {
               if (failure == null) {

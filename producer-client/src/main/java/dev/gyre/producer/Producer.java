@@ -81,11 +81,8 @@ public final class Producer<K, V> implements AutoCloseable {
    * at once gets its callback on the calling thread.
    */
   public void send(String topic, @Nullable K key, @Nullable V value, Callback callback) {
-    accumulator.add(
-        topic,
-        Outgoing.ANY_PARTITION,
-        serialize(System.currentTimeMillis(), key, value, List.of()),
-        requireNonNull(callback, "callback"));
+    send(
+        topic, Outgoing.ANY_PARTITION, System.currentTimeMillis(), key, value, List.of(), callback);
   }
 
   /** Like {@link #send(Outgoing)}, without a future. */
@@ -94,20 +91,32 @@ public final class Producer<K, V> implements AutoCloseable {
         record.timestampMillis == Outgoing.NOW
             ? System.currentTimeMillis()
             : record.timestampMillis;
-    accumulator.add(
+    send(
         record.topic,
         record.partition,
-        serialize(timestampMillis, record.key, record.value, record.headers),
-        requireNonNull(callback, "callback"));
+        timestampMillis,
+        record.key,
+        record.value,
+        record.headers,
+        callback);
   }
 
-  private RawRecord serialize(
-      long timestampMillis, @Nullable K key, @Nullable V value, List<Header> headers) {
-    return new RawRecord(
+  private void send(
+      String topic,
+      int partition,
+      long timestampMillis,
+      @Nullable K key,
+      @Nullable V value,
+      List<Header> headers,
+      Callback callback) {
+    accumulator.add(
+        topic,
+        partition,
         timestampMillis,
         key == null ? null : keys.serialize(key),
         value == null ? null : values.serialize(value),
-        BatchWriter.flatten(headers));
+        BatchWriter.flatten(headers),
+        requireNonNull(callback, "callback"));
   }
 
   /**

@@ -5,6 +5,7 @@ import dev.gyre.client.net.RouteKeeper;
 import dev.gyre.ring.KeyPartitioner;
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /** A topic's partition queues, and the choice among them. Used by all application threads. */
 final class TopicQueues {
@@ -34,8 +35,8 @@ final class TopicQueues {
     return !deleted && keeper.route().topic().id().equals(route.topic().id());
   }
 
-  boolean takes(RawRecord record) {
-    return record.contentBytes <= maxRecordBytes && !deleted;
+  boolean takes(long contentBytes) {
+    return contentBytes <= maxRecordBytes && !deleted;
   }
 
   void limitTo(int maxRecordBytes) {
@@ -52,19 +53,19 @@ final class TopicQueues {
     deleted = true;
   }
 
-  PartitionQueue choose(int partition, RawRecord record) {
+  PartitionQueue choose(int partition, byte @Nullable [] key, long room) {
     if (partition != Outgoing.ANY_PARTITION) {
       keeper.route().checkPartition(partition);
       return queues[partition];
     }
-    if (record.key != null) {
-      return queues[KeyPartitioner.partition(record.key, queues.length)];
+    if (key != null) {
+      return queues[KeyPartitioner.partition(key, queues.length)];
     }
     if (turnBytes >= TURN_BYTES) {
       turnBytes = 0;
       turn = nextOnline(turn);
     }
-    turnBytes += record.room();
+    turnBytes += room;
     return queues[turn];
   }
 

@@ -98,9 +98,12 @@ final class JournalFiles implements Closeable {
 
   /** Keeps the frame that ends at the position, so a replay can tell that nothing is missing. */
   synchronized void releaseBefore(long position) {
+    var released = new ArrayDeque<Free>();
     while (!full.isEmpty() && full.getFirst().endPosition < position) {
-      free.push(new Free(full.remove().file, System.nanoTime()));
+      released.push(new Free(full.remove().file, System.nanoTime()));
     }
+    // Among themselves they keep their order, which is likely their order on the disk.
+    released.forEach(free::push);
   }
 
   /** Deletes the files that have been free since the given time, but for one. */

@@ -50,6 +50,14 @@ public final class LogCursor {
         && segment.extent().endPosition() - position <= SegmentIndex.INTERVAL_BYTES;
   }
 
+  /** Whether the next read is of a recent segment, and so waits for no disk. It does not block. */
+  public boolean isInRecentSegment() {
+    return hasRead
+        && segment != null
+        && segment.extent().endOffset() > offset
+        && segment.isTrustedFrom(position);
+  }
+
   /**
    * The size of buffer for the next read: about {@code maxBytes} at most, unless one batch is
    * larger. The log must reach beyond the cursor.

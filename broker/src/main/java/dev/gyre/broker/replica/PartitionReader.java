@@ -37,6 +37,10 @@ public final class PartitionReader implements AutoCloseable {
     return cursor.isNearEnd();
   }
 
+  public boolean isInRecentSegment() {
+    return cursor.isInRecentSegment();
+  }
+
   /**
    * The size of buffer that the next {@link #read} needs, or 0 if there is nothing to read. It is
    * about {@code maxBytes} at most, unless one batch is larger. It blocks.

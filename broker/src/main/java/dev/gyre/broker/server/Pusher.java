@@ -103,11 +103,14 @@ final class Pusher {
   }
 
   private void push() {
-    push(readers);
+    push(false);
   }
 
-  /** Starts a round if one is due. */
-  private void push(Executor where) {
+  /**
+   * Starts a round if one is due. What is in the page cache is read here, which cannot block, and
+   * saves two thread switches.
+   */
+  private void push(boolean justWritten) {
     if (reading || credit <= 0 || rounds == MAX_ROUNDS) {
       return;
     }
@@ -128,7 +131,10 @@ final class Pusher {
               budget,
               readers,
               round -> channel.eventLoop().execute(() -> deliver(round)))
-          .start(where);
+          .start(
+              justWritten || turn.stream().allMatch(stream -> stream.reader.isInRecentSegment())
+                  ? Runnable::run
+                  : readers);
     }
   }
 
@@ -158,9 +164,7 @@ final class Pusher {
       ready.add(stream);
       justWritten &= stream.reader.isNearEnd();
     }
-    // A little that was written a moment ago is in the page cache. Reading it here cannot block,
-    // and saves two thread switches on the way from a send to its consumer.
-    push(justWritten ? Runnable::run : readers);
+    push(justWritten);
   }
 
   /** It clears the flag before it looks, so a commit in between is not missed. */

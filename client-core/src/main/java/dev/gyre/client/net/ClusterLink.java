@@ -31,9 +31,9 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
 /**
- * A client's way into a cluster: its I/O thread, and at most one connection to each broker. Methods
- * that return a future are for the I/O thread and try once. Those that take a deadline are for
- * other threads: they block, and retry passing faults.
+ * A client's way into a cluster: its I/O thread, and its connections to the brokers. Methods that
+ * return a future are for the I/O thread and try once. Those that take a deadline are for other
+ * threads: they block, and retry passing faults.
  */
 public final class ClusterLink implements AutoCloseable {
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
@@ -41,7 +41,7 @@ public final class ClusterLink implements AutoCloseable {
   private final EventLoopGroup group;
   private final EventLoop loop;
   private final List<Address> seeds;
-  private final Map<Address, Connection> connections = new HashMap<>();
+  private final Map<Line, Connection> connections = new HashMap<>();
   private Connection.Pushes pushes = Connection.Pushes.IGNORE;
 
   /** Whom to ask when any broker will do, the next to ask first. It always has the seeds. */
@@ -79,18 +79,22 @@ public final class ClusterLink implements AutoCloseable {
     loop.execute(() -> pushes = receiver);
   }
 
-  /** The connection to an address, which is opened if there is none. */
+  /** The first connection to an address, which is opened if there is none. */
   public CompletableFuture<Connection> connection(Address address) {
+    return connection(new Line(address, 0));
+  }
+
+  CompletableFuture<Connection> connection(Line line) {
     if (closed) {
       return CompletableFuture.failedFuture(closedFailure());
     }
-    Connection known = connections.get(address);
+    Connection known = connections.get(line);
     if (known != null) {
       return known.ready();
     }
-    var opened = new Connection(loop, address, (from, frame) -> pushes.accept(from, frame));
-    connections.put(address, opened);
-    opened.closed().thenRun(() -> forget(address));
+    var opened = new Connection(loop, line, (from, frame) -> pushes.accept(from, frame));
+    connections.put(line, opened);
+    opened.closed().thenRun(() -> forget(line));
     return opened.ready();
   }
 
@@ -256,9 +260,9 @@ public final class ClusterLink implements AutoCloseable {
     candidates.addAll(current);
   }
 
-  private void forget(Address address) {
-    connections.remove(address);
-    askLast(address);
+  private void forget(Line line) {
+    connections.remove(line);
+    askLast(line.address());
   }
 
   private void askLast(Address address) {

@@ -58,6 +58,7 @@ public final class Connection {
   private static final Executor RESOLVER =
       Executors.newCachedThreadPool(new DefaultThreadFactory("gyre-resolver", /* daemon= */ true));
 
+  private final Line line;
   private final Address address;
   private final Pushes pushes;
   private final FrameReader reader = new FrameReader(FrameReader.Gate.OPEN);
@@ -70,8 +71,9 @@ public final class Connection {
   private long lastReadNanos = reader.lastReadNanos();
   private int silentTicks;
 
-  Connection(EventLoop loop, Address address, Pushes pushes) {
-    this.address = address;
+  Connection(EventLoop loop, Line line, Pushes pushes) {
+    this.line = line;
+    this.address = line.address();
     this.pushes = pushes;
     ScheduledFuture<?> ticks = loop.scheduleWithFixedDelay(this::tick, 1, 1, SECONDS);
     closed.thenRun(() -> ticks.cancel(false));
@@ -80,8 +82,8 @@ public final class Connection {
         .thenAcceptAsync(resolved -> connect(loop, resolved), loop);
   }
 
-  public Address address() {
-    return address;
+  public Line line() {
+    return line;
   }
 
   /** Completes after the handshake, or fails with the reason that there was none. */

@@ -33,12 +33,12 @@ public final class RouteKeeper {
     return route;
   }
 
-  /** The connection to the partition's owner, as far as the route knows. */
-  public CompletableFuture<Connection> connectToOwner(int partition) {
+  /** A connection to the partition's owner, as far as the route knows. */
+  public CompletableFuture<Connection> connectToOwner(int partition, int line) {
     Address owner = route.owner(partition);
     return owner == null
         ? CompletableFuture.failedFuture(route.offline(partition))
-        : link.connection(owner);
+        : link.connection(new Line(owner, line));
   }
 
   /** Looks the topic up again, unless that was done a moment ago. Any thread may ask. */

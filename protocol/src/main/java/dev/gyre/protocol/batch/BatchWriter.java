@@ -14,6 +14,10 @@ public final class BatchWriter {
   private static final int MAX_RECORD_OVERHEAD = 36;
 
   private static final int MAX_HEADER_OVERHEAD = 8;
+
+  /** Leaves room for the other fields within a record length of two bytes. */
+  private static final int MAX_SHORT_VALUE_BYTES = Varints.MAX_SHORT - 128;
+
   private static final byte[][] NO_HEADERS = {};
 
   private ByteBuffer buffer;
@@ -78,6 +82,50 @@ public final class BatchWriter {
       maxTimestamp = timestamp;
     }
     long timestampDelta = timestamp - baseTimestamp;
+    if (headers.length > 0
+        || key == null
+        || value == null
+        || !tryShort(timestampDelta, key, value)) {
+      write(timestampDelta, key, value, headers);
+    }
+    count++;
+    maxTimestamp = Math.max(maxTimestamp, timestamp);
+  }
+
+  /** Writes all before the key in one access, if it is as short as it mostly is. */
+  private boolean tryShort(long timestampDelta, byte[] key, byte[] value) {
+    if (((timestampDelta | key.length) & ~63L) != 0
+        || count > Varints.MAX_SHORT
+        || value.length > MAX_SHORT_VALUE_BYTES) {
+      return false;
+    }
+    long offset = Varints.shortWord(count);
+    int offsetBytes = Varints.shortSize(offset);
+    long valueLength = Varints.shortWord(value.length);
+    int valueLengthBytes = Varints.shortSize(valueLength);
+    long length = Varints.shortWord(4 + offsetBytes + key.length + valueLengthBytes + value.length);
+    int lengthBytes = Varints.shortSize(length);
+    long prefix = offset | (2L * key.length) << (Byte.SIZE * offsetBytes);
+    prefix = timestampDelta << 1 | prefix << Byte.SIZE;
+    prefix = length | prefix << (Byte.SIZE * (lengthBytes + 1));
+    // The two wide writes may reach past their fields, but not past the room for the record.
+    ByteBuffer out = buffer;
+    int keyAt = position + lengthBytes + offsetBytes + 3;
+    int valueAt = keyAt + key.length + valueLengthBytes;
+    out.putLong(position, Long.reverseBytes(prefix));
+    out.put(keyAt, key);
+    out.putShort(keyAt + key.length, Short.reverseBytes((short) valueLength));
+    out.put(valueAt, value);
+    out.put(valueAt + value.length, (byte) 0);
+    position = valueAt + value.length + 1;
+    return true;
+  }
+
+  private void write(
+      long timestampDelta,
+      byte @Nullable [] key,
+      byte @Nullable [] value,
+      byte[] @Nullable [] headers) {
     int length =
         1
             + Varints.sizeOf(timestampDelta)
@@ -99,8 +147,6 @@ public final class BatchWriter {
       at = put(at, field);
     }
     position = at;
-    count++;
-    maxTimestamp = Math.max(maxTimestamp, timestamp);
   }
 
   /**

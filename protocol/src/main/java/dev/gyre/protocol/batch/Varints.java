@@ -4,6 +4,8 @@ import java.nio.ByteBuffer;
 
 /** Zigzag variable-length integers. */
 final class Varints {
+  static final int MAX_SHORT = (1 << 13) - 1;
+
   private Varints() {}
 
   static int sizeOf(long value) {
@@ -41,6 +43,26 @@ final class Varints {
     return longerVarintAt(buffer, position + 2, (first & 0x7F) | (second & 0x7F) << 7);
   }
 
+  /** Whether the varint that starts in the word's lowest byte is short: one byte or two. */
+  static boolean isShort(long word) {
+    return (word & 0x8080) != 0x8080;
+  }
+
+  static int shortSize(long word) {
+    return 1 + ((int) word >>> 7 & 1);
+  }
+
+  static int shortValue(long word) {
+    int bits = (int) word;
+    return unzigzag((bits & 0x7F) | (bits >>> 1 & 0x3F80 & -(bits >>> 7 & 1)));
+  }
+
+  /** The inverse of {@link #shortValue}, for a value from 0 to {@link #MAX_SHORT}. */
+  static long shortWord(int value) {
+    int zigzag = value << 1;
+    return zigzag < 0x80 ? zigzag : (zigzag & 0x7F) | 0x80 | (zigzag >>> 7) << Byte.SIZE;
+  }
+
   static int intOf(long read) {
     return (int) (read >> Integer.SIZE);
   }
@@ -62,8 +84,12 @@ final class Varints {
     throw RecordBatch.corrupt("a record has a number that does not fit in 32 bits");
   }
 
-  private static long pack(int zigzag, int end) {
-    return (long) ((zigzag >>> 1) ^ -(zigzag & 1)) << Integer.SIZE | end;
+  static long pack(int zigzag, int end) {
+    return (long) unzigzag(zigzag) << Integer.SIZE | end;
+  }
+
+  private static int unzigzag(int zigzag) {
+    return (zigzag >>> 1) ^ -(zigzag & 1);
   }
 
   private static long zigzag(long value) {

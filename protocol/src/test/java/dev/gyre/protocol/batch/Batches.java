@@ -44,7 +44,7 @@ final class Batches {
                   BatchWriter.roomFor(
                       BatchWriter.contentBytes(key, value, headers), record.headers.size());
       if (needed > capacity) {
-        capacity = needed;
+        capacity = Math.max(needed, capacity > 100_000 ? 2 * capacity : 0);
         writer.moveTo(ByteBuffer.allocate(capacity));
       }
       writer.append(record.timestamp, key, value, headers);

@@ -68,6 +68,26 @@ class KafkaFormatTest {
   }
 
   @Test
+  void recordsAtEachChangeOfAVarintsWidthAreTheSameBytes() {
+    var records = new ArrayList<Plain>();
+    for (int time : new int[] {100, 163, 164, 36, 35}) {
+      for (int key : new int[] {0, 1, 63, 64}) {
+        for (int value : new int[] {0, 56, 57, 58, 59, 63, 64, 8063, 8064, 8184, 8192}) {
+          records.add(
+              new Plain(time, ByteBuffer.allocate(key), ByteBuffer.allocate(value), List.of()));
+        }
+      }
+    }
+    while (records.size() < 8200) {
+      records.add(new Plain(100, ByteBuffer.allocate(1), ByteBuffer.allocate(1), List.of()));
+    }
+    RecordBatch ours = Batches.write(records, Compression.NONE);
+
+    assertThat(ours.bytes()).isEqualTo(writtenByKafka(records, "none"));
+    assertThat(Batches.read(ours)).isEqualTo(records);
+  }
+
+  @Test
   void aCodecThatIsNotServedIsRefusedByNumber() {
     ByteBuffer gzip = writtenByKafka(Batches.random(new Random(1)), "gzip");
     assertThatThrownBy(() -> new BatchValidator().validate(gzip, 1 << 20))
