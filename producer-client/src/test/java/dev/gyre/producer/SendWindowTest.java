@@ -109,9 +109,8 @@ class SendWindowTest {
 
   private static Batch twoRecords() {
     var batch = new Batch(new TopicPartition("t", 0), Unpooled.buffer(128));
-    var record = new RawRecord(0, null, null, new byte[0][]);
-    batch.append(record, new Promise());
-    batch.append(record, new Promise());
+    batch.append(0, null, null, new byte[0][], new Promise());
+    batch.append(0, null, null, new byte[0][], new Promise());
     return batch;
   }
 

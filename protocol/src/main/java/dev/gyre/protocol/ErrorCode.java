@@ -42,7 +42,11 @@ public enum ErrorCode {
   /** A broker and ZooKeeper disagree about the cluster, its format, or who has the broker's id. */
   CLUSTER_MISMATCH(22, false),
   /** The connection was lost before a change was answered, so it may have been made. */
-  UNANSWERED(23, false);
+  UNANSWERED(23, false),
+  /** Fewer of a partition's replicas are in sync and in reach than its {@code min-in-sync}. */
+  NOT_ENOUGH_REPLICAS(24, true),
+  /** The batch is in the leader's log, and the leader cannot say whether it will be committed. */
+  UNCOMMITTED(25, true);
 
   private final int number;
   private final boolean passing;

@@ -36,6 +36,7 @@ public final class ClusterView {
   private final ClusterSettings settings;
   private final Map<UUID, Topic> byId = new HashMap<>();
   private final Map<String, Topic> byName = new TreeMap<>();
+  private final Map<UUID, Long> epochSums = new HashMap<>();
   private final List<Led> led;
   private final Set<UUID> dropOrders;
 
@@ -62,6 +63,7 @@ public final class ClusterView {
       byName.put(topic.name(), topic);
       for (Stored<PartitionNode> stored : state.partitionsOf(node)) {
         PartitionNode partition = stored.node();
+        epochSums.merge(topic.id(), (long) partition.leaderEpoch(), Long::sum);
         if (leader != null && leader.equals(partition.leaderIncarnation())) {
           own.add(new Led(topic, partition.index(), partition.leaderEpoch()));
         }
@@ -76,6 +78,11 @@ public final class ClusterView {
 
   public Optional<Topic> topic(String name) {
     return Optional.ofNullable(byName.get(name));
+  }
+
+  /** The sum of the topic's leader epochs, or -1 if there is no such topic. */
+  public long epochSum(UUID topic) {
+    return epochSums.getOrDefault(topic, -1L);
   }
 
   /** The partitions that this incarnation leads. They stay while ZooKeeper is unreachable. */
@@ -170,7 +177,10 @@ public final class ClusterView {
         leaderOf(partition),
         partition.leaderEpoch(),
         partition.replicas(),
-        partition.inSync());
+        partition.inSync(),
+        leaderOf(partition) < 0
+            ? "It has no leader, and waits for broker " + partition.replicas().get(0) + "."
+            : "");
   }
 
   /** Clients are told of a leader only while it has an address at which it leads. */

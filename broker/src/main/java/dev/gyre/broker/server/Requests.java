@@ -13,6 +13,7 @@ import dev.gyre.protocol.message.CreateTopic;
 import dev.gyre.protocol.message.DeleteTopic;
 import dev.gyre.protocol.message.Done;
 import dev.gyre.protocol.message.FetchBrokers;
+import dev.gyre.protocol.message.FetchEpochs;
 import dev.gyre.protocol.message.FetchMetadata;
 import dev.gyre.protocol.message.FetchRing;
 import dev.gyre.protocol.message.FetchSettings;
@@ -58,6 +59,10 @@ final class Requests {
       return admin.metadata(fetch.topics(), fetch.createMissing());
     } else if (request instanceof FetchBrokers) {
       return CompletableFuture.completedFuture(cluster.view().brokers());
+    } else if (request instanceof FetchEpochs fetch) {
+      checkCount(fetch.topics());
+      return CompletableFuture.completedFuture(
+          new FetchEpochs.Reply(fetch.topics().stream().map(cluster.view()::epochSum).toList()));
     } else if (request instanceof FetchRing) {
       return CompletableFuture.completedFuture(cluster.view().ring());
     } else if (request instanceof FetchSettings) {

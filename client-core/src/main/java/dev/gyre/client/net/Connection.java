@@ -29,6 +29,7 @@ import io.netty.channel.EventLoop;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.ScheduledFuture;
+import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -70,8 +71,10 @@ public final class Connection {
   private int lastRequestId;
   private long lastReadNanos = reader.lastReadNanos();
   private int silentTicks;
+  private boolean refused;
 
-  Connection(EventLoop loop, Line line, Pushes pushes) {
+  /** Starts to connect. Only the loop's thread may call this, or use the result. */
+  public Connection(EventLoop loop, Line line, Pushes pushes) {
     this.line = line;
     this.address = line.address();
     this.pushes = pushes;
@@ -87,8 +90,13 @@ public final class Connection {
   }
 
   /** Completes after the handshake, or fails with the reason that there was none. */
-  CompletableFuture<Connection> ready() {
+  public CompletableFuture<Connection> ready() {
     return ready;
+  }
+
+  /** Whether it closed because the host answered that nothing listens on the port. */
+  public boolean wasRefused() {
+    return refused;
   }
 
   /** Completes with the reason, before the unanswered requests fail with it. */
@@ -171,6 +179,8 @@ public final class Connection {
     connecting.addListener(
         result -> {
           if (!result.isSuccess()) {
+            // Its other cause, a timeout, takes far longer than the wait for a greeting.
+            refused = result.cause() instanceof ConnectException;
             fail(result.cause());
           }
         });

@@ -120,7 +120,9 @@ public final class OffsetLookup {
           for (int from = 0; from < owned.size(); from += Limits.MAX_PARTS_PER_REQUEST) {
             List<Integer> some =
                 owned.subList(from, Math.min(owned.size(), from + Limits.MAX_PARTS_PER_REQUEST));
-            var request = new ListOffsets(some.stream().map(route::ref).toList(), timestamp);
+            var request =
+                new ListOffsets(
+                    some.stream().map(route::ref).toList(), timestamp, ListOffsets.TRUE_END);
             replies.add(
                 link.connection(owner)
                     .thenCompose(connection -> connection.request(request))

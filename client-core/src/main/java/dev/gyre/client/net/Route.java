@@ -47,13 +47,7 @@ public record Route(TopicInfo topic, Map<Integer, Address> brokers) {
 
   /** Says why the partition has no {@link #owner}. */
   public GyreException offline(int partition) {
-    return new GyreException(
-        ErrorCode.UNAVAILABLE,
-        "It has no leader, and waits for broker %s."
-            .formatted(
-                topic.partitions().get(partition).inSync().stream()
-                    .map(String::valueOf)
-                    .collect(Collectors.joining(" or "))));
+    return new GyreException(ErrorCode.UNAVAILABLE, topic.partitions().get(partition).offline());
   }
 
   /** Throws {@link GyreException} unless the topic has this partition. */

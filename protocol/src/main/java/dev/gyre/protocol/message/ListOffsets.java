@@ -8,10 +8,13 @@ import org.jspecify.annotations.Nullable;
  * Asks a leader where its partitions start and end, and where they reach a time.
  *
  * @param timestamp milliseconds since 1970, or {@link #NO_TIME}
+ * @param enoughEnd an end that will do even if it is out of date, or {@link #TRUE_END}. For any
+ *     other answer the leader first confirms with its in-sync set that it still leads.
  */
-public record ListOffsets(List<PartitionRef> partitions, long timestamp)
+public record ListOffsets(List<PartitionRef> partitions, long timestamp, long enoughEnd)
     implements Request<ListOffsets.Reply> {
   public static final long NO_TIME = Long.MAX_VALUE;
+  public static final long TRUE_END = Long.MAX_VALUE;
 
   @Override
   public Class<Reply> replyType() {
@@ -19,12 +22,12 @@ public record ListOffsets(List<PartitionRef> partitions, long timestamp)
   }
 
   static ListOffsets read(FieldReader in) {
-    return new ListOffsets(in.getList(PartitionRef::read), in.getLong());
+    return new ListOffsets(in.getList(PartitionRef::read), in.getLong(), in.getLong());
   }
 
   @Override
   public void write(FieldWriter out) {
-    out.putList(partitions, FieldWriter::put).putLong(timestamp);
+    out.putList(partitions, FieldWriter::put).putLong(timestamp).putLong(enoughEnd);
   }
 
   /** One answer for each partition. */

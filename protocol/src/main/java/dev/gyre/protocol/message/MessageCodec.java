@@ -46,6 +46,18 @@ public final class MessageCodec {
     register(36, FetchSettings.Reply.class, FetchSettings.Reply::read);
     register(37, AlterSettings.class, AlterSettings::read);
     register(38, FetchBrokers.class, in -> new FetchBrokers());
+    register(39, FetchEpochs.class, FetchEpochs::read);
+    register(40, FetchEpochs.Reply.class, FetchEpochs.Reply::read);
+    register(41, Recover.class, Recover::read);
+    register(42, ReadCopy.class, ReadCopy::read);
+    register(43, FromFollower.Follow.class, FromFollower.Follow::read);
+    register(44, FromFollower.Unfollow.class, FromFollower.Unfollow::read);
+    register(45, FromFollower.Reached.class, FromFollower.Reached::read);
+    register(46, FromFollower.Echo.class, in -> new FromFollower.Echo(in.getLong()));
+    register(47, FromLeader.Accepted.class, FromLeader.Accepted::read);
+    register(48, FromLeader.Diverged.class, FromLeader.Diverged::read);
+    register(49, FromLeader.Committed.class, FromLeader.Committed::read);
+    register(50, FromLeader.Probe.class, in -> new FromLeader.Probe(in.getLong()));
   }
 
   public byte[] encode(Control message, int version) {

@@ -2,9 +2,18 @@ package dev.gyre.protocol.message;
 
 import java.util.List;
 
-/** Who holds a partition, and who leads it. */
+/**
+ * Who holds a partition, and who leads it.
+ *
+ * @param offline why it has no leader, and what it waits for; empty while it has one
+ */
 public record PartitionInfo(
-    int id, int leader, int leaderEpoch, List<Integer> replicas, List<Integer> inSync)
+    int id,
+    int leader,
+    int leaderEpoch,
+    List<Integer> replicas,
+    List<Integer> inSync,
+    String offline)
     implements Control {
   public static final int NO_LEADER = -1;
 
@@ -14,7 +23,8 @@ public record PartitionInfo(
         in.getInt(),
         in.getInt(),
         in.getList(FieldReader::getInt),
-        in.getList(FieldReader::getInt));
+        in.getList(FieldReader::getInt),
+        in.getString());
   }
 
   @Override
@@ -23,6 +33,7 @@ public record PartitionInfo(
         .putInt(leader)
         .putInt(leaderEpoch)
         .putList(replicas, FieldWriter::putInt)
-        .putList(inSync, FieldWriter::putInt);
+        .putList(inSync, FieldWriter::putInt)
+        .putString(offline);
   }
 }

@@ -32,7 +32,7 @@ public record Produce(List<Part> parts) implements Request<Produce.Reply> {
     }
   }
 
-  /** One outcome for each part, sent once all that was stored is on disk. */
+  /** One outcome for each part, sent once all that was stored is committed. */
   public record Reply(List<Outcome> outcomes) implements Control {
     static Reply read(FieldReader in) {
       return new Reply(in.getList(Outcome::read));
@@ -44,7 +44,10 @@ public record Produce(List<Part> parts) implements Request<Produce.Reply> {
     }
   }
 
-  /** Where a batch is stored, or why this attempt stored nothing of it. */
+  /**
+   * Where a batch is stored, or why not. Any failure but {@code UNCOMMITTED} means that this
+   * attempt stored nothing.
+   */
   public record Outcome(long baseOffset, @Nullable Failure failure) implements Control {
     public static Outcome stored(long baseOffset) {
       return new Outcome(baseOffset, null);

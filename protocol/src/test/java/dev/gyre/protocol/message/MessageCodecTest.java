@@ -37,11 +37,11 @@ class MessageCodecTest {
                       ID,
                       9,
                       SETTINGS,
-                      List.of(new PartitionInfo(0, 1, 2, List.of(3, 4), List.of(5)))))),
+                      List.of(new PartitionInfo(0, 1, 2, List.of(3, 4), List.of(5), "why"))))),
           new Produce(List.of(new Produce.Part(PARTITION, 70))),
           new Produce.Reply(
               List.of(Produce.Outcome.stored(1L << 40), new Produce.Outcome(-1, FAILURE))),
-          new ListOffsets(List.of(PARTITION), ListOffsets.NO_TIME),
+          new ListOffsets(List.of(PARTITION), ListOffsets.NO_TIME, 7),
           new ListOffsets.Reply(List.of(new ListOffsets.Offsets(1, 2, 3, 4, null))),
           new Subscribe(1, PARTITION, 2),
           new Unsubscribe(1),
@@ -56,7 +56,19 @@ class MessageCodecTest {
           new FetchSettings(),
           new FetchSettings.Reply(SETTINGS),
           new AlterSettings(SETTINGS),
-          new FetchBrokers());
+          new FetchBrokers(),
+          new FetchEpochs(List.of(ID)),
+          new FetchEpochs.Reply(List.of(-1L)),
+          new Recover("t", List.of(1)),
+          new ReadCopy(1, PARTITION, 2),
+          new FromFollower.Follow(1, PARTITION, 2, 3, 4, 5, 6),
+          new FromFollower.Unfollow(1, 2),
+          new FromFollower.Reached(List.of(new StreamOffset(1, 2))),
+          new FromFollower.Echo(1),
+          new FromLeader.Accepted(1, 2),
+          new FromLeader.Diverged(1, 2, 3),
+          new FromLeader.Committed(List.of(new StreamOffset(1, 2))),
+          new FromLeader.Probe(1));
 
   private final MessageCodec codec = new MessageCodec();
 

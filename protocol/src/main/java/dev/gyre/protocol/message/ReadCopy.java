@@ -1,0 +1,16 @@
+package dev.gyre.protocol.message;
+
+/**
+ * Like {@link Subscribe}, but any replica serves it, as far as it knows its copy to be committed. A
+ * broker repairs a damaged segment with it.
+ */
+public record ReadCopy(long stream, PartitionRef partition, long offset) implements Control {
+  static ReadCopy read(FieldReader in) {
+    return new ReadCopy(in.getLong(), PartitionRef.read(in), in.getLong());
+  }
+
+  @Override
+  public void write(FieldWriter out) {
+    out.putLong(stream).put(partition).putLong(offset);
+  }
+}
