@@ -34,6 +34,10 @@ record Child(String name, Process process, Path log) {
 
   /** Waits for something that the process should bring about before it exits. */
   void await(String what, Condition condition) throws IOException {
+    await(what, RECHECK, condition);
+  }
+
+  void await(String what, Duration recheck, Condition condition) throws IOException {
     long start = System.nanoTime();
     while (true) {
       boolean alive = process.isAlive();
@@ -46,7 +50,7 @@ record Child(String name, Process process, Path log) {
       if (System.nanoTime() - start > PATIENCE.toNanos()) {
         throw failure("let %d minutes pass without %s".formatted(PATIENCE.toMinutes(), what));
       }
-      LockSupport.parkNanos(RECHECK.toNanos());
+      LockSupport.parkNanos(recheck.toNanos());
     }
   }
 

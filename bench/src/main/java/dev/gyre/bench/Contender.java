@@ -8,13 +8,12 @@ import java.io.BufferedReader;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** One system's running processes. The first server is its broker. */
-record Contender(List<Child> servers, Child worker) {
+/** One system's running processes. */
+record Contender(Cluster cluster, Child worker) {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /** A worker is killed when an answer is this much later than its round should end. */
@@ -41,11 +40,7 @@ record Contender(List<Child> servers, Child worker) {
     }
   }
 
-  Duration serverCpu() {
-    return servers.stream().map(Child::cpu).reduce(Duration.ZERO, Duration::plus);
-  }
-
   Duration cpu() {
-    return serverCpu().plus(worker.cpu());
+    return cluster.cpu().plus(worker.cpu());
   }
 }

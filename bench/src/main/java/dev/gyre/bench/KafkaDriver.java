@@ -33,6 +33,9 @@ final class KafkaDriver implements Driver {
   /** Each client takes the settings that it knows. */
   private final Map<String, Object> settings = new HashMap<>();
 
+  /** For all but the producer. Its short timeout would fail a fetch that waits for records. */
+  private final Map<String, Object> patientSettings;
+
   KafkaDriver(String servers, Map<String, String> tuning) {
     settings.put("bootstrap.servers", servers);
     settings.put("acks", "all");
@@ -40,6 +43,8 @@ final class KafkaDriver implements Driver {
     settings.put("enable.metrics.push", "false");
     settings.put("auto.offset.reset", "none");
     settings.putAll(tuning);
+    patientSettings = new HashMap<>(settings);
+    patientSettings.remove("request.timeout.ms");
   }
 
   @Override
@@ -49,14 +54,15 @@ final class KafkaDriver implements Driver {
             topic,
             Optional.of(partitions),
             replicas == 0 ? Optional.empty() : Optional.of((short) replicas));
-    try (Admin admin = Admin.create(settings)) {
+    request.configs(Map.of("min.insync.replicas", replicas >= 3 ? "2" : "1"));
+    try (Admin admin = Admin.create(patientSettings)) {
       await(admin.createTopics(List.of(request)).all());
     }
   }
 
   @Override
   public void deleteTopic(String topic) {
-    try (Admin admin = Admin.create(settings)) {
+    try (Admin admin = Admin.create(patientSettings)) {
       await(admin.deleteTopics(List.of(topic)).all());
     }
   }
@@ -86,6 +92,16 @@ final class KafkaDriver implements Driver {
       @Override
       public void send(byte[] key, byte[] value) {
         producer.send(new ProducerRecord<>(topic, key, value), completion);
+      }
+
+      @Override
+      public void send(byte[] key, byte[] value, Runnable done) {
+        producer.send(
+            new ProducerRecord<>(topic, key, value),
+            (metadata, failure) -> {
+              done.run();
+              acks.add(failure);
+            });
       }
 
       @Override
@@ -135,14 +151,15 @@ final class KafkaDriver implements Driver {
   public void close() {}
 
   private Consumer<byte[], byte[]> consumer() {
-    return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    return new KafkaConsumer<>(
+        patientSettings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
   }
 
   private static List<TopicPartition> partitions(String topic, int count) {
     return IntStream.range(0, count).mapToObj(id -> new TopicPartition(topic, id)).toList();
   }
 
-  private static void await(KafkaFuture<Void> change) {
-    change.toCompletionStage().toCompletableFuture().join();
+  static <T> T await(KafkaFuture<T> answer) {
+    return answer.toCompletionStage().toCompletableFuture().join();
   }
 }

@@ -1,7 +1,9 @@
 package dev.gyre.bench;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The settings of Kafka's clients that a sweep tries. Each list starts with a likely winner. */
 final class KafkaTuning {
@@ -54,6 +56,40 @@ final class KafkaTuning {
     return List.of(
         Map.of("linger.ms", "0", "max.in.flight.requests.per.connection", "5"),
         Map.of("linger.ms", "0", "max.in.flight.requests.per.connection", "1"));
+  }
+
+  /**
+   * A broker serves a connection's next request only once the last is replicated, so a linger may
+   * pay.
+   */
+  static List<Map<String, String>> forReplicatedLatency() {
+    return Stream.concat(
+            forLatency().stream(),
+            Stream.of(Map.of("linger.ms", "5", "max.in.flight.requests.per.connection", "1")))
+        .toList();
+  }
+
+  static Map<String, String> withDefaultTimeouts() {
+    return Map.of("linger.ms", "0");
+  }
+
+  /** A clean stop waits out no timeout, but the producer's pauses between attempts count. */
+  static Map<String, String> withQuickRetries() {
+    return Map.of(
+        "linger.ms", "0",
+        "retry.backoff.ms", "10",
+        "retry.backoff.max.ms", "50",
+        "reconnect.backoff.ms", "10",
+        "reconnect.backoff.max.ms", "100");
+  }
+
+  static Map<String, String> withShortTimeouts() {
+    Map<String, String> settings = new HashMap<>(withQuickRetries());
+    settings.put("request.timeout.ms", "500");
+    settings.put("metadata.max.age.ms", "250");
+    settings.put("socket.connection.setup.timeout.ms", "500");
+    settings.put("socket.connection.setup.timeout.max.ms", "500");
+    return settings;
   }
 
   private static Map<String, String> producer(

@@ -18,47 +18,21 @@ final class Launcher {
   static final List<String> CLIENT_OPTIONS =
       List.of("-Xms2g", "-Xmx2g", "-XX:+UseParallelGC", "-XX:+AlwaysPreTouch");
 
-  /** Those of kafka-server-start.sh and kafka-run-class.sh. */
-  private static final List<String> KAFKA_OPTIONS =
-      List.of(
-          "-Xms1G",
-          "-Xmx1G",
-          "-XX:+UseG1GC",
-          "-XX:MaxGCPauseMillis=20",
-          "-XX:InitiatingHeapOccupancyPercent=35",
-          "-XX:+ExplicitGCInvokesConcurrent",
-          "-XX:MaxInlineLevel=15");
-
-  /** The last two make a deleted topic go at once, and not a minute later in Gyre's round. */
-  private static final String KAFKA_SETTINGS =
-      """
-      process.roles=broker,controller
-      node.id=1
-      listeners=PLAINTEXT://%1$s,CONTROLLER://%2$s
-      advertised.listeners=PLAINTEXT://%1$s
-      controller.listener.names=CONTROLLER
-      controller.quorum.voters=1@%2$s
-      log.dirs=kafka
-      auto.create.topics.enable=false
-      message.max.bytes=16777216
-      socket.send.buffer.bytes=-1
-      socket.receive.buffer.bytes=-1
-      log.initial.task.delay.ms=0
-      log.segment.delete.delay.ms=50
-      """;
-
   /** What bin/gyre also avoids: chatty logs, and pauses that write counters to a busy disk. */
   private static final List<String> QUIET =
       List.of("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-XX:+PerfDisableSharedMem");
 
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
+  final Setup setup;
   private final Workspace workspace;
   private final String gyre;
   private final Path kafkaJars;
   private final List<String> moreGyreOptions;
 
-  Launcher(Workspace workspace, Path root, Path kafkaJars, List<String> moreGyreOptions) {
+  Launcher(
+      Setup setup, Workspace workspace, Path root, Path kafkaJars, List<String> moreGyreOptions) {
+    this.setup = setup;
     this.workspace = workspace;
     this.gyre = root.resolve("bin/gyre").toString();
     this.kafkaJars = kafkaJars;
@@ -66,16 +40,7 @@ final class Launcher {
   }
 
   Contender start(Side side) throws IOException {
-    // Both ports are held together, so that they differ.
-    int port;
-    int controlPort;
-    try (ServerSocket first = reserve();
-        ServerSocket second = reserve()) {
-      port = first.getLocalPort();
-      controlPort = second.getLocalPort();
-    }
-    List<Child> servers =
-        side == Side.GYRE ? startGyre(port, controlPort) : startKafka(port, controlPort);
+    Cluster cluster = startServers(side);
     List<String> options = new ArrayList<>(CLIENT_OPTIONS);
     options.addAll(side == Side.GYRE ? moreGyreOptions : List.of());
     // Standard output carries the answers.
@@ -88,42 +53,101 @@ final class Launcher {
                 System.getProperty("java.class.path"),
                 Worker.class.getName(),
                 side.name(),
-                address(port)));
-    return new Contender(servers, worker);
+                cluster.addresses));
+    return new Contender(cluster, worker);
   }
 
-  private List<Child> startGyre(int port, int zooKeeperPort) throws IOException {
-    Child zooKeeper = gyreServer("zookeeper", zooKeeperPort);
-    Child broker = gyreServer("broker", port, "--id", "1", "--zookeeper", address(zooKeeperPort));
-    return List.of(broker, zooKeeper);
+  Cluster startServers(Side side) throws IOException {
+    List<Integer> ports = freePorts(2 * setup.brokers);
+    List<Integer> brokers = ports.subList(0, setup.brokers);
+    List<Integer> control = ports.subList(setup.brokers, ports.size());
+    return side == Side.GYRE ? startGyre(brokers, control.get(0)) : startKafka(brokers, control);
   }
 
-  private Child gyreServer(String command, int port, String... more) throws IOException {
-    String name = "gyre-" + command;
-    var builder = new ProcessBuilder(gyre, command, "--data", name, "--port", String.valueOf(port));
-    builder.command().addAll(List.of(more));
+  /** A call of bin/gyre. */
+  ProcessBuilder gyre(String... arguments) {
+    var builder = new ProcessBuilder(gyre);
+    builder.command().addAll(List.of(arguments));
     builder
         .environment()
         .merge("GYRE_JAVA_OPTS", String.join(" ", moreGyreOptions), (a, b) -> a + " " + b);
-    Child server = workspace.start(name, builder);
-    server.await(
-        "being ready", () -> server.output().lines().anyMatch(line -> line.startsWith("ready")));
-    return server;
+    return builder;
   }
 
-  private List<Child> startKafka(int port, int controllerPort) throws IOException {
-    Path file = workspace.newFile("kafka.properties");
-    Files.writeString(file, KAFKA_SETTINGS.formatted(address(port), address(controllerPort)));
-    String settings = file.toString();
+  private Cluster startGyre(List<Integer> ports, int zooKeeperPort) throws IOException {
+    Child zooKeeper = gyreServer("gyre-zookeeper", "zookeeper", zooKeeperPort);
+    awaitReadyLine(zooKeeper);
+    var starter =
+        new Cluster.Starter() {
+          @Override
+          public Child start(int id) throws IOException {
+            return gyreServer(
+                "gyre-broker-" + id,
+                "broker",
+                ports.get(id - 1),
+                "--id=" + id,
+                "--zookeeper=" + address(zooKeeperPort));
+          }
+
+          @Override
+          public void awaitReady(int id, Child broker) throws IOException {
+            awaitReadyLine(broker);
+          }
+        };
+    return new Cluster(addresses(ports), starter, List.of(zooKeeper));
+  }
+
+  private Child gyreServer(String name, String command, int port, String... more)
+      throws IOException {
+    ProcessBuilder builder = gyre(command, "--data=" + name, "--port=" + port);
+    builder.command().addAll(List.of(more));
+    return workspace.start(name, builder);
+  }
+
+  private static void awaitReadyLine(Child server) throws IOException {
+    server.await(
+        "being ready", () -> server.output().lines().anyMatch(line -> line.startsWith("ready")));
+  }
+
+  private Cluster startKafka(List<Integer> ports, List<Integer> controllerPorts)
+      throws IOException {
     String jars = kafkaJars + "/*";
-    String cluster = Uuid.randomUuid().toString();
-    ProcessBuilder format =
-        java(List.of(), jars, "kafka.tools.StorageTool", "format", "-t", cluster, "-c", settings);
-    workspace.start("kafka-format", format).finish();
-    Child broker =
-        workspace.start("kafka-broker", java(KAFKA_OPTIONS, jars, "kafka.Kafka", settings));
-    broker.await("listening", () -> listens(port));
-    return List.of(broker);
+    String cluster = "--cluster-id=" + Uuid.randomUuid();
+    List<String> files = new ArrayList<>();
+    List<Child> formatters = new ArrayList<>();
+    for (int id = 1; id <= ports.size(); id++) {
+      Path file = workspace.newFile("kafka-" + id + ".properties");
+      Files.writeString(
+          file, KafkaServer.properties(setup, id, addresses(ports), addresses(controllerPorts)));
+      files.add(file.toString());
+      ProcessBuilder format =
+          java(
+              List.of("-XX:TieredStopAtLevel=1"),
+              jars,
+              "kafka.tools.StorageTool",
+              "format",
+              cluster,
+              "--config=" + file);
+      formatters.add(workspace.start("kafka-format-" + id, format));
+    }
+    for (Child formatter : formatters) {
+      formatter.finish();
+    }
+    var starter =
+        new Cluster.Starter() {
+          @Override
+          public Child start(int id) throws IOException {
+            return workspace.start(
+                "kafka-broker-" + id,
+                java(KafkaServer.JVM_OPTIONS, jars, "kafka.Kafka", files.get(id - 1)));
+          }
+
+          @Override
+          public void awaitReady(int id, Child broker) throws IOException {
+            broker.await("listening", () -> listens(ports.get(id - 1)));
+          }
+        };
+    return new Cluster(addresses(ports), starter, List.of());
   }
 
   private static ProcessBuilder java(List<String> options, String classPath, String... arguments) {
@@ -142,8 +166,23 @@ final class Launcher {
     }
   }
 
-  private static ServerSocket reserve() throws IOException {
-    return new ServerSocket(0, 1, LOOPBACK);
+  private static List<Integer> freePorts(int count) throws IOException {
+    // They are held together, so that they differ.
+    List<ServerSocket> held = new ArrayList<>();
+    try {
+      while (held.size() < count) {
+        held.add(new ServerSocket(0, 1, LOOPBACK));
+      }
+      return held.stream().map(ServerSocket::getLocalPort).toList();
+    } finally {
+      for (ServerSocket socket : held) {
+        socket.close();
+      }
+    }
+  }
+
+  private static List<String> addresses(List<Integer> ports) {
+    return ports.stream().map(Launcher::address).toList();
   }
 
   private static String address(int port) {

@@ -10,9 +10,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.Locale;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Brings the machine into the same state before every round. */
@@ -24,12 +24,15 @@ final class Machine {
   private static final int MAX_WINDOWS = 100;
 
   private final Workspace workspace;
-  private final Collection<Contender> contenders;
+  private final Supplier<Duration> cpu;
+  private final Duration idleCpuPerWindow;
   private final ByteBuffer block = ByteBuffer.allocateDirect(1 << 20);
 
-  Machine(Workspace workspace, Collection<Contender> contenders) {
+  /** {@code cpu} is the time that both systems have used, with so many brokers each. */
+  Machine(Workspace workspace, Supplier<Duration> cpu, int brokers) {
     this.workspace = workspace;
-    this.contenders = contenders;
+    this.cpu = cpu;
+    idleCpuPerWindow = IDLE_CPU_PER_WINDOW.multipliedBy(brokers);
   }
 
   /**
@@ -66,7 +69,7 @@ final class Machine {
     Files.delete(scratch);
   }
 
-  String describe() throws IOException {
+  static String describe(Path data) throws IOException {
     var system = (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
     return String.format(
         Locale.ROOT,
@@ -74,7 +77,7 @@ final class Machine {
         system.getAvailableProcessors(),
         processor(),
         system.getTotalMemorySize() / (double) (1 << 30),
-        Files.getFileStore(workspace.directory).type(),
+        Files.getFileStore(data).type(),
         system.getName(),
         system.getVersion());
   }
@@ -97,9 +100,9 @@ final class Machine {
   private void awaitIdle() throws IOException {
     for (int i = 0; i < MAX_WINDOWS; i++) {
       long bytesBefore = dataBytes();
-      Duration cpuBefore = cpu();
+      Duration cpuBefore = cpu.get();
       LockSupport.parkNanos(WINDOW.toNanos());
-      if (cpu().minus(cpuBefore).compareTo(IDLE_CPU_PER_WINDOW) <= 0
+      if (cpu.get().minus(cpuBefore).compareTo(idleCpuPerWindow) <= 0
           && dataBytes() >= bytesBefore) {
         return;
       }
@@ -110,9 +113,5 @@ final class Machine {
     // du complains, but still counts, when a file is deleted under it.
     String kilobytes = workspace.run("du", "sh", "-c", "du -sk . 2>/dev/null | cut -f 1");
     return Long.parseLong(kilobytes.strip()) << 10;
-  }
-
-  private Duration cpu() {
-    return contenders.stream().map(Contender::cpu).reduce(Duration.ZERO, Duration::plus);
   }
 }

@@ -41,14 +41,8 @@ final class ProcessTrack implements Track {
     if (row.work() == Row.Work.CONSUME) {
       for (Contender contender : contenders.values()) {
         machine.checkRoom(bytes(load));
-        contender.order(Step.FILL, job(load, KafkaTuning.forFilling(row.partitions())));
+        contender.order(Step.FILL, row.job(load, KafkaTuning.forFilling(row.partitions())));
       }
-    }
-  }
-
-  void end() throws IOException {
-    for (Contender contender : contenders.values()) {
-      contender.order(Step.END_ROW, job(load, Map.of()));
     }
   }
 
@@ -56,7 +50,7 @@ final class ProcessTrack implements Track {
   public Sample run(Side side, Map<String, String> settings, Purpose purpose) throws IOException {
     Contender contender = requireNonNull(contenders.get(side));
     int divisor = purpose == Purpose.SCREENING ? 2 : 1;
-    Job job = job(part(divisor), settings);
+    Job job = row.job(part(divisor), settings);
     Profiler recorder = purpose == Purpose.PROFILE ? profiler : null;
 
     contender.order(Step.PREPARE, job);
@@ -79,16 +73,14 @@ final class ProcessTrack implements Track {
     }
     contender.order(Step.FINISH, job);
 
-    largestRound.merge(side, sample.result().bytes() * divisor, Math::max);
-    Metric metric = row.metrics().get(0);
+    largestRound.merge(side, sample.result().bytes() * row.replicas() * divisor, Math::max);
     System.err.printf(
-        "%s, %s, %s: %s %s%s %s%n",
+        "%s, %s, %s: %s%s %s%n",
         row.name(),
         side.title,
         purpose.name().toLowerCase(Locale.ROOT).replace('_', '-'),
-        Report.number(metric.of(sample.result())),
-        metric.unit(),
-        sample.disturbed() ? " (disturbed)" : "",
+        row.metrics().get(0).text(sample.result()),
+        sample.disturbed(row) ? " (disturbed)" : "",
         purpose == Purpose.SCREENING || purpose == Purpose.PLAY_OFF ? Report.text(settings) : "");
     return sample;
   }
@@ -96,13 +88,13 @@ final class ProcessTrack implements Track {
   private Sample time(Side side, Job job) throws IOException {
     Contender contender = requireNonNull(contenders.get(side));
     Duration rival = cpuOfOthers(side);
-    Duration servers = contender.serverCpu();
+    Duration servers = contender.cluster().cpu();
     Duration client = contender.worker().cpu();
     Result result = contender.order(Step.RUN, job).orElseThrow();
     return new Sample(
         result,
         contender.worker().cpu().minus(client),
-        contender.serverCpu().minus(servers),
+        contender.cluster().cpu().minus(servers),
         cpuOfOthers(side).minus(rival));
   }
 
@@ -118,11 +110,7 @@ final class ProcessTrack implements Track {
     return new Load(load.valueBytes(), records, load.timeNanos() / divisor, load.perSecond());
   }
 
-  private Job job(Load size, Map<String, String> settings) {
-    return new Job(row.work(), row.partitions(), size, settings);
-  }
-
-  private static long bytes(Load load) {
-    return load.records() * load.recordBytes();
+  private long bytes(Load load) {
+    return load.records() * load.recordBytes() * row.replicas();
   }
 }

@@ -5,9 +5,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.Stream;
 
-/** Takes Flight Recorder recordings of Gyre's broker and client. */
+/** Takes Flight Recorder recordings of Gyre's brokers and client. */
 final class Profiler {
   /** Without these, a sample is blamed on the nearest safepoint. */
   static final List<String> JVM_OPTIONS =
@@ -17,21 +17,21 @@ final class Profiler {
 
   private final Workspace workspace;
   private final Path directory;
-  private final Map<String, Child> targets;
+  private final List<Child> targets;
 
   Profiler(Workspace workspace, Contender gyre, Path directory) throws IOException {
     this.workspace = workspace;
     this.directory = Files.createDirectories(directory).toAbsolutePath();
-    targets = Map.of("broker", gyre.servers().get(0), "client", gyre.worker());
+    targets = Stream.concat(gyre.cluster().brokers().stream(), Stream.of(gyre.worker())).toList();
     // A JVM's first recording throws its compiled code away, so that has to precede the warm-up.
     start();
-    for (Child target : targets.values()) {
+    for (Child target : targets) {
       tell(target, "JFR.stop", NAME);
     }
   }
 
   void start() throws IOException {
-    for (Child target : targets.values()) {
+    for (Child target : targets) {
       tell(
           target,
           "JFR.start",
@@ -43,10 +43,10 @@ final class Profiler {
   }
 
   void save(String row) throws IOException {
-    for (Map.Entry<String, Child> target : targets.entrySet()) {
+    for (Child target : targets) {
       // jcmd splits its arguments again, so it is given a plain name in the working directory.
-      String name = row + "-" + target.getKey() + ".jfr";
-      tell(target.getValue(), "JFR.stop", NAME, "filename=" + name);
+      String name = row + target.name().replace("gyre", "") + ".jfr";
+      tell(target, "JFR.stop", NAME, "filename=" + name);
       Files.move(
           workspace.directory.resolve(name),
           directory.resolve(name),

@@ -35,7 +35,18 @@ final class Referee {
   }
 
   /** What a row came to. */
-  record Outcome(Row row, Map<Side, List<Sample>> samples, Map<String, String> kafkaSettings) {}
+  record Outcome(Row row, Map<Side, List<Sample>> samples, Map<String, String> kafkaSettings) {
+    Outcome withGyreOf(Outcome other) {
+      Map<Side, List<Sample>> both = new EnumMap<>(Side.class);
+      both.putAll(other.samples);
+      both.putAll(samples);
+      return new Outcome(row, both, kafkaSettings);
+    }
+  }
+
+  Set<Side> sides() {
+    return sides;
+  }
 
   Outcome judge(Row row, Track track) throws IOException {
     Map<String, String> tuned = Map.of();
@@ -52,7 +63,7 @@ final class Referee {
       for (Side side : sides) {
         Map<String, String> settings = side == Side.KAFKA ? tuned : row.gyreSettings();
         Sample sample = track.run(side, settings, Purpose.MEASUREMENT);
-        for (; sample.disturbed() && repeats < MAX_REPEATS_PER_ROW; repeats++) {
+        for (; sample.disturbed(row) && repeats < MAX_REPEATS_PER_ROW; repeats++) {
           sample = track.run(side, settings, Purpose.MEASUREMENT);
         }
         samples.computeIfAbsent(side, unused -> new ArrayList<>()).add(sample);
@@ -63,6 +74,10 @@ final class Referee {
 
   private void warmUp(Row row, Track track, Side side, Map<String, String> settings)
       throws IOException {
+    if (row.work().isFault()) {
+      // Timeouts decide these rounds, and each has a lead-in.
+      return;
+    }
     double best = 0;
     int flat = 0;
     for (int round = 0; round < maxWarmUpRounds && flat < FLAT_ROUNDS_TO_BE_WARM; round++) {
@@ -79,6 +94,9 @@ final class Referee {
   /** One short round is too noisy to choose by, so the best two meet again. */
   private static Map<String, String> sweep(Row row, Track track) throws IOException {
     List<Map<String, String>> finalists = row.kafkaCandidates();
+    if (finalists.size() == 1) {
+      return finalists.get(0);
+    }
     if (finalists.size() > FINALISTS) {
       finalists = rank(row, track, finalists, Purpose.SCREENING).subList(0, FINALISTS);
     }

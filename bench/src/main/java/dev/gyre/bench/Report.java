@@ -1,6 +1,7 @@
 package dev.gyre.bench;
 
 import dev.gyre.bench.Referee.Outcome;
+import dev.gyre.cli.bench.Result;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;
@@ -19,8 +20,8 @@ final class Report {
 
   /** The middle and the extremes of some rounds. */
   record Spread(double median, double min, double max) {
-    static Spread of(List<Sample> samples, Metric metric) {
-      double[] sorted = samples.stream().mapToDouble(s -> metric.of(s.result())).sorted().toArray();
+    static Spread of(List<Result> results, Metric metric) {
+      double[] sorted = results.stream().mapToDouble(metric::of).sorted().toArray();
       int last = sorted.length - 1;
       return new Spread((sorted[last / 2] + sorted[(last + 1) / 2]) / 2, sorted[0], sorted[last]);
     }
@@ -34,17 +35,24 @@ final class Report {
       outcome.row().metrics().forEach(metric -> lines.add(figures(outcome, metric)));
     }
     lines.add("");
-    lines.add("| CPU seconds per GB | Gyre client | Gyre servers | Kafka client | Kafka server |");
-    lines.add("|---|---|---|---|---|");
-    outcomes.forEach(outcome -> lines.add(cpu(outcome)));
-    lines.add("");
+    List<Outcome> loads = outcomes.stream().filter(each -> !each.row().work().isFault()).toList();
+    if (!loads.isEmpty()) {
+      lines.add(
+          "| CPU seconds per GB | Gyre client | Gyre servers | Kafka client | Kafka servers |");
+      lines.add("|---|---|---|---|---|");
+      loads.forEach(outcome -> lines.add(cpu(outcome)));
+      lines.add("");
+    }
     for (Outcome outcome : outcomes) {
       String row = outcome.row().name();
       if (!outcome.kafkaSettings().isEmpty()) {
-        lines.add("- Kafka's best for %s: `%s`".formatted(row, text(outcome.kafkaSettings())));
+        lines.add(kafkaSettings(outcome));
       }
       for (Side side : Side.values()) {
-        long disturbed = samples(outcome, side).stream().filter(Sample::disturbed).count();
+        long disturbed =
+            samples(outcome, side).stream()
+                .filter(sample -> sample.disturbed(outcome.row()))
+                .count();
         if (disturbed > 0) {
           lines.add(
               "- The other system was busy during %d of %s's rounds of %s."
@@ -52,6 +60,26 @@ final class Report {
         }
       }
     }
+    if (outcomes.stream().anyMatch(outcome -> outcome.row().work() == Row.Work.FREEZE)) {
+      lines.add(timeouts());
+    }
+    return lines;
+  }
+
+  static List<String> commandLines(List<CommandRace.Outcome> outcomes) {
+    List<String> lines = new ArrayList<>();
+    lines.add("| Row | Command: median (range) | Bare client: median (range) | Ratio |");
+    lines.add("|---|---|---|---|");
+    for (CommandRace.Outcome outcome : outcomes) {
+      Metric metric = outcome.row().metrics().get(0);
+      lines.add(
+          tableRow(
+              outcome.row().name(),
+              figure(outcome.command(), metric),
+              figure(outcome.bare(), metric),
+              ratio(metric, advantage(outcome.command(), outcome.bare(), metric))));
+    }
+    lines.add("");
     return lines;
   }
 
@@ -65,25 +93,56 @@ final class Report {
         .entrySet().stream().map(Object::toString).collect(Collectors.joining(" "));
   }
 
+  private static String kafkaSettings(Outcome outcome) {
+    Row row = outcome.row();
+    String client = text(outcome.kafkaSettings());
+    if (!row.work().isFault()) {
+      return "- Kafka's best for %s: `%s`".formatted(row.name(), client);
+    }
+    Map<String, String> timeouts = KafkaServer.timeouts(row.setup());
+    return "- In %s, Kafka's producer has `%s`, and its brokers %s."
+        .formatted(
+            row.name(),
+            client,
+            timeouts.isEmpty() ? "their default timeouts" : "`" + text(timeouts) + "`");
+  }
+
+  private static String timeouts() {
+    return "- A freeze lasts until a timeout. By default Gyre gives up on a silent broker after 6 s"
+        + " (`session-timeout`), also in the tuned rows. By default Kafka's controller does after 9 s"
+        + " (`broker.session.timeout.ms`), and its producer after 30 s (`request.timeout.ms`).";
+  }
+
   private static String figures(Outcome outcome, Metric metric) {
-    List<Sample> gyre = samples(outcome, Side.GYRE);
-    List<Sample> kafka = samples(outcome, Side.KAFKA);
-    String ratio = NONE;
+    List<Result> gyre = samples(outcome, Side.GYRE).stream().map(Sample::result).toList();
+    List<Result> kafka = samples(outcome, Side.KAFKA).stream().map(Sample::result).toList();
+    boolean both = !gyre.isEmpty() && !kafka.isEmpty();
+    List<String> targets = new ArrayList<>();
+    if (metric.target() > 0) {
+      targets.add(ratio(metric, metric.target()));
+    }
+    if (metric.limit() > 0) {
+      targets.add("never over %d %s".formatted(metric.limit(), metric.unit()));
+    }
     String met = NONE;
-    if (!gyre.isEmpty() && !kafka.isEmpty()) {
-      double advantage =
-          metric.score(Spread.of(gyre, metric).median())
-              / metric.score(Spread.of(kafka, metric).median());
-      ratio = ratio(metric, advantage);
-      met = advantage >= metric.target() ? "yes" : "no";
+    if (metric.target() > 0 ? both : !gyre.isEmpty()) {
+      boolean ahead = metric.target() == 0 || advantage(gyre, kafka, metric) >= metric.target();
+      boolean within = metric.limit() == 0 || Spread.of(gyre, metric).max() <= metric.limit();
+      met = ahead && within ? "yes" : "no";
     }
     return tableRow(
         (outcome.row().name() + " " + metric.label()).strip(),
         figure(gyre, metric),
         figure(kafka, metric),
-        ratio,
-        ratio(metric, metric.target()),
+        both ? ratio(metric, advantage(gyre, kafka, metric)) : NONE,
+        String.join(", ", targets),
         met);
+  }
+
+  /** How many times better the first median is. */
+  private static double advantage(List<Result> first, List<Result> second, Metric metric) {
+    return metric.score(Spread.of(first, metric).median())
+        / metric.score(Spread.of(second, metric).median());
   }
 
   /** Gyre's figure over Kafka's. */
@@ -91,11 +150,11 @@ final class Report {
     return metric.lessIsBetter() ? "1/" + number(advantage) : number(advantage) + "x";
   }
 
-  private static String figure(List<Sample> samples, Metric metric) {
-    if (samples.isEmpty()) {
+  private static String figure(List<Result> results, Metric metric) {
+    if (results.isEmpty()) {
       return NONE;
     }
-    Spread spread = Spread.of(samples, metric);
+    Spread spread = Spread.of(results, metric);
     return "%s %s (%s to %s)"
         .formatted(
             number(spread.median()), metric.unit(), number(spread.min()), number(spread.max()));

@@ -12,8 +12,9 @@ record Sample(Result result, Duration clientCpu, Duration serverCpu, Duration ri
   /** Less than this may be no more than the ticks that CPU time is counted in. */
   private static final Duration NOISE = Duration.ofMillis(50);
 
-  /** Whether the other system took more than a twentieth of a core. */
-  boolean disturbed() {
-    return rivalCpu.compareTo(NOISE) > 0 && rivalCpu.toNanos() > result.nanos() / 20;
+  /** Whether the other system took more than a twentieth of a core for each of its brokers. */
+  boolean disturbed(Row row) {
+    return rivalCpu.compareTo(NOISE) > 0
+        && rivalCpu.toNanos() > result.nanos() * row.replicas() / 20;
   }
 }

@@ -1,23 +1,24 @@
 package dev.gyre.bench;
 
 import static dev.gyre.cli.shell.CommandException.requireAtLeast;
-import static java.util.Objects.requireNonNull;
 
 import dev.gyre.bench.Referee.Outcome;
 import dev.gyre.broker.settings.Units;
 import dev.gyre.cli.shell.CommandException;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -60,13 +61,15 @@ public final class SideBySide implements Callable<Integer> {
   @Option(
       names = "--round-size",
       paramLabel = "SIZE",
-      description = "The most that a round writes, and the size of a topic to read. Default: 1GB.")
+      description =
+          "The most that a round writes, in all replicas, and the size of a topic or file to read. Default: 1GB.")
   long roundBytes = 1 << 30;
 
   @Option(
       names = "--profile",
       paramLabel = "DIR",
-      description = "Record one more round of each row in Gyre's broker and client, with JFR.")
+      description =
+          "Record one more round in Gyre's brokers and client, with JFR. Not of faults or commands.")
   @Nullable Path profiles;
 
   @Option(
@@ -80,6 +83,9 @@ public final class SideBySide implements Callable<Integer> {
       usageHelp = true,
       description = "Show this help.")
   boolean help;
+
+  private final List<Outcome> outcomes = new ArrayList<>();
+  private final List<CommandRace.Outcome> races = new ArrayList<>();
 
   public static void main(String[] args) {
     System.exit(commandLine().execute(args));
@@ -102,62 +108,86 @@ public final class SideBySide implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    List<Row> rows = rowNames.isEmpty() ? Row.ALL : rowNames.stream().map(this::row).toList();
+    List<Row> rows = chooseRows();
     checkOptions();
+    long start = System.nanoTime();
     Path root = Path.of(System.getProperty("bench.root"));
-    try (var workspace = new Workspace(data != null ? data : root.resolve(".build"))) {
+    Path parent = Files.createDirectories(data != null ? data : root.resolve(".build"));
+    try {
+      for (Setup setup : Setup.values()) {
+        List<Row> own = rows.stream().filter(row -> row.setup() == setup).toList();
+        if (!own.isEmpty()) {
+          run(setup, own, root, parent);
+        }
+      }
+    } finally {
+      // A failure in one row takes nothing from the rows before it.
+      if (!races.isEmpty()) {
+        Report.commandLines(races).forEach(System.out::println);
+      }
+      if (!outcomes.isEmpty()) {
+        Report.lines(outcomes).forEach(System.out::println);
+      }
+      if (!races.isEmpty() || !outcomes.isEmpty()) {
+        printConditions(Machine.describe(parent), Duration.ofNanos(System.nanoTime() - start));
+      }
+    }
+    return ExitCode.OK;
+  }
+
+  private void run(Setup setup, List<Row> rows, Path root, Path parent) throws IOException {
+    try (var workspace = new Workspace(parent)) {
+      var launcher =
+          new Launcher(
+              setup,
+              workspace,
+              root,
+              Path.of(System.getProperty("bench.kafka")),
+              profiles == null ? List.of() : Profiler.JVM_OPTIONS);
       try {
-        run(rows, root, workspace);
-      } catch (IOException | CommandException e) {
+        if (setup == Setup.GYRE_ALONE) {
+          var race = new CommandRace(workspace, launcher, roundBytes);
+          for (Row row : rows) {
+            races.add(race.run(row, rounds, maxWarmUpRounds));
+          }
+        } else {
+          compare(rows, workspace, launcher);
+        }
+      } catch (IOException | RuntimeException e) {
         if (workspace.isClosed()) {
           throw new CommandException("Stopped before the end.", e);
         }
         throw e;
       }
     }
-    return ExitCode.OK;
   }
 
-  private void run(List<Row> rows, Path root, Workspace workspace) throws IOException {
-    long start = System.nanoTime();
+  private void compare(List<Row> rows, Workspace workspace, Launcher launcher) throws IOException {
     Set<Side> sides = only == null ? EnumSet.allOf(Side.class) : EnumSet.of(only);
-    var launcher =
-        new Launcher(
-            workspace,
-            root,
-            Path.of(System.getProperty("bench.kafka")),
-            profiles == null ? List.of() : Profiler.JVM_OPTIONS);
-    Map<Side, Contender> contenders = new EnumMap<>(Side.class);
-    for (Side side : sides) {
-      contenders.put(side, launcher.start(side));
+    // Gyre is the same in a tuned row as in the plain one, so its rounds serve both.
+    if (only == null && rows.stream().allMatch(row -> sameFault(row).isPresent())) {
+      sides.remove(Side.GYRE);
     }
-    var machine = new Machine(workspace, contenders.values());
-    Profiler profiler =
-        profiles == null
-            ? null
-            : new Profiler(workspace, requireNonNull(contenders.get(Side.GYRE)), profiles);
-    var referee = new Referee(sides, rounds, maxWarmUpRounds);
-    String hardware = machine.describe();
+    var heat = new Heat(workspace, launcher, new Referee(sides, rounds, maxWarmUpRounds), profiles);
+    for (Row row : rows) {
+      Outcome outcome = heat.run(row, row.load(roundBytes, roundTime));
+      outcomes.add(sameFault(row).map(outcome::withGyreOf).orElse(outcome));
+    }
+  }
 
-    List<Outcome> outcomes = new ArrayList<>();
-    try {
-      for (Row row : rows) {
-        var track =
-            new ProcessTrack(row, row.load(roundBytes, roundTime), contenders, machine, profiler);
-        track.begin();
-        outcomes.add(referee.judge(row, track));
-        if (profiler != null) {
-          track.run(Side.GYRE, row.gyreSettings(), Track.Purpose.PROFILE);
-        }
-        track.end();
-      }
-    } finally {
-      // A failure in one row takes nothing from the rows before it.
-      if (!outcomes.isEmpty()) {
-        Report.lines(outcomes).forEach(System.out::println);
-        printConditions(hardware, Duration.ofNanos(System.nanoTime() - start));
-      }
+  private Optional<Outcome> sameFault(Row row) {
+    return outcomes.stream()
+        .filter(earlier -> row.work().isFault() && earlier.row().work() == row.work())
+        .findFirst();
+  }
+
+  private List<Row> chooseRows() {
+    List<Row> named = rowNames.stream().map(this::row).toList();
+    Predicate<Row> possible = row -> only != Side.KAFKA || row.setup() != Setup.GYRE_ALONE;
+    if (!named.stream().allMatch(possible)) {
+      throw CommandException.wrongCall("The command rows run Gyre, which --only kafka leaves out.");
     }
+    return Row.ALL.stream().filter(named.isEmpty() ? possible : named::contains).toList();
   }
 
   private void printConditions(String hardware, Duration took) {

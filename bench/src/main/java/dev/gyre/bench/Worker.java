@@ -12,6 +12,7 @@ import dev.gyre.cli.bench.LatencyRound;
 import dev.gyre.cli.bench.ProduceRound;
 import dev.gyre.cli.bench.Result;
 import dev.gyre.cli.bench.Round;
+import dev.gyre.cli.bench.StallRound;
 import dev.gyre.cli.bench.Written;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -61,6 +62,7 @@ public final class Worker {
         }
       }
       case PREPARE -> prepare(job);
+      case BEGIN -> requireNonNull(round).begin();
       case RUN -> {
         Result result = requireNonNull(round).run();
         topicBytes += result.bytes();
@@ -85,6 +87,7 @@ public final class Worker {
           case PRODUCE -> new ProduceRound(driver, topic(driver, job), job.load());
           case CONSUME -> new ConsumeRound(driver, requireNonNull(filled), job.load());
           case LATENCY -> new LatencyRound(driver, topic(driver, job), job.load());
+          case KILL, FREEZE, RESTART -> new StallRound(driver, topic(driver, job), job.load());
         };
     // The last round's garbage and this one's long-lived buffers are no work of the timed part.
     System.gc();
@@ -96,7 +99,8 @@ public final class Worker {
     try (Driver driver = requireNonNull(roundDriver)) {
       boolean reusable =
           job.partitions() > MAX_PARTITIONS_OF_FRESH_TOPIC && topicBytes < MAX_REUSED_TOPIC_BYTES;
-      if (filled == null && !reusable) {
+      // A topic that lives through the faults shows whether the cluster has recovered from them.
+      if (filled == null && !reusable && !job.work().isFault()) {
         deleteTopic(driver);
       }
     }
@@ -113,7 +117,7 @@ public final class Worker {
       topicsMade++;
       topic = "bench-" + topicsMade;
       topicBytes = 0;
-      driver.createTopic(topic, job.partitions(), 1);
+      driver.createTopic(topic, job.partitions(), job.replicas());
     }
     return topic;
   }

@@ -21,7 +21,14 @@ class RefereeTest {
   private static final Map<String, String> B = Map.of("linger.ms", "2");
   private static final Map<String, String> C = Map.of("linger.ms", "3");
   private static final Row ROW =
-      new Row("row", Row.Work.PRODUCE, 100, 12, List.of(Metric.records(3)), List.of(A, B, C));
+      new Row(
+          "row",
+          Setup.ONE_BROKER,
+          Row.Work.PRODUCE,
+          100,
+          12,
+          List.of(Metric.records(3)),
+          List.of(A, B, C));
 
   private record Call(Side side, Map<String, String> settings, Purpose purpose) {}
 
@@ -68,6 +75,16 @@ class RefereeTest {
         new Referee(EnumSet.of(GYRE), 2, 0).judge(ROW, (side, settings, purpose) -> sample(1, 500));
     assertThat(Report.lines(List.of(outcome)))
         .contains("- The other system was busy during 2 of Gyre's rounds of row.");
+  }
+
+  @Test
+  void aFaultIsCausedOnlyInRoundsThatCount() throws IOException {
+    var row =
+        new Row("row", Setup.THREE_BROKERS, Row.Work.KILL, 100, 12, ROW.metrics(), List.of(A));
+    new Referee(EnumSet.allOf(Side.class), 1, 50).judge(row, scoring(1));
+    assertThat(calls)
+        .containsExactly(
+            new Call(GYRE, Map.of(), Purpose.MEASUREMENT), new Call(KAFKA, A, Purpose.MEASUREMENT));
   }
 
   /** Rounds of one second with these counts. The last repeats. */

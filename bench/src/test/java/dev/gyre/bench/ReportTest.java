@@ -43,6 +43,27 @@ class ReportTest {
         .contains("| consume-100b | 5 M/s (5 to 5) | - | - | 3x | - |");
   }
 
+  @Test
+  void oneStallOverTheLimitMissesTheTargetWhateverTheMedian() {
+    assertThat(report("kill", stalls(100, 1200, 200), stalls(9000)))
+        .contains(
+            "| kill longest stall | 200 ms (100 to 1200) | 9000 ms (9000 to 9000) | 1/45 | 1/10, never over 1000 ms | no |");
+  }
+
+  @Test
+  void aLimitIsJudgedWithoutKafka() {
+    assertThat(report("restart", stalls(40, 250), List.of()))
+        .contains(
+            "| restart longest stall | 145 ms (40 to 250) | - | - | never over 250 ms | yes |")
+        .noneMatch(line -> line.contains("CPU"));
+  }
+
+  private static List<Sample> stalls(double... millis) {
+    return Arrays.stream(millis)
+        .mapToObj(max -> sample(new Result(1, 100, 1, new Result.Latency(1, 1, 1, max))))
+        .toList();
+  }
+
   private static List<String> report(String name, List<Sample> gyre, List<Sample> kafka) {
     Row row = Row.ALL.stream().filter(each -> each.name().equals(name)).findFirst().orElseThrow();
     var samples = Map.of(Side.GYRE, gyre, Side.KAFKA, kafka);

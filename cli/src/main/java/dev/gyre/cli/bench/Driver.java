@@ -27,6 +27,9 @@ public interface Driver extends AutoCloseable {
     /** Sends without waiting for the outcome. Key and value are copied before it returns. */
     void send(byte[] key, byte[] value);
 
+    /** The same, and runs {@code done} just before the outcome is reported. */
+    void send(byte[] key, byte[] value, Runnable done);
+
     void flush();
 
     @Override

@@ -66,6 +66,18 @@ public final class GyreDriver implements Driver {
       }
 
       @Override
+      public void send(byte[] key, byte[] value, Runnable done) {
+        producer.send(
+            topic,
+            key,
+            value,
+            (receipt, failure) -> {
+              done.run();
+              acks.add(failure);
+            });
+      }
+
+      @Override
       public void flush() {
         producer.flush();
       }

@@ -4,48 +4,40 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.LockSupport;
 import org.HdrHistogram.Histogram;
 
 /**
  * Sends on a fixed schedule, and times each record from when it was due until a consumer has it. So
- * a send that blocks counts against every record that it holds up. A value's first eight bytes are
- * the time when it was due.
+ * a send that blocks counts against every record that it holds up.
  */
 public final class LatencyRound implements Round {
   public static final int MIN_VALUE_BYTES = Long.BYTES;
 
-  private static final long NANOS_PER_SECOND = 1_000_000_000;
-  private static final long LEAD_IN_NANOS = NANOS_PER_SECOND / 4;
+  private static final long LEAD_IN_NANOS = 250_000_000;
   private static final Duration POLL = Duration.ofMillis(100);
 
   private final Driver driver;
   private final String topic;
   private final Load load;
-  private final Records records;
+  private final Schedule schedule;
   private final List<Long> from;
   private final Driver.Sender sender;
   private final Driver.Receiver receiver;
   private final Acks acks = new Acks();
-
-  /** Owned by the sending thread while it runs. */
-  private final Tally sent = new Tally();
-
   private final Tally received = new Tally();
   private final Histogram nanos = new Histogram(Duration.ofHours(1).toNanos(), 3);
-  private volatile boolean abandoned;
 
   /** Exchanges a first few records, which open the connections and the partitions' files. */
   public LatencyRound(Driver driver, String topic, Load load) {
     this.driver = driver;
     this.topic = topic;
     this.load = load;
-    records = new Records(load.valueBytes());
+    schedule = new Schedule(load);
     from = driver.endOffsets(topic);
     receiver = driver.receiver(topic, from);
     sender = driver.sender(topic, acks);
     try {
-      exchange(recordsIn(Math.min(LEAD_IN_NANOS, load.timeNanos())), received);
+      exchange(schedule.recordsIn(Math.min(LEAD_IN_NANOS, load.timeNanos())), received);
     } catch (RuntimeException e) {
       try (sender;
           receiver) {
@@ -56,7 +48,7 @@ public final class LatencyRound implements Round {
 
   @Override
   public Result run() {
-    long count = recordsIn(load.timeNanos());
+    long count = schedule.recordsIn(load.timeNanos());
     long start = System.nanoTime();
     exchange(count, this::time);
     long elapsed = System.nanoTime() - start;
@@ -65,7 +57,7 @@ public final class LatencyRound implements Round {
 
   @Override
   public void verify() {
-    new Written(topic, from, sent).checkOffsets(driver);
+    new Written(topic, from, schedule.sent).checkOffsets(driver);
   }
 
   @Override
@@ -73,11 +65,6 @@ public final class LatencyRound implements Round {
     try (receiver) {
       sender.close();
     }
-  }
-
-  private long recordsIn(long timeNanos) {
-    long paced = (long) ((double) timeNanos * load.perSecond() / NANOS_PER_SECOND);
-    return Math.max(1, Math.min(load.records(), paced));
   }
 
   private void time(byte[] key, byte[] value) {
@@ -89,14 +76,14 @@ public final class LatencyRound implements Round {
   }
 
   private void exchange(long count, Driver.Sink sink) {
-    long expected = sent.count() + count;
+    long expected = schedule.sent.count() + count;
     CompletableFuture<Long> sending = Background.start("bench-sender", () -> sendPaced(count));
     try {
       while (received.count() < expected && !sending.isDone()) {
         receiver.poll(POLL, sink);
       }
     } catch (RuntimeException e) {
-      abandoned = true;
+      schedule.stop();
       sending.exceptionally(failure -> 0L).join();
       throw e;
     }
@@ -104,26 +91,18 @@ public final class LatencyRound implements Round {
     while (received.count() < expected) {
       received.awaitMore(receiver, sink, expected, Load.PATIENCE);
     }
-    received.checkMatches(sent);
+    received.checkMatches(schedule.sent);
   }
 
   /** Returns how many records have been sent in all. */
   private long sendPaced(long count) {
-    double intervalNanos = (double) NANOS_PER_SECOND / load.perSecond();
-    long start = System.nanoTime();
-    for (long i = 0; i < count && !abandoned; i++) {
-      long due = start + (long) (i * intervalNanos);
-      for (long early = due - System.nanoTime(); early > 0; early = due - System.nanoTime()) {
-        LockSupport.parkNanos(early);
-      }
-      byte[] key = records.keys[(int) (i % Records.KEYS)];
-      byte[] value = records.values[(int) (i % records.values.length)];
-      ByteBuffer.wrap(value).putLong(due);
-      sender.send(key, value);
-      sent.accept(key, value);
-      acks.checkNoneFailed();
-    }
+    schedule.run(
+        count,
+        (key, value, dueNanos) -> {
+          sender.send(key, value);
+          acks.checkNoneFailed();
+        });
     sender.flush();
-    return sent.count();
+    return schedule.sent.count();
   }
 }

@@ -7,7 +7,7 @@ import java.time.Duration;
  *
  * @param records the most that are written
  * @param timeNanos how long it sends, unless the records run out first, or reads them over and over
- * @param perSecond the pace of the latency workload; the others go as fast as they can
+ * @param perSecond the pace of the latency and stall workloads; the others go as fast as they can
  */
 public record Load(int valueBytes, long records, long timeNanos, int perSecond) {
   public static final long NO_TIME_LIMIT = Long.MAX_VALUE;

@@ -46,10 +46,7 @@ public final class ProduceRound implements Round {
 
   @Override
   public void verify() {
-    Written written = written();
-    try (Driver.Receiver receiver = driver.receiver(topic, from)) {
-      written.readBack(receiver, Load.PATIENCE);
-    }
+    written().readBack(driver);
   }
 
   @Override

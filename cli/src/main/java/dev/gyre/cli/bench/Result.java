@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * What the timed part of a round did.
  *
  * @param bytes of keys and values
- * @param latency only from the latency workload
+ * @param latency only from the workloads that send on a schedule
  */
 public record Result(long records, long bytes, long nanos, @Nullable Latency latency) {
   public double recordsPerSecond() {
@@ -19,7 +19,10 @@ public record Result(long records, long bytes, long nanos, @Nullable Latency lat
     return bytes * 1e3 / nanos;
   }
 
-  /** Milliseconds from when a send was due until the record was received. */
+  /**
+   * Milliseconds from when a send was due until the record was received or, in a stall round,
+   * acknowledged.
+   */
   public record Latency(double p50, double p99, double p999, double max) {
     static Latency of(Histogram nanos) {
       return new Latency(

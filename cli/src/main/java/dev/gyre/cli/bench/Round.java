@@ -2,6 +2,9 @@ package dev.gyre.cli.bench;
 
 /** One round of a workload. Opening it connects and warms the clients; only {@link #run} counts. */
 public interface Round extends AutoCloseable {
+  /** Starts whatever has to be under way before {@link #run}. */
+  default void begin() {}
+
   /** Does the timed part, once. */
   Result run();
 

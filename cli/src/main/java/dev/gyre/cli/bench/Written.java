@@ -35,6 +35,12 @@ public final class Written {
     }
   }
 
+  void readBack(Driver driver) {
+    try (Driver.Receiver receiver = driver.receiver(topic, from)) {
+      readBack(receiver, Load.PATIENCE);
+    }
+  }
+
   /** Reads every byte of them from a receiver that stands at their start. */
   void readBack(Driver.Receiver receiver, Duration patience) {
     var received = new Tally();

@@ -3,6 +3,7 @@ package dev.gyre.cli.bench;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
 
@@ -11,8 +12,9 @@ final class MemoryDriver implements Driver {
   record Stored(byte[] key, byte[] value) {}
 
   final List<Stored> log = new CopyOnWriteArrayList<>();
-  IntConsumer beforeSend = offset -> {};
-  Throwable outcome;
+  volatile IntConsumer beforeSend = offset -> {};
+  volatile Executor completions = Runnable::run;
+  volatile Throwable outcome;
 
   @Override
   public void createTopic(String topic, int partitions, int replicas) {}
@@ -30,9 +32,18 @@ final class MemoryDriver implements Driver {
     return new Sender() {
       @Override
       public void send(byte[] key, byte[] value) {
+        send(key, value, () -> {});
+      }
+
+      @Override
+      public void send(byte[] key, byte[] value, Runnable done) {
         beforeSend.accept(log.size());
         log.add(new Stored(key.clone(), value.clone()));
-        acks.add(outcome);
+        completions.execute(
+            () -> {
+              done.run();
+              acks.add(outcome);
+            });
       }
 
       @Override

@@ -8,11 +8,14 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 class WorkloadsTest {
   private static final Load ONE_PASS = new Load(100, 50, 0, 0);
+  private static final Load PACED = new Load(100, 10, Load.NO_TIME_LIMIT, 1000);
 
   private final MemoryDriver driver = new MemoryDriver();
 
@@ -112,6 +115,40 @@ class WorkloadsTest {
     var round = new LatencyRound(driver, "t", new Load(100, 10, Load.NO_TIME_LIMIT, 1000));
     driver.outcome = new IllegalStateException("disk full");
     assertThatThrownBy(round::run).hasMessageContaining("disk full");
+  }
+
+  @Test
+  void aStallRoundOutlastsOneLateAcknowledgementAndReportsIt() {
+    try (var round = new StallRound(driver, "t", PACED)) {
+      round.begin();
+      var first = new AtomicBoolean(true);
+      Executor late = CompletableFuture.delayedExecutor(1200, TimeUnit.MILLISECONDS);
+      driver.completions =
+          done -> (first.getAndSet(false) ? late : (Executor) Runnable::run).execute(done);
+      Result result = round.run();
+      round.verify();
+      assertThat(result.latency().max()).isGreaterThanOrEqualTo(1200);
+      assertThat(result.records()).isGreaterThan(1200).isEqualTo(driver.log.size() - 10);
+    }
+  }
+
+  @Test
+  void aRecordLostInAFaultFailsTheRun() {
+    try (var round = new StallRound(driver, "t", PACED)) {
+      round.begin();
+      driver.log.remove(0);
+      round.run();
+      assertThatThrownBy(round::verify).hasMessageContaining("records were sent, and t grew by");
+    }
+  }
+
+  @Test
+  void aFailedSendEndsAStallRound() {
+    try (var round = new StallRound(driver, "t", PACED)) {
+      round.begin();
+      driver.outcome = new IllegalStateException("no leader");
+      assertThatThrownBy(round::run).hasMessageContaining("no leader");
+    }
   }
 
   private Stored last(int back) {

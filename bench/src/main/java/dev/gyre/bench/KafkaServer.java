@@ -1,0 +1,78 @@
+package dev.gyre.bench;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** The settings of Kafka's nodes. Each is both a broker and a member of the controller quorum. */
+final class KafkaServer {
+  /** Those of kafka-server-start.sh and kafka-run-class.sh. */
+  static final List<String> JVM_OPTIONS =
+      List.of(
+          "-Xms1G",
+          "-Xmx1G",
+          "-XX:+UseG1GC",
+          "-XX:MaxGCPauseMillis=20",
+          "-XX:InitiatingHeapOccupancyPercent=35",
+          "-XX:+ExplicitGCInvokesConcurrent",
+          "-XX:MaxInlineLevel=15");
+
+  /**
+   * A quorum's fetch waits up to 500 ms for news, which no setting changes, so its timeouts have to
+   * stay well above that.
+   */
+  private static final Map<String, String> SHORT_TIMEOUTS =
+      Map.of(
+          "broker.session.timeout.ms", "1000",
+          "broker.heartbeat.interval.ms", "200",
+          "controller.quorum.fetch.timeout.ms", "1000",
+          "controller.quorum.request.timeout.ms", "1000",
+          "controller.quorum.election.timeout.ms", "500",
+          "controller.quorum.election.backoff.max.ms", "250",
+          "replica.lag.time.max.ms", "1000",
+          "replica.socket.timeout.ms", "1000",
+          "replica.fetch.wait.max.ms", "250",
+          "replica.fetch.backoff.ms", "50");
+
+  /**
+   * One fetch of a follower takes the largest request of a producer. The last two make a deleted
+   * topic go at once, and not a minute later in Gyre's round.
+   */
+  private static final String COMMON =
+      """
+      process.roles=broker,controller
+      node.id=%1$d
+      listeners=PLAINTEXT://%2$s,CONTROLLER://%3$s
+      advertised.listeners=PLAINTEXT://%2$s
+      controller.listener.names=CONTROLLER
+      controller.quorum.voters=%4$s
+      log.dirs=kafka-%1$d
+      auto.create.topics.enable=false
+      message.max.bytes=16777216
+      socket.send.buffer.bytes=-1
+      socket.receive.buffer.bytes=-1
+      replica.socket.receive.buffer.bytes=-1
+      replica.fetch.max.bytes=4194304
+      replica.fetch.response.max.bytes=16777216
+      log.initial.task.delay.ms=0
+      log.segment.delete.delay.ms=50
+      """;
+
+  private KafkaServer() {}
+
+  /** What a setup changes. */
+  static Map<String, String> timeouts(Setup setup) {
+    return setup == Setup.SHORT_TIMEOUTS ? SHORT_TIMEOUTS : Map.of();
+  }
+
+  /** A node's properties file, given the addresses of all nodes in the order of their ids. */
+  static String properties(Setup setup, int id, List<String> brokers, List<String> controllers) {
+    String voters =
+        IntStream.range(0, controllers.size())
+            .mapToObj(at -> (at + 1) + "@" + controllers.get(at))
+            .collect(Collectors.joining(","));
+    return COMMON.formatted(id, brokers.get(id - 1), controllers.get(id - 1), voters)
+        + Report.text(timeouts(setup)).replace(' ', '\n');
+  }
+}
