@@ -23,6 +23,10 @@
     </dependency>
     <dependency>
       <groupId>dev.gyre</groupId>
+      <artifactId>gyre-client-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.gyre</groupId>
       <artifactId>gyre-zookeeper</artifactId>
     </dependency>
     <dependency>

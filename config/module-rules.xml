@@ -70,16 +70,26 @@
       <allow pkg="dev\.gyre\.broker\.(store|log|journal|disk)" regex="true"/>
     </subpackage>
     <subpackage name="controller">
-      <allow pkg="dev\.gyre\.(ring|zookeeper|broker\.controller)" regex="true"/>
+      <allow pkg="dev\.gyre\.(ring|zookeeper|broker\.(controller|settings))" regex="true"/>
     </subpackage>
     <subpackage name="cluster">
       <allow pkg="dev\.gyre\.(ring|zookeeper|broker\.(cluster|controller|settings))" regex="true"/>
     </subpackage>
+    <subpackage name="replication">
+      <disallow pkg="java\.(io|net|nio\.(file|channels))" regex="true"/>
+      <allow pkg="dev\.gyre\.(zookeeper|broker\.(replication|controller|log|settings))" regex="true"/>
+    </subpackage>
+    <subpackage name="peer">
+      <allow pkg="dev\.gyre\.(zookeeper|client\.net)" regex="true"/>
+      <allow pkg="dev\.gyre\.broker\.(peer|replica|replication|cluster|controller|store|log|disk)" regex="true"/>
+      <allow pkg="io.netty"/>
+    </subpackage>
     <subpackage name="replica">
-      <allow pkg="dev\.gyre\.broker\.(replica|cluster|store|log|settings)" regex="true"/>
+      <allow class="dev.gyre.zookeeper.Write"/>
+      <allow pkg="dev\.gyre\.broker\.(replica|replication|cluster|controller|store|log|settings)" regex="true"/>
     </subpackage>
     <subpackage name="server">
-      <allow pkg="dev\.gyre\.broker\.(server|replica|cluster|log|settings)" regex="true"/>
+      <allow pkg="dev\.gyre\.broker\.(server|replica|replication|cluster|log|settings)" regex="true"/>
       <allow pkg="io.netty"/>
     </subpackage>
   </subpackage>

@@ -5,11 +5,14 @@ import dev.gyre.broker.cluster.Self;
 import dev.gyre.broker.disk.Disk;
 import dev.gyre.broker.disk.FileOps;
 import dev.gyre.broker.disk.LocalDisk;
+import dev.gyre.broker.peer.Peers;
+import dev.gyre.broker.peer.Repairs;
 import dev.gyre.broker.replica.AppendService;
 import dev.gyre.broker.replica.ReadService;
 import dev.gyre.broker.replica.Replicas;
 import dev.gyre.broker.server.Listener;
 import dev.gyre.broker.server.Services;
+import dev.gyre.broker.settings.Advertised;
 import dev.gyre.broker.settings.BrokerSettings;
 import dev.gyre.broker.store.DataDirectory;
 import dev.gyre.broker.store.Identity;
@@ -39,16 +42,18 @@ public final class Broker implements AutoCloseable {
   private @Nullable DataDirectory directory;
   private @Nullable Cluster cluster;
   private @Nullable LogStore store;
+  private @Nullable Replicas replicas;
+  private @Nullable Peers peers;
+  private @Nullable Repairs repairs;
 
   private Broker(BrokerSettings settings) {
     this.settings = settings;
     listener = new Listener(settings, descriptors.connections(settings.maxConnections()));
-    int port = listener.address().getPort();
     address =
         settings
             .advertise()
-            .map(given -> new Address(given.host(), given.port().orElse(port)))
-            .orElse(new Address(settings.host(), port));
+            .map(this::resolve)
+            .orElse(new Address(settings.host(), listener.address().getPort()));
   }
 
   /**
@@ -98,11 +103,14 @@ public final class Broker implements AutoCloseable {
     return terminated.copy();
   }
 
-  /** Leaves the cluster, finishes the appends that it has begun, and takes a last checkpoint. */
+  /** Hands its partitions over, leaves the cluster, and takes a last checkpoint. */
   @Override
   public synchronized void close() {
     if (terminated.isDone()) {
       return;
+    }
+    if (cluster != null && store != null && !store.failure().isDone()) {
+      cluster.handOver(settings.lagTimeout());
     }
     listener.disconnect();
     Throwable fault = null;
@@ -110,12 +118,21 @@ public final class Broker implements AutoCloseable {
       // They close from last to first, and each does even if one before it throws.
       try (Listener stopped = listener;
           LogStore synced = store;
+          Replicas resigned = replicas;
+          Peers unlinked = peers;
+          Repairs ended = repairs;
           Cluster left = cluster) {
         LOG.debug("Stopping broker {}.", id());
       }
       // Not reached if the store may still be writing. The lock then lasts as long as the process.
-      if (directory != null) {
-        directory.close();
+      try (DataDirectory unlocked = directory) {
+        if (directory != null
+            && cluster != null
+            && store != null
+            && store.isClosedCleanly()
+            && cluster.view().standing().state().isCurrent(id(), cluster.incarnation())) {
+          directory.markStopped(cluster.incarnation());
+        }
       }
     } catch (IOException | RuntimeException e) {
       fault = e;
@@ -164,21 +181,33 @@ public final class Broker implements AutoCloseable {
                 settings.maxProducerStates(),
                 descriptors.openSegments(),
                 settings.checkpointInterval()));
-    store.warmUp();
     store.failure().thenAccept(this::stopAfter);
-
-    var replicas = new Replicas(store, cluster::confirmDrop);
+    var local = new Replicas(id(), settings.lagTimeout(), store, cluster);
+    replicas = local;
+    var others = new Peers(id(), local, cluster, store.warmUp());
+    peers = others;
+    repairs = new Repairs(id(), store, cluster, others);
     cluster.join(
         new Self(
             id(),
             identity.directoryId(),
-            address.host(),
-            address.port(),
+            directory.lastStopped(),
+            address,
+            settings.advertisePeers().map(this::resolve).orElse(address),
             settings.rack(),
             settings.weight()),
-        view -> replicas.apply(view.led(), view.dropOrders()));
+        view -> {
+          local.apply(view);
+          others.apply(view);
+        },
+        local::proposals);
     listener.serve(
-        new Services(new AppendService(replicas, store), new ReadService(replicas), cluster));
+        new Services(
+            new AppendService(local), new ReadService(local, store, repairs), local, cluster));
+  }
+
+  private Address resolve(Advertised given) {
+    return new Address(given.host(), given.port().orElse(listener.address().getPort()));
   }
 
   /** The failing thread is one that closing waits for, so another has to do it. */

@@ -67,16 +67,4 @@ public record ClusterState(
     Stored<BindingNode> binding = bindings.get(broker);
     return binding != null && binding.node().incarnation().equals(incarnation);
   }
-
-  /**
-   * Whether the broker is on the ring, and this incarnation leads every partition that it should.
-   */
-  public boolean isAdmitted(int broker, UUID incarnation) {
-    return isAlive(broker, incarnation)
-        && ring.node().has(broker)
-        && partitionsAt(TopicNode.Stage.IN_USE)
-            .map(Stored::node)
-            .filter(partition -> partition.inSync().contains(broker))
-            .allMatch(partition -> isAlive(partition.leader(), partition.leaderIncarnation()));
-  }
 }

@@ -2,12 +2,12 @@ package dev.gyre.zookeeper;
 
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -74,9 +74,10 @@ public final class NodeTable {
   }
 
   private <K, T extends Node> Map<K, Stored<T>> index(Class<T> kind, Function<T, K> key) {
-    return all(kind)
-        .collect(
-            Collectors.toUnmodifiableMap(stored -> key.apply(stored.node()), stored -> stored));
+    // In an order that is the same in every process, so that plans are too.
+    Map<K, Stored<T>> byKey = new LinkedHashMap<>();
+    all(kind).forEach(stored -> byKey.put(key.apply(stored.node()), stored));
+    return Collections.unmodifiableMap(byKey);
   }
 
   private <T extends Node> Stream<Stored<T>> all(Class<T> kind) {

@@ -5,36 +5,130 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who holds a partition and who leads it.
+ * Who holds a partition and who leads it. Every whole member of the in-sync set has every committed
+ * record.
  *
+ * @param revision rises with every change. Unlike a node's version, it survives a copy to another
+ *     ensemble.
+ * @param replicas the first is the preferred leader
  * @param leaderIncarnation the one run of the leader that may lead in this epoch; null without one
  * @param leaderEpoch rises with every change of leader or of its incarnation
+ * @param lossEpoch the last epoch whose leader was not known to have every committed record, or -1
+ * @param vacancy null while there is a leader
  */
 public record PartitionNode(
     UUID topic,
     int index,
+    long revision,
     List<Integer> replicas,
     int leader,
     @Nullable UUID leaderIncarnation,
     int leaderEpoch,
-    List<Integer> inSync,
-    int minInSync)
+    List<Seat> inSync,
+    int minInSync,
+    int lossEpoch,
+    @Nullable Vacancy vacancy)
     implements Node {
   public static final int NO_LEADER = -1;
 
-  /** The next epoch, under this leader. */
-  public PartitionNode ledBy(RegistrationNode broker) {
-    return nextEpoch(broker.member().id(), broker.incarnation());
-  }
-
-  /** The next epoch, without a leader. */
-  public PartitionNode leaderless() {
-    return nextEpoch(NO_LEADER, null);
-  }
-
-  private PartitionNode nextEpoch(int next, @Nullable UUID incarnation) {
+  /** A new partition. Its logs are empty, so any of its replicas can be given a seat. */
+  public static PartitionNode first(
+      UUID topic,
+      int index,
+      List<Integer> replicas,
+      BindingNode leader,
+      List<Seat> inSync,
+      int minInSync) {
     return new PartitionNode(
-        topic, index, replicas, next, incarnation, leaderEpoch + 1, inSync, minInSync);
+        topic,
+        index,
+        0,
+        replicas,
+        leader.broker(),
+        leader.incarnation(),
+        0,
+        inSync,
+        minInSync,
+        -1,
+        null);
+  }
+
+  public @Nullable Seat seatOf(int broker) {
+    for (Seat seat : inSync) {
+      if (seat.broker() == broker) {
+        return seat;
+      }
+    }
+    return null;
+  }
+
+  /** The next epoch, under this leader. */
+  public PartitionNode ledBy(BindingNode next, List<Seat> seats) {
+    return new PartitionNode(
+        topic,
+        index,
+        revision + 1,
+        replicas,
+        next.broker(),
+        next.incarnation(),
+        leaderEpoch + 1,
+        seats,
+        minInSync,
+        lossEpoch,
+        null);
+  }
+
+  /** An epoch beyond all that the reports know, whose leader's log is the truth from now on. */
+  public PartitionNode ledAfterLoss(BindingNode next, List<Vacancy.Report> reports) {
+    long lastRevision = revision;
+    int lastEpoch = leaderEpoch;
+    for (Vacancy.Report report : reports) {
+      lastRevision = Math.max(lastRevision, report.seenRevision());
+      lastEpoch = Math.max(lastEpoch, report.seenEpoch());
+    }
+    return new PartitionNode(
+        topic,
+        index,
+        lastRevision + 1,
+        replicas,
+        next.broker(),
+        next.incarnation(),
+        lastEpoch + 1,
+        List.of(new Seat(next.broker(), next.run())),
+        minInSync,
+        lastEpoch + 1,
+        null);
+  }
+
+  /** Without a leader. If it had one, this is the next epoch. */
+  public PartitionNode with(Vacancy next) {
+    return new PartitionNode(
+        topic,
+        index,
+        revision + 1,
+        replicas,
+        NO_LEADER,
+        null,
+        vacancy == null ? leaderEpoch + 1 : leaderEpoch,
+        inSync,
+        minInSync,
+        lossEpoch,
+        next);
+  }
+
+  public PartitionNode withInSync(List<Seat> seats, int min) {
+    return new PartitionNode(
+        topic,
+        index,
+        revision + 1,
+        replicas,
+        leader,
+        leaderIncarnation,
+        leaderEpoch,
+        seats,
+        min,
+        lossEpoch,
+        vacancy);
   }
 
   @Override

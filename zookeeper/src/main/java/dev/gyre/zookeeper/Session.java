@@ -163,9 +163,13 @@ public final class Session implements AutoCloseable {
     };
   }
 
+  public boolean isConnected() {
+    return curator.getZookeeperClient().isConnected();
+  }
+
   /** Fails at once where Curator would wait for the connection to return. */
   void requireConnected() {
-    if (!curator.getZookeeperClient().isConnected()) {
+    if (!isConnected()) {
       throw unreachable(null);
     }
   }
@@ -221,7 +225,7 @@ public final class Session implements AutoCloseable {
   /** Ends the session, which removes its registration at once if ZooKeeper can be reached. */
   @Override
   public void close() {
-    if (curator.getZookeeperClient().isConnected()) {
+    if (isConnected()) {
       curator.close();
     } else {
       // The client would wait out its attempt to connect, only to say goodbye.

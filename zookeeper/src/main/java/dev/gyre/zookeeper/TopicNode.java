@@ -8,9 +8,16 @@ import java.util.UUID;
  * it is re-created: under its name, a write meant for a deleted topic could hit its successor.
  *
  * @param settings those that a user has set, as typed
+ * @param everUnsynced whether it has ever acknowledged records without waiting for the disk
  */
 public record TopicNode(
-    UUID id, String name, int partitions, int replicas, Map<String, String> settings, Stage stage)
+    UUID id,
+    String name,
+    int partitions,
+    int replicas,
+    Map<String, String> settings,
+    boolean everUnsynced,
+    Stage stage)
     implements Node {
   /** A topic passes through these in order. */
   public enum Stage {
@@ -22,11 +29,11 @@ public record TopicNode(
   }
 
   public TopicNode with(Stage next) {
-    return new TopicNode(id, name, partitions, replicas, settings, next);
+    return new TopicNode(id, name, partitions, replicas, settings, everUnsynced, next);
   }
 
-  public TopicNode with(Map<String, String> next) {
-    return new TopicNode(id, name, partitions, replicas, next, stage);
+  public TopicNode with(Map<String, String> next, boolean unsynced) {
+    return new TopicNode(id, name, partitions, replicas, next, everUnsynced || unsynced, stage);
   }
 
   @Override

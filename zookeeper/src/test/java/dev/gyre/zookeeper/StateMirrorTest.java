@@ -129,13 +129,13 @@ class StateMirrorTest {
   void findsWhatChangedWhileItWasDisconnected() throws IOException {
     Session session = session("");
     StateMirror mirror = StateMirror.open(session, null);
-    var binding = new BindingNode(1, UUID.randomUUID(), UUID.randomUUID());
+    var binding = BindingNode.first(1, UUID.randomUUID(), UUID.randomUUID(), "host", 1);
     session.commit(List.of(binding.create()));
     ClusterState before = mirror.refresh();
     int port = server.port();
     server.close();
 
-    var recreated = new BindingNode(1, binding.directory(), UUID.randomUUID());
+    var recreated = BindingNode.first(1, binding.directory(), UUID.randomUUID(), "host", 1);
     try (var elsewhere = EmbeddedZooKeeper.start(data, "127.0.0.1", 0);
         var writer = Session.open(elsewhere.connectString(), TIMEOUT)) {
       writer.commit(List.of(before.bindings().get(1).delete(), recreated.create()));

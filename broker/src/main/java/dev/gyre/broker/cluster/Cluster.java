@@ -1,11 +1,17 @@
 package dev.gyre.broker.cluster;
 
+import dev.gyre.broker.controller.Standing;
 import dev.gyre.zookeeper.Session;
 import dev.gyre.zookeeper.StateMirror;
+import dev.gyre.zookeeper.Write;
 import java.time.Duration;
-import java.util.Objects;
+import java.util.List;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * GyreException}. Whoever connects must close it, also when joining fails.
  */
 public final class Cluster implements AutoCloseable {
+  private final UUID incarnation = UUID.randomUUID();
+  private final Set<UUID> refusing = ConcurrentHashMap.newKeySet();
   private final Session session;
   private final StateMirror mirror;
   private final LatestView latest;
@@ -26,7 +34,8 @@ public final class Cluster implements AutoCloseable {
   private Cluster(Session session, StateMirror mirror) {
     this.session = session;
     this.mirror = mirror;
-    this.latest = new LatestView(new ClusterView(mirror.refresh()));
+    this.latest =
+        new LatestView(new ClusterView(new Standing(mirror.refresh(), Set.of()), Set.of()));
     this.queue = new AdminQueue(session, mirror, latest);
     this.admin = new ClusterAdmin(queue, latest);
   }
@@ -52,6 +61,11 @@ public final class Cluster implements AutoCloseable {
     }
   }
 
+  /** Names this run of the broker. */
+  public UUID incarnation() {
+    return incarnation;
+  }
+
   public UUID clusterId() {
     return view().state().clusterId();
   }
@@ -59,12 +73,17 @@ public final class Cluster implements AutoCloseable {
   /**
    * Registers the broker, and blocks for at most two minutes until it is on the ring and the
    * listener has seen a view in which it leads its partitions. Refuses an id that another broker is
-   * using, or whose partitions are in another directory.
+   * using.
    *
    * @param listener called on one thread with ever newer views, skipping those that it was too slow
-   *     for. It may block briefly. If it throws, joining fails; after that, it is called again.
+   *     for. If it throws, joining fails; after that, it is called again.
+   * @param proposals asked for transactions after each {@link #wakeProposer}, and again until it
+   *     has none
    */
-  public void join(Self self, Consumer<ClusterView> listener) {
+  public void join(
+      Self self,
+      Consumer<ClusterView> listener,
+      Supplier<CompletableFuture<List<List<Write>>>> proposals) {
     Membership joining;
     synchronized (this) {
       if (closed) {
@@ -73,25 +92,66 @@ public final class Cluster implements AutoCloseable {
       if (membership != null) {
         throw new IllegalStateException("A broker joins once per connection.");
       }
-      joining = new Membership(session, mirror, self, latest, listener);
+      joining =
+          new Membership(
+              session,
+              mirror,
+              new Registrar(session, self, incarnation),
+              latest,
+              () -> Set.copyOf(refusing),
+              listener,
+              new Proposer(self.id(), session, proposals));
       membership = joining;
     }
     joining.join();
   }
 
-  /** The latest view for which the listener has returned. Before any, one that leads nothing. */
+  /**
+   * The latest view for which the listener has returned. Before any, the one from when it
+   * connected.
+   */
   public ClusterView view() {
     return latest.get();
   }
 
   /** Says that a drop order has been carried out for good. It is stored in the background. */
   public void confirmDrop(UUID topicId) {
-    Objects.requireNonNull(membership, "Only a broker that has joined gets drop orders.")
-        .confirmDrop(topicId);
+    ifJoined(joined -> joined.confirmDrop(topicId));
+  }
+
+  public void wakeProposer() {
+    ifJoined(Membership::wakeProposer);
+  }
+
+  /** Says whether another broker's port refuses connections, which is grounds for replacing it. */
+  public void setRefusing(UUID other, boolean refuses) {
+    if (refuses ? refusing.add(other) : refusing.remove(other)) {
+      ifJoined(Membership::wake);
+    }
+  }
+
+  /** While the disk hangs, the broker asks to be left out of all that can do without it. */
+  public void setDiskHung(boolean hung) {
+    ifJoined(joined -> joined.setDiskHung(hung));
+  }
+
+  /**
+   * Asks for the same for good, and waits until it is done, the time is up or ZooKeeper is out of
+   * reach.
+   */
+  public void handOver(Duration patience) {
+    ifJoined(joined -> joined.handOver(patience));
   }
 
   public ClusterAdmin admin() {
     return admin;
+  }
+
+  private void ifJoined(Consumer<Membership> action) {
+    Membership joined = membership;
+    if (joined != null) {
+      action.accept(joined);
+    }
   }
 
   /** Leaves at once, handing control over, and waits for a running call of the listener to end. */

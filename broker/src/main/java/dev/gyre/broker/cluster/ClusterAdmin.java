@@ -39,6 +39,14 @@ public final class ClusterAdmin {
     return change(() -> Intents.deleteTopic(name));
   }
 
+  /**
+   * Orders an election that may lose records, in the given partitions or else in all that have no
+   * leader.
+   */
+  public CompletableFuture<Void> recover(String topic, List<Integer> partitions) {
+    return change(() -> new AcceptLoss(topic, partitions, latest.get().standing().refusing()));
+  }
+
   /** Every cluster setting, at its value or default; as last seen if ZooKeeper is unreachable. */
   public CompletableFuture<Map<String, String>> settings() {
     return queue

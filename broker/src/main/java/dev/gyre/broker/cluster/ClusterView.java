@@ -1,20 +1,25 @@
 package dev.gyre.broker.cluster;
 
+import dev.gyre.broker.controller.Inquest;
+import dev.gyre.broker.controller.Standing;
 import dev.gyre.broker.settings.ClusterSettings;
 import dev.gyre.broker.settings.Scope;
 import dev.gyre.broker.settings.TopicSettings;
 import dev.gyre.protocol.message.BrokerInfo;
 import dev.gyre.protocol.message.Metadata;
 import dev.gyre.protocol.message.PartitionInfo;
+import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.RingInfo;
 import dev.gyre.protocol.message.TopicInfo;
 import dev.gyre.ring.Member;
 import dev.gyre.ring.Ring;
+import dev.gyre.zookeeper.BindingNode;
 import dev.gyre.zookeeper.ClusterState;
 import dev.gyre.zookeeper.ControllerNode;
 import dev.gyre.zookeeper.PartitionNode;
 import dev.gyre.zookeeper.Stored;
 import dev.gyre.zookeeper.TopicNode;
+import dev.gyre.zookeeper.Vacancy;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,32 +30,25 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The cluster as this broker last saw it. Immutable. A topic shows once all its partitions are
  * placed. A topic's absence is no order to delete its data: only {@link #dropOrders()} is.
  */
 public final class ClusterView {
+  private final Standing standing;
   private final ClusterState state;
   private final ClusterSettings settings;
   private final Map<UUID, Topic> byId = new HashMap<>();
   private final Map<String, Topic> byName = new TreeMap<>();
   private final Map<UUID, Long> epochSums = new HashMap<>();
-  private final List<Led> led;
   private final Set<UUID> dropOrders;
 
-  /** The view of a broker that has not joined, and so leads nothing. */
-  ClusterView(ClusterState state) {
-    this(state, null, Set.of());
-  }
-
-  /** With a null leader, the view leads nothing. */
-  ClusterView(ClusterState state, @Nullable UUID leader, Set<UUID> dropOrders) {
-    this.state = state;
+  ClusterView(Standing standing, Set<UUID> dropOrders) {
+    this.standing = standing;
+    this.state = standing.state();
     this.settings = ClusterSettings.stored(state.settings().node().settings());
     this.dropOrders = dropOrders;
-    List<Led> own = new ArrayList<>();
     Map<Map<String, String>, TopicSettings> parsed = new HashMap<>();
     for (TopicNode node :
         state.topicsAt(TopicNode.Stage.IN_USE).map(Stored::node).filter(state::isPlaced).toList()) {
@@ -61,15 +59,14 @@ public final class ClusterView {
               parsed.computeIfAbsent(node.settings(), TopicSettings::stored));
       byId.put(topic.id(), topic);
       byName.put(topic.name(), topic);
-      for (Stored<PartitionNode> stored : state.partitionsOf(node)) {
-        PartitionNode partition = stored.node();
-        epochSums.merge(topic.id(), (long) partition.leaderEpoch(), Long::sum);
-        if (leader != null && leader.equals(partition.leaderIncarnation())) {
-          own.add(new Led(topic, partition.index(), partition.leaderEpoch()));
-        }
-      }
+      epochSums.put(
+          topic.id(),
+          state.partitionsOf(node).stream().mapToLong(stored -> stored.node().leaderEpoch()).sum());
     }
-    this.led = List.copyOf(own);
+  }
+
+  public Standing standing() {
+    return standing;
   }
 
   public Optional<Topic> topic(UUID id) {
@@ -85,9 +82,15 @@ public final class ClusterView {
     return epochSums.getOrDefault(topic, -1L);
   }
 
-  /** The partitions that this incarnation leads. They stay while ZooKeeper is unreachable. */
-  public List<Led> led() {
-    return led;
+  /** The brokers besides this one that hold a partition. */
+  public List<BindingNode> otherReplicas(PartitionRef partition, int self) {
+    return state.partitions().getOrDefault(partition.topicId(), List.of()).stream()
+        .map(Stored::node)
+        .filter(node -> node.index() == partition.partition())
+        .flatMap(node -> node.replicas().stream())
+        .filter(broker -> broker != self)
+        .map(standing::binding)
+        .toList();
   }
 
   /** The deleted topics whose data this broker must remove, and then confirm. */
@@ -172,15 +175,20 @@ public final class ClusterView {
   }
 
   private PartitionInfo describe(PartitionNode partition) {
+    int leader = leaderOf(partition);
     return new PartitionInfo(
         partition.index(),
-        leaderOf(partition),
+        leader,
         partition.leaderEpoch(),
         partition.replicas(),
-        partition.inSync(),
-        leaderOf(partition) < 0
-            ? "It has no leader, and waits for broker " + partition.replicas().get(0) + "."
-            : "");
+        standing.wholeMembers(partition),
+        leader != PartitionInfo.NO_LEADER
+            ? ""
+            : new Inquest(
+                    standing,
+                    partition,
+                    Objects.requireNonNullElse(partition.vacancy(), Vacancy.PLAIN))
+                .explain());
   }
 
   /** Clients are told of a leader only while it has an address at which it leads. */

@@ -2,6 +2,7 @@ package dev.gyre.broker.cluster;
 
 import dev.gyre.broker.settings.ClusterSettings;
 import dev.gyre.broker.settings.Scope;
+import dev.gyre.broker.settings.TopicSettings;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.zookeeper.CatalogNode;
@@ -39,7 +40,7 @@ final class Intents {
         if (state.topic(name).isPresent()) {
           throw new GyreException(ErrorCode.TOPIC_EXISTS, "Topic " + name + " already exists.");
         }
-        return creation(state, id, name, partitions, given);
+        return creation(state, id, name, partitions, replicas, given);
       }
 
       @Override
@@ -62,7 +63,7 @@ final class Intents {
         return names.stream()
             .filter(name -> !ids.containsKey(name))
             .findFirst()
-            .map(name -> creation(state, UUID.randomUUID(), name, 0, Map.of()))
+            .map(name -> creation(state, UUID.randomUUID(), name, 0, 0, Map.of()))
             .orElse(List.of());
       }
 
@@ -83,7 +84,10 @@ final class Intents {
     Map<String, String> given = checked(Scope.TOPIC, settings);
     return state -> {
       Stored<TopicNode> topic = existing(state, name);
-      return change(topic, topic.node().with(merged(topic.node().settings(), given)));
+      Map<String, String> all = merged(topic.node().settings(), given);
+      TopicNode altered = topic.node().with(all, !TopicSettings.stored(all).syncs());
+      TopicRules.checkReplicas(altered, altered.replicas());
+      return change(topic, altered);
     };
   }
 
@@ -118,9 +122,24 @@ final class Intents {
   }
 
   private static List<Write> creation(
-      ClusterState state, UUID id, String name, int partitions, Map<String, String> settings) {
+      ClusterState state,
+      UUID id,
+      String name,
+      int partitions,
+      int replicas,
+      Map<String, String> settings) {
     int count = partitions == 0 ? settingsOf(state).defaultPartitions() : partitions;
-    TopicNode topic = new TopicNode(id, name, count, 1, settings, TopicNode.Stage.IN_USE);
+    int copies = replicas == 0 ? settingsOf(state).defaultReplicas() : replicas;
+    var topic =
+        new TopicNode(
+            id,
+            name,
+            count,
+            copies,
+            settings,
+            !TopicSettings.stored(settings).syncs(),
+            TopicNode.Stage.IN_USE);
+    TopicRules.checkReplicas(topic, state.ring().node().members().size());
     CatalogNode catalog = state.catalog().node();
     TopicRules.checkRoom(catalog, topic);
     return List.of(
@@ -131,7 +150,7 @@ final class Intents {
     return stored.node().equals(wanted) ? List.of() : List.of(stored.replace(wanted));
   }
 
-  private static Stored<TopicNode> existing(ClusterState state, String name) {
+  static Stored<TopicNode> existing(ClusterState state, String name) {
     return state
         .topic(name)
         .orElseThrow(

@@ -2,6 +2,7 @@ package dev.gyre.broker.cluster;
 
 import dev.gyre.broker.controller.ControllerRunner;
 import dev.gyre.broker.controller.ReconcileLoop;
+import dev.gyre.broker.controller.Standing;
 import dev.gyre.broker.settings.Units;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
@@ -11,12 +12,14 @@ import dev.gyre.zookeeper.StateMirror;
 import dev.gyre.zookeeper.StoreException;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,7 +28,9 @@ final class Membership {
   private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
   private static final Duration JOIN_TIMEOUT = Duration.ofMinutes(2);
 
-  private final UUID incarnation = UUID.randomUUID();
+  private final UUID incarnation;
+  private final Session session;
+  private final Supplier<Set<UUID>> refusing;
   private final CompletableFuture<ClusterView> joined = new CompletableFuture<>();
   private final StateMirror mirror;
   private final Self self;
@@ -35,6 +40,9 @@ final class Membership {
   private final DropOrders drops;
   private final ReconcileLoop viewLoop;
   private final ReconcileLoop controllerLoop;
+  private final ReconcileLoop proposerLoop;
+  private volatile boolean diskHung;
+  private volatile boolean leaving;
 
   // Owned by the cluster thread.
   private long appliedGeneration;
@@ -43,17 +51,24 @@ final class Membership {
   Membership(
       Session session,
       StateMirror mirror,
-      Self self,
+      Registrar registrar,
       LatestView latest,
-      Consumer<ClusterView> listener) {
+      Supplier<Set<UUID>> refusing,
+      Consumer<ClusterView> listener,
+      Proposer proposer) {
+    this.session = session;
     this.mirror = mirror;
-    this.self = self;
+    this.registrar = registrar;
+    this.self = registrar.self();
+    this.incarnation = registrar.incarnation();
     this.latest = latest;
+    this.refusing = refusing;
     this.listener = listener;
-    this.registrar = new Registrar(session, self, incarnation);
-    this.drops = new DropOrders(session, self);
-    this.viewLoop = new ReconcileLoop("gyre-cluster-" + self.id(), mirror, this::step);
-    this.controllerLoop = ControllerRunner.loop(session, mirror, self.id(), incarnation);
+    drops = new DropOrders(session, self);
+    viewLoop = new ReconcileLoop("gyre-cluster-" + self.id(), this::step);
+    controllerLoop = ControllerRunner.loop(session, mirror, self.id(), incarnation, refusing);
+    proposerLoop = proposer.loop();
+    mirror.onChange(this::wake);
   }
 
   void join() {
@@ -61,9 +76,10 @@ final class Membership {
     joined.orTimeout(JOIN_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
     while (!joined.isDone()) {
       if (claim(Duration.ofNanos(System.nanoTime() - startNanos))) {
-        latest.await(view -> view.state().isAdmitted(self.id(), incarnation), joined);
+        latest.await(view -> view.standing().isAdmitted(self.id(), incarnation), joined);
         controllerLoop.start();
         viewLoop.start();
+        proposerLoop.start();
         break;
       }
       Failures.pauseBeforeRetry();
@@ -97,9 +113,11 @@ final class Membership {
   private Duration step() {
     try {
       ClusterState state = mirror.refresh();
-      boolean renewed = registrar.renew(state);
-      if (state.generation() != appliedGeneration) {
-        apply(state);
+      boolean renewed = registrar.renew(state, !diskHung && !leaving);
+      Set<UUID> refusingNow = refusing.get();
+      if (state.generation() != appliedGeneration
+          || !refusingNow.equals(latest.get().standing().refusing())) {
+        apply(new Standing(state, refusingNow));
       }
       return drops.store(state) && renewed ? ReconcileLoop.IDLE : ReconcileLoop.RETRY;
     } catch (RuntimeException e) {
@@ -110,7 +128,8 @@ final class Membership {
     }
   }
 
-  private void apply(ClusterState state) {
+  private void apply(Standing standing) {
+    ClusterState state = standing.state();
     boolean current = state.isCurrent(self.id(), incarnation);
     if (wasCurrent && !current) {
       String message =
@@ -121,8 +140,7 @@ final class Membership {
       joined.completeExceptionally(new GyreException(ErrorCode.CLUSTER_MISMATCH, message));
     }
     wasCurrent = current;
-    ClusterView view =
-        current ? new ClusterView(state, incarnation, drops.open(state)) : new ClusterView(state);
+    var view = new ClusterView(standing, current ? drops.open(state) : Set.of());
     listener.accept(view);
     appliedGeneration = state.generation();
     latest.publish(view);
@@ -133,14 +151,52 @@ final class Membership {
     viewLoop.wake();
   }
 
+  void wake() {
+    viewLoop.wake();
+    controllerLoop.wake();
+  }
+
+  void wakeProposer() {
+    proposerLoop.wake();
+  }
+
+  void setDiskHung(boolean hung) {
+    diskHung = hung;
+    viewLoop.wake();
+  }
+
+  void handOver(Duration patience) {
+    if (!joined.isDone() || joined.isCompletedExceptionally() || !session.isConnected()) {
+      return;
+    }
+    leaving = true;
+    viewLoop.wake();
+    var relieved =
+        new CompletableFuture<ClusterView>().orTimeout(patience.toMillis(), TimeUnit.MILLISECONDS);
+    latest.await(
+        view ->
+            !view.state().isCurrent(self.id(), incarnation)
+                || (!view.standing().binding(self.id()).fit()
+                    && view.standing().isRelieved(self.id())),
+        relieved);
+    if (relieved.handle((view, timeout) -> timeout != null).join()) {
+      LOG.warn(
+          "Broker {} could not hand all its partitions over within {}.",
+          self.id(),
+          Units.formatDuration(patience));
+    }
+  }
+
   void stop() {
     joined.completeExceptionally(Failures.stopping());
     viewLoop.stop();
     controllerLoop.stop();
+    proposerLoop.stop();
   }
 
   void awaitStop() throws InterruptedException {
     viewLoop.awaitStop();
     controllerLoop.awaitStop();
+    proposerLoop.awaitStop();
   }
 }

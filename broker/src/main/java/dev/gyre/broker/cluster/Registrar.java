@@ -1,5 +1,7 @@
 package dev.gyre.broker.cluster;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.ring.Member;
@@ -9,7 +11,6 @@ import dev.gyre.zookeeper.RegistrationNode;
 import dev.gyre.zookeeper.RingNode;
 import dev.gyre.zookeeper.Session;
 import dev.gyre.zookeeper.Stored;
-import dev.gyre.zookeeper.TopicNode;
 import dev.gyre.zookeeper.Write;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -17,7 +18,6 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,7 +35,21 @@ final class Registrar {
     this.session = session;
     this.self = self;
     this.member = new Member(self.id(), self.rack(), self.weight());
-    this.binding = new BindingNode(self.id(), self.directoryId(), incarnation);
+    this.binding =
+        BindingNode.first(
+            self.id(),
+            self.directoryId(),
+            incarnation,
+            self.forPeers().host(),
+            self.forPeers().port());
+  }
+
+  Self self() {
+    return self;
+  }
+
+  UUID incarnation() {
+    return binding.incarnation();
   }
 
   /**
@@ -56,10 +70,10 @@ final class Registrar {
     }
     boolean sameDirectory = bound.node().directory().equals(self.directoryId());
     RegistrationNode other = state.alive().get(self.id());
-    long held = sameDirectory ? 0 : partitionsHeld(state);
+
     if (other != null && (!sameDirectory || isRunningElsewhere(other))) {
       // It may have just died, in which case its registration will expire.
-      if (held > 0 || waited.compareTo(session.timeout().multipliedBy(3).dividedBy(2)) > 0) {
+      if (waited.compareTo(session.timeout().multipliedBy(3).dividedBy(2)) > 0) {
         throw refuse(
             ("Broker %d is already registered, at %s:%d, with %s data directory. Give this broker"
                     + " an id that is not in use, and a directory of its own.")
@@ -71,29 +85,26 @@ final class Registrar {
       }
       return false;
     }
-    if (held > 0) {
-      throw refuse(
-          ("Broker %d holds %d partitions in another data directory (%s, and this one is %s)."
-                  + " Serving them from here would reuse their offsets. Start it with its own"
-                  + " directory. If that is lost, start a broker with a new id and a new directory,"
-                  + " and delete the topics that have partitions on broker %d.")
-              .formatted(self.id(), held, bound.node().directory(), self.directoryId(), self.id()));
-    }
-    return register(state, bound.replace(binding));
+    return register(state, bound.replace(binding.after(bound.node(), self.lastStopped())));
   }
 
-  /** Registers again after a lost session. A superseded incarnation never takes its id back. */
-  boolean renew(ClusterState state) {
-    Stored<BindingNode> bound = state.bindings().get(self.id());
-    RegistrationNode registered = state.alive().get(self.id());
-    if (bound == null
-        || !bound.node().equals(binding)
-        || (registered != null && registered.session() == state.session())) {
+  /**
+   * Stores whether it is fit, and registers again after a lost session. A superseded incarnation
+   * never takes its id back.
+   */
+  boolean renew(ClusterState state, boolean fit) {
+    if (!state.isCurrent(self.id(), incarnation())) {
       return true;
+    }
+    Stored<BindingNode> bound = requireNonNull(state.bindings().get(self.id()));
+    Write bind = bound.replace(bound.node().withFit(fit));
+    RegistrationNode registered = state.alive().get(self.id());
+    if (registered != null && registered.session() == state.session()) {
+      return bound.node().fit() == fit || session.commit(List.of(bind));
     }
     LOG.info("Broker {} has a new ZooKeeper session, and registers again", self.id());
     // Writing the binding defeats a claim that was decided while we looked dead.
-    return register(state, bound.replace(binding));
+    return register(state, bind);
   }
 
   private boolean register(ClusterState state, Write bind) {
@@ -103,8 +114,8 @@ final class Registrar {
             self.directoryId(),
             binding.incarnation(),
             state.session(),
-            self.host(),
-            self.port());
+            self.forClients().host(),
+            self.forClients().port());
     return session.commit(List.of(bind, registration.create()));
   }
 
@@ -119,20 +130,12 @@ final class Registrar {
     }
   }
 
-  /** A deleted topic counts until its drop order has named the directory that holds it. */
-  private long partitionsHeld(ClusterState state) {
-    return Stream.of(TopicNode.Stage.IN_USE, TopicNode.Stage.DELETED)
-        .flatMap(state::partitionsAt)
-        .filter(partition -> partition.node().replicas().contains(self.id()))
-        .count();
-  }
-
   /**
    * A directory's lock keeps two brokers from sharing it, but not from running on copies of it, as
    * cloned machines do. Only the first one's port tells that from a restart at a new address.
    */
   private boolean isRunningElsewhere(RegistrationNode other) {
-    if (other.host().equals(self.host()) && other.port() == self.port()) {
+    if (other.host().equals(self.forClients().host()) && other.port() == self.forClients().port()) {
       return false;
     }
     try (Socket probe = new Socket()) {

@@ -1,6 +1,20 @@
 package dev.gyre.broker.cluster;
 
+import dev.gyre.protocol.Address;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
-/** The broker that joins, with the address that it advertises. An empty rack means none. */
-public record Self(int id, UUID directoryId, String host, int port, String rack, double weight) {}
+/**
+ * The broker that joins.
+ *
+ * @param lastStopped the incarnation that last stopped cleanly on its directory, if that is known
+ * @param rack empty for none
+ */
+public record Self(
+    int id,
+    UUID directoryId,
+    @Nullable UUID lastStopped,
+    Address forClients,
+    Address forPeers,
+    String rack,
+    double weight) {}

@@ -2,6 +2,7 @@ package dev.gyre.broker.cluster;
 
 import dev.gyre.broker.settings.ClusterSettings;
 import dev.gyre.broker.settings.Text;
+import dev.gyre.broker.settings.TopicSettings;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.zookeeper.CatalogNode;
@@ -36,11 +37,35 @@ final class TopicRules {
           "A topic cannot have %d partitions. Use 1 to %d."
               .formatted(partitions, ClusterSettings.MAX_TOPIC_PARTITIONS));
     }
-    if (replicas < 0 || replicas > 1) {
+    if (replicas < 0 || replicas > ClusterSettings.MAX_REPLICAS) {
       throw new GyreException(
           ErrorCode.INVALID_REQUEST,
-          "A topic cannot have %d replicas: this version of Gyre keeps one copy of each partition."
-              .formatted(replicas));
+          "A topic cannot have %d replicas. Use 1 to %d."
+              .formatted(replicas, ClusterSettings.MAX_REPLICAS));
+    }
+  }
+
+  /**
+   * The ring has to have a broker for each replica, and the topic a replica for each that must be
+   * in sync.
+   */
+  static void checkReplicas(TopicNode topic, int ringMembers) {
+    if (topic.replicas() > ringMembers) {
+      throw new GyreException(
+          ErrorCode.INVALID_REQUEST,
+          "Cannot create %s with %d replicas: the ring has %d %s. Start more, or accept fewer copies with --replicas %3$d or `gyre config set default-replicas=%3$d`."
+              .formatted(
+                  topic.name(),
+                  topic.replicas(),
+                  ringMembers,
+                  ringMembers == 1 ? "broker" : "brokers"));
+    }
+    int minInSync = TopicSettings.stored(topic.settings()).minInSyncOf(topic.replicas());
+    if (minInSync > topic.replicas()) {
+      throw new GyreException(
+          ErrorCode.INVALID_SETTING,
+          "min-in-sync cannot be %d: the replica count of %s is %d."
+              .formatted(minInSync, topic.name(), topic.replicas()));
     }
   }
 

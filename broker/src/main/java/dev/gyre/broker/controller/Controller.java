@@ -2,20 +2,21 @@ package dev.gyre.broker.controller;
 
 import dev.gyre.zookeeper.ClusterState;
 import dev.gyre.zookeeper.ControllerNode;
-import dev.gyre.zookeeper.Session;
 import dev.gyre.zookeeper.Write;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One broker's part in controlling the cluster: whether to take over, and in control, what to
  * write. It keeps only timers, and derives all work from the state, so a successor finishes
  * whatever it left half done.
  */
-final class Controller {
+public final class Controller {
   static final Duration FIRST_PATIENCE = Duration.ofMillis(500);
   private static final Duration MAX_PATIENCE = Duration.ofSeconds(8);
 
@@ -28,12 +29,18 @@ final class Controller {
   private long lastChangeNanos;
   private Duration patience = FIRST_PATIENCE;
 
-  Controller(int broker, UUID incarnation) {
+  /** The last controller that this one deposed while it was registered. */
+  private @Nullable UUID deposed;
+
+  private long deposedNanos;
+
+  public Controller(int broker, UUID incarnation) {
     this.broker = broker;
     this.incarnation = incarnation;
   }
 
-  Decision decide(ClusterState state, Duration sessionTimeout, long nowNanos) {
+  public Decision decide(Standing standing, Duration sessionTimeout, long nowNanos) {
+    ClusterState state = standing.state();
     if (state.session() != session) {
       session = state.session();
       sessionStartNanos = nowNanos;
@@ -46,28 +53,43 @@ final class Controller {
       return waitFor(ReconcileLoop.IDLE);
     }
     if (!incarnation.equals(state.controller().node().incarnation())) {
-      return standBy(state, nowNanos);
+      return standBy(standing, nowNanos);
     }
     // What cost us the last session may have cost the others theirs: give them time to return.
     Duration grace = sessionTimeout.minusNanos(nowNanos - sessionStartNanos);
     boolean graceOver = isOver(grace);
     return new Decision(
-        fenced(state, plan(state, graceOver)), graceOver ? ReconcileLoop.IDLE : grace);
+        Transactions.pack(List.of(state.controller().check()), plan(standing, graceOver)),
+        graceOver ? ReconcileLoop.IDLE : grace);
   }
 
-  private Decision standBy(ClusterState state, long nowNanos) {
+  private Decision standBy(Standing standing, long nowNanos) {
+    ClusterState state = standing.state();
     ControllerNode holder = state.controller().node();
     if (state.isAlive(holder.broker(), holder.incarnation())) {
-      if (state.isAdmitted(broker, incarnation)) {
-        return waitFor(ReconcileLoop.IDLE);
+      // A killed controller stays registered until its session expires. Nobody waits for that who
+      // sees
+      // its port refuse, or needs it in order to start: deposing one that was alive is safe.
+      Duration left;
+      if (standing.isRefusing(holder.broker())) {
+        left =
+            Objects.equals(deposed, holder.incarnation())
+                ? patience.minusNanos(nowNanos - deposedNanos)
+                : Duration.ZERO;
+      } else if (standing.isAdmitted(broker, incarnation)) {
+        left = ReconcileLoop.IDLE;
+      } else {
+        left = patience.minusNanos(nowNanos - lastChangeNanos);
       }
-      // A killed controller stays registered until its session expires. A broker that needs it
-      // does not wait for that: deposing a controller that was merely slow is safe.
-      Duration left = patience.minusNanos(nowNanos - lastChangeNanos);
       if (!isOver(left)) {
         return waitFor(left);
       }
-      patience = Collections.min(List.of(patience.multipliedBy(2), MAX_PATIENCE));
+      patience =
+          Objects.equals(deposed, holder.incarnation()) || !standing.isRefusing(holder.broker())
+              ? Collections.min(List.of(patience.multipliedBy(2), MAX_PATIENCE))
+              : FIRST_PATIENCE;
+      deposed = holder.incarnation();
+      deposedNanos = nowNanos;
     }
     Write takeOver =
         state.controller().replace(new ControllerNode(holder.epoch() + 1, broker, incarnation));
@@ -75,34 +97,21 @@ final class Controller {
   }
 
   /** The most urgent work that there is, as groups of writes that must be committed together. */
-  private static List<List<Write>> plan(ClusterState state, boolean graceOver) {
+  private static List<List<Write>> plan(Standing standing, boolean graceOver) {
+    ClusterState state = standing.state();
     List<Write> first = new ArrayList<>(PlacementPlan.admitBrokers(state));
-    first.addAll(LeaderPlan.elect(state, graceOver));
+    first.addAll(LeaderPlan.elect(standing, graceOver));
     if (!first.isEmpty()) {
       return singly(first);
     }
     List<List<Write>> groups = new ArrayList<>(DeletionPlan.orderDrops(state));
-    groups.addAll(singly(PlacementPlan.placePartitions(state)));
+    groups.addAll(singly(PlacementPlan.placePartitions(standing)));
     groups.addAll(singly(DeletionPlan.removeNodes(state)));
     return groups;
   }
 
   private static List<List<Write>> singly(List<Write> writes) {
     return writes.stream().map(List::of).toList();
-  }
-
-  /** Packs groups into transactions that each begin by checking that we are still in control. */
-  private static List<List<Write>> fenced(ClusterState state, List<List<Write>> groups) {
-    List<List<Write>> transactions = new ArrayList<>();
-    List<Write> open = new ArrayList<>();
-    for (List<Write> group : groups) {
-      if (transactions.isEmpty() || open.size() + group.size() > Session.MAX_WRITES) {
-        open = new ArrayList<>(List.of(state.controller().check()));
-        transactions.add(open);
-      }
-      open.addAll(group);
-    }
-    return transactions;
   }
 
   private static Decision waitFor(Duration delay) {

@@ -6,7 +6,9 @@ import dev.gyre.zookeeper.StateMirror;
 import dev.gyre.zookeeper.Write;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,9 +18,12 @@ public final class ControllerRunner {
 
   private final Session session;
   private final StateMirror mirror;
+  private final Supplier<Set<UUID>> refusing;
   private final Controller controller;
 
-  private ControllerRunner(Session session, StateMirror mirror, Controller controller) {
+  private ControllerRunner(
+      Session session, StateMirror mirror, Supplier<Set<UUID>> refusing, Controller controller) {
+    this.refusing = refusing;
     this.session = session;
     this.mirror = mirror;
     this.controller = controller;
@@ -26,15 +31,21 @@ public final class ControllerRunner {
 
   /** A loop, not yet started, in which this broker stands by or controls the cluster. */
   public static ReconcileLoop loop(
-      Session session, StateMirror mirror, int broker, UUID incarnation) {
+      Session session,
+      StateMirror mirror,
+      int broker,
+      UUID incarnation,
+      Supplier<Set<UUID>> refusing) {
     ControllerRunner runner =
-        new ControllerRunner(session, mirror, new Controller(broker, incarnation));
-    return new ReconcileLoop("gyre-controller-" + broker, mirror, runner::step);
+        new ControllerRunner(session, mirror, refusing, new Controller(broker, incarnation));
+    return new ReconcileLoop("gyre-controller-" + broker, runner::step);
   }
 
   // Both the refresh and a commit fail while the connection is down, so all work stops with it.
   private Duration step() {
-    Decision decision = controller.decide(mirror.refresh(), session.timeout(), System.nanoTime());
+    Decision decision =
+        controller.decide(
+            new Standing(mirror.refresh(), refusing.get()), session.timeout(), System.nanoTime());
     for (List<Write> transaction : decision.transactions()) {
       if (!session.commit(transaction)) {
         return ReconcileLoop.RETRY;

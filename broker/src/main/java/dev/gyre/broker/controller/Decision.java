@@ -10,4 +10,4 @@ import java.util.List;
  * @param transactions to commit in order, stopping at the first that is refused
  * @param recheckAfter when to decide again if nothing changes
  */
-record Decision(List<List<Write>> transactions, Duration recheckAfter) {}
+public record Decision(List<List<Write>> transactions, Duration recheckAfter) {}

@@ -1,36 +1,75 @@
 package dev.gyre.broker.controller;
 
-import dev.gyre.zookeeper.ClusterState;
+import dev.gyre.broker.settings.TopicSettings;
 import dev.gyre.zookeeper.PartitionNode;
-import dev.gyre.zookeeper.RegistrationNode;
 import dev.gyre.zookeeper.Stored;
 import dev.gyre.zookeeper.TopicNode;
+import dev.gyre.zookeeper.Vacancy;
 import dev.gyre.zookeeper.Write;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** Gives each partition a leader from its in-sync set, or none. */
+/**
+ * Gives each partition a leader from its in-sync set, or none, and its topic's {@code min-in-sync}.
+ */
 final class LeaderPlan {
-  private LeaderPlan() {}
+  private final Standing standing;
+  private final boolean graceOver;
 
-  /** With {@code graceOver}, a leader that is not registered counts as dead. */
-  static List<Write> elect(ClusterState state, boolean graceOver) {
+  private LeaderPlan(Standing standing, boolean graceOver) {
+    this.standing = standing;
+    this.graceOver = graceOver;
+  }
+
+  /** With {@code graceOver}, a broker that is not registered counts as dead. */
+  static List<Write> elect(Standing standing, boolean graceOver) {
+    var plan = new LeaderPlan(standing, graceOver);
     List<Write> writes = new ArrayList<>();
-    for (Stored<PartitionNode> stored : state.partitionsAt(TopicNode.Stage.IN_USE).toList()) {
-      PartitionNode partition = stored.node();
-      if (state.isAlive(partition.leader(), partition.leaderIncarnation())) {
-        continue;
-      }
-      Optional<RegistrationNode> candidate =
-          partition.inSync().stream().map(state.alive()::get).filter(Objects::nonNull).findFirst();
-      if (candidate.isPresent()) {
-        writes.add(stored.replace(partition.ledBy(candidate.get())));
-      } else if (graceOver && partition.leader() != PartitionNode.NO_LEADER) {
-        writes.add(stored.replace(partition.leaderless()));
+    for (Stored<TopicNode> topic : standing.state().topicsAt(TopicNode.Stage.IN_USE).toList()) {
+      int minInSync =
+          TopicSettings.stored(topic.node().settings()).minInSyncOf(topic.node().replicas());
+      for (Stored<PartitionNode> stored : standing.state().partitionsOf(topic.node())) {
+        PartitionNode partition = stored.node();
+        PartitionNode next = plan.settleLeader(partition);
+        if (next == null && partition.minInSync() != minInSync) {
+          next = partition.withInSync(partition.inSync(), minInSync);
+        }
+        if (next != null) {
+          writes.add(stored.replace(next));
+        }
       }
     }
     return writes;
+  }
+
+  /** Null if the partition is best left as it is. */
+  private @Nullable PartitionNode settleLeader(PartitionNode partition) {
+    Vacancy vacancy = partition.vacancy();
+    int leader = partition.leader();
+    boolean current =
+        vacancy == null
+            && standing.binding(leader).incarnation().equals(partition.leaderIncarnation());
+    if (current && !isGone(leader)) {
+      return null;
+    }
+    Optional<Integer> candidate = standing.candidate(partition);
+    if (candidate.isPresent()) {
+      return partition.ledBy(
+          standing.binding(candidate.get()),
+          standing.without(partition, partition.inSync(), seat -> isGone(seat.broker())));
+    }
+    if (vacancy != null) {
+      return new Inquest(standing, partition, vacancy).verdict();
+    }
+    // A leader that is only suspected may well be serving, and there is nobody better.
+    return current && standing.isRegistered(leader) ? null : partition.with(Vacancy.PLAIN);
+  }
+
+  private boolean isGone(int broker) {
+    return standing.isRefusing(broker)
+        || !standing.binding(broker).fit()
+        || (graceOver && !standing.isRegistered(broker));
   }
 }

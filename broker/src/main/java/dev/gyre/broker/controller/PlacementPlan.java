@@ -1,5 +1,8 @@
 package dev.gyre.broker.controller;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.gyre.broker.settings.TopicSettings;
 import dev.gyre.ring.Member;
 import dev.gyre.ring.PartitionId;
 import dev.gyre.ring.Placement;
@@ -12,12 +15,11 @@ import dev.gyre.zookeeper.Stored;
 import dev.gyre.zookeeper.TopicNode;
 import dev.gyre.zookeeper.Write;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.UUID;
 
 /** Puts new brokers on the ring, and new partitions on brokers. */
 final class PlacementPlan {
@@ -48,24 +50,25 @@ final class PlacementPlan {
         : List.of(state.ring().replace(RingNode.of(ring)));
   }
 
-  /** Creates the partition nodes that topics lack, on the members that are alive. */
-  static List<Write> placePartitions(ClusterState state) {
+  /** Creates the partition nodes that topics lack, on usable members if there are enough. */
+  static List<Write> placePartitions(Standing standing) {
+    ClusterState state = standing.state();
     RingNode ring = state.ring().node();
-    List<Member> alive =
-        ring.members().stream().filter(member -> state.alive().containsKey(member.id())).toList();
+    List<Member> usable =
+        ring.members().stream().filter(member -> standing.isUsable(member.id())).toList();
     List<TopicNode> topics = state.topicsAt(TopicNode.Stage.IN_USE).map(Stored::node).toList();
 
-    Map<String, UUID> ids = new HashMap<>();
+    Map<String, TopicNode> byName = new HashMap<>();
     Map<PartitionId, Integer> wanted = new HashMap<>();
     for (TopicNode topic : topics) {
-      if (!state.isPlaced(topic) && topic.replicas() <= alive.size()) {
-        ids.put(topic.name(), topic.id());
+      if (!state.isPlaced(topic) && topic.replicas() <= ring.members().size()) {
+        byName.put(topic.name(), topic);
         for (int index = 0; index < topic.partitions(); index++) {
           wanted.put(new PartitionId(topic.name(), index), topic.replicas());
         }
       }
     }
-    if (wanted.isEmpty()) {
+    if (wanted.isEmpty() || usable.isEmpty()) {
       return List.of();
     }
     Map<PartitionId, List<Integer>> existing = new HashMap<>();
@@ -80,20 +83,33 @@ final class PlacementPlan {
     wanted.keySet().forEach(existing::remove);
 
     List<Write> writes = new ArrayList<>();
-    Placement.placeNew(Ring.of(ring.version(), ring.vnodesPerWeight(), alive), wanted, existing)
+    List<Member> members =
+        Collections.max(wanted.values()) <= usable.size() ? usable : ring.members();
+    Placement.placeNew(Ring.of(ring.version(), ring.vnodesPerWeight(), members), wanted, existing)
         .forEach(
             (partition, replicas) -> {
-              if (placed.contains(partition)) {
-                return;
+              if (!placed.contains(partition)) {
+                writes.add(
+                    first(
+                            standing,
+                            requireNonNull(byName.get(partition.topic())),
+                            partition.index(),
+                            replicas)
+                        .create());
               }
-              UUID topic = Objects.requireNonNull(ids.get(partition.topic()));
-              int leader = replicas.get(0);
-              UUID incarnation = Objects.requireNonNull(state.alive().get(leader)).incarnation();
-              writes.add(
-                  new PartitionNode(
-                          topic, partition.index(), replicas, leader, incarnation, 0, replicas, 1)
-                      .create());
             });
     return writes;
+  }
+
+  private static PartitionNode first(
+      Standing standing, TopicNode topic, int index, List<Integer> replicas) {
+    int leader = replicas.stream().filter(standing::isUsable).findFirst().orElse(replicas.get(0));
+    return PartitionNode.first(
+        topic.id(),
+        index,
+        replicas,
+        standing.binding(leader),
+        replicas.stream().map(standing::seatFor).toList(),
+        TopicSettings.stored(topic.settings()).minInSyncOf(replicas.size()));
   }
 }

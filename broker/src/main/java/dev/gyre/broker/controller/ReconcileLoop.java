@@ -1,6 +1,5 @@
 package dev.gyre.broker.controller;
 
-import dev.gyre.zookeeper.StateMirror;
 import dev.gyre.zookeeper.StoreException;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
@@ -11,8 +10,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A thread that runs one step whenever the cluster's state may have changed. A step works from the
- * state alone, so wake-ups are merged and nothing queues. A step that fails is tried again.
+ * A thread that runs one step whenever it is woken. A step works from the state alone, so wake-ups
+ * are merged and nothing queues. A step that fails is tried again.
  */
 public final class ReconcileLoop {
   /** The pause of a step that has nothing to wait for but a change. */
@@ -32,11 +31,10 @@ public final class ReconcileLoop {
   private @Nullable String lastFailure;
 
   /** The step returns the longest that it wants to wait before it runs again. */
-  public ReconcileLoop(String name, StateMirror mirror, Supplier<Duration> step) {
+  public ReconcileLoop(String name, Supplier<Duration> step) {
     this.step = step;
     this.thread = new Thread(this::run, name);
     thread.setDaemon(true);
-    mirror.onChange(this::wake);
   }
 
   public void start() {

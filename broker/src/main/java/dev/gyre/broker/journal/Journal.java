@@ -35,6 +35,8 @@ public final class Journal implements Closeable {
   private boolean closed;
   private @Nullable IOException failure;
 
+  private volatile long durableBytes;
+
   // Owned by the syncer.
   private final List<CompletableFuture<Void>> durable = new ArrayList<>();
   private Group syncing;
@@ -130,6 +132,10 @@ public final class Journal implements Closeable {
     return new JournalPosition(run, position);
   }
 
+  public long durableBytes() {
+    return durableBytes;
+  }
+
   /** Says that a durable checkpoint covers everything before the position. */
   public void release(JournalPosition checkpointed) {
     files.releaseBefore(checkpointed.bytes());
@@ -178,6 +184,7 @@ public final class Journal implements Closeable {
             announce();
           }
           disk.force(file, channel);
+          durableBytes = writtenPosition;
         }
         durable.addAll(syncing.waiters);
         syncing.clear();

@@ -36,6 +36,11 @@ public final class LogCursor {
     this.offset = offset;
   }
 
+  /** The segment that the last read was planned in. */
+  public @Nullable Segment segment() {
+    return segment;
+  }
+
   public long offset() {
     return offset;
   }
@@ -44,7 +49,7 @@ public final class LogCursor {
    * Whether the rest of the log is short, and in the segment that it is reading. It does not block.
    */
   public boolean isNearEnd() {
-    long endOffset = log.endOffset();
+    long endOffset = log.state().endOffset();
     return segment != null
         && segment.extent().endOffset() >= endOffset
         && segment.extent().endPosition() - position <= SegmentIndex.INTERVAL_BYTES;
@@ -109,7 +114,8 @@ public final class LogCursor {
     int from = -1;
     int to = -1;
     try {
-      while (positionOffset < endOffset) {
+      long limit = Math.min(endOffset, segment.endOffset());
+      while (positionOffset < limit) {
         int before = buffer.position();
         RecordBatch batch = Excerpts.next(buffer, positionOffset);
         int start =
@@ -121,7 +127,7 @@ public final class LogCursor {
         }
         // A damaged header could make a wanted batch look like one to pass over.
         if (batch.endOffset() > offset || positionOffset == offset) {
-          batch.verifyChecksum();
+          log.verify(batch);
           from = from < 0 ? start + Excerpts.HEADER_BYTES : from;
           to = start + Excerpts.HEADER_BYTES + batch.sizeInBytes();
           offset = batch.endOffset();

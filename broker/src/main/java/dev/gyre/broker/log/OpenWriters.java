@@ -1,5 +1,7 @@
 package dev.gyre.broker.log;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -44,14 +46,25 @@ public final class OpenWriters {
   SegmentWriter get(Path segment, long nowNanos) {
     Open found = open.get(segment);
     if (found == null) {
-      if (open.size() >= limit) {
-        close(open.keySet().iterator().next());
-      }
+      makeWay();
       found = new Open(new SegmentWriter(segment, blockBytes));
       open.put(segment, found);
     }
     found.lastUsedNanos = nowNanos;
     return found.writer;
+  }
+
+  /** Begins a segment in a directory that does not exist yet. */
+  SegmentWriter create(Path segment, long nowNanos) throws IOException {
+    makeWay();
+    open.put(segment, new Open(SegmentWriter.create(Files.createDirectories(segment), blockBytes)));
+    return get(segment, nowNanos);
+  }
+
+  private void makeWay() {
+    if (open.size() >= limit) {
+      close(open.keySet().iterator().next());
+    }
   }
 
   void close(Path segment) {

@@ -1,12 +1,9 @@
 package dev.gyre.broker.log;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.gyre.broker.disk.FileOps;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.batch.RecordBatch;
-import dev.gyre.protocol.batch.RecordCursor;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -17,11 +14,10 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.OptionalLong;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One copy of a partition. It holds batches whether or not they are durable or committed yet. */
@@ -30,19 +26,17 @@ public final class PartitionLog {
   private final Path directory;
 
   // For any thread.
-  private final CopyOnWriteArrayList<Segment> segments = new CopyOnWriteArrayList<>();
-  private volatile long endOffset;
-  private volatile int lastEpoch = -1;
+  private final LogState state;
+  private volatile List<Segment> segments = List.of();
 
   // For the appender thread.
   private final OpenWriters writers;
   private final RecentWrites recentWrites;
-  private final ProducerTable producers;
-
-  /** The offset at which each leader epoch in the log begins. */
-  private final TreeMap<Integer, Long> epochStarts = new TreeMap<>();
 
   private final Set<Segment> unsynced = new LinkedHashSet<>();
+
+  /** The directories of segments that have left the log. A checkpoint without them deletes them. */
+  private final Set<Path> discarded = ConcurrentHashMap.newKeySet();
 
   /** The segment that takes appends. One that an earlier process wrote never does. */
   private @Nullable Segment active;
@@ -57,7 +51,7 @@ public final class PartitionLog {
     this.directory = partitions.resolve(name.directoryName());
     this.writers = writers;
     this.recentWrites = recentWrites;
-    this.producers = new ProducerTable(quota);
+    this.state = new LogState(quota);
   }
 
   public CopyName name() {
@@ -69,71 +63,49 @@ public final class PartitionLog {
   }
 
   public List<Segment> segments() {
-    return List.copyOf(segments);
+    return segments;
+  }
+
+  public LogState state() {
+    return state;
   }
 
   public long startOffset() {
-    return segments.isEmpty() ? 0 : segments.get(0).baseOffset();
-  }
-
-  public long endOffset() {
-    return endOffset;
-  }
-
-  /** The leader epoch of the last batch, or -1. */
-  public int lastEpoch() {
-    return lastEpoch;
+    return segments.stream().mapToLong(Segment::baseOffset).findFirst().orElse(0);
   }
 
   public long sizeInBytes() {
     return segments.stream().mapToLong(Segment::sizeInBytes).sum();
   }
 
-  /** The first record with this timestamp or a later one, if there is one. It blocks. */
-  public OptionalLong offsetAtTime(long timestamp) throws IOException {
-    for (Segment segment : segments) {
-      if (segment.extent().maxTimestamp() < timestamp) {
-        continue;
-      }
-      try (var scanner = new SegmentScanner(segment, segment.index().beforeTime(timestamp))) {
-        var records = new RecordCursor();
-        for (RecordBatch batch; (batch = scanner.next()) != null; ) {
-          batch.verifyChecksum();
-          if (batch.maxTimestamp() >= timestamp) {
-            records.open(batch);
-            while (records.next()) {
-              if (records.timestamp() >= timestamp) {
-                return OptionalLong.of(records.offset());
-              }
-            }
-          }
-        }
-      }
-    }
-    return OptionalLong.empty();
-  }
-
   Segment segmentOf(long offset) {
+    List<Segment> all = segments;
+    if (all.isEmpty()) {
+      throw new GyreException(
+          ErrorCode.NOT_LEADER, "The log was truncated while it was being read.");
+    }
     int low = 0;
-    int high = segments.size() - 1;
+    int high = all.size() - 1;
     while (low < high) {
       int middle = (low + high + 1) >>> 1;
-      if (segments.get(middle).baseOffset() <= offset) {
+      if (all.get(middle).baseOffset() <= offset) {
         low = middle;
       } else {
         high = middle - 1;
       }
     }
-    return segments.get(low);
+    return all.get(low);
   }
 
   /**
-   * The offset at which a producer's batch is stored already; empty if it is the next one to store.
-   *
-   * @throws GyreException if it is neither
+   * Throws {@link GyreException} unless a batch from this log is as it was written. Its epoch lies
+   * outside its checksum.
    */
-  public OptionalLong findDuplicate(RecordBatch batch) {
-    return producers.check(batch);
+  public void verify(RecordBatch batch) {
+    batch.verifyChecksum();
+    if (batch.leaderEpoch() != state.epochs().epochAt(batch.baseOffset())) {
+      throw Excerpts.corrupt("a batch has the wrong leader epoch");
+    }
   }
 
   /**
@@ -142,31 +114,64 @@ public final class PartitionLog {
    *
    * @throws GyreException if no segment can be opened; the log is unchanged then
    */
-  public void append(RecordBatch batch, long segmentBytes, long nowNanos) {
-    if (batch.baseOffset() != endOffset || batch.leaderEpoch() < lastEpoch) {
+  public void append(
+      RecordBatch batch, long segmentBytes, boolean rememberProducer, long nowNanos) {
+    if (!state.isNext(batch)) {
       throw new IllegalStateException(
           "%s ends at offset %d of epoch %d, and cannot go on with offset %d of epoch %d"
-              .formatted(name, endOffset, lastEpoch, batch.baseOffset(), batch.leaderEpoch()));
+              .formatted(
+                  name,
+                  state.endOffset(),
+                  state.epochs().lastEpoch(),
+                  batch.baseOffset(),
+                  batch.leaderEpoch()));
     }
     if (active != null && active.sizeInBytes() + batch.sizeInBytes() > segmentBytes) {
       seal();
     }
-    long position = openWriter(nowNanos).append(batch.bytes());
+    Path queue =
+        active != null ? active.directory() : Segment.newDirectory(directory, batch.baseOffset());
+    long position = openWriter(queue, nowNanos).append(batch.bytes());
     if (active == null) {
-      active = Segment.startingWith(directory, batch, position, recentWrites.begin());
-      segments.add(active);
+      active = Segment.startingWith(queue, batch, position, recentWrites.begin());
+      segments = Stream.concat(segments.stream(), Stream.of(active)).toList();
     } else {
       active.extend(batch, position);
     }
     recentWrites.add(batch.sizeInBytes());
     unsynced.add(active);
-    producers.record(batch, nowNanos);
-    if (batch.leaderEpoch() > lastEpoch) {
-      epochStarts.put(batch.leaderEpoch(), batch.baseOffset());
-      lastEpoch = batch.leaderEpoch();
-    }
+    state.add(batch, rememberProducer, nowNanos);
+  }
 
-    endOffset = batch.endOffset();
+  /** Removes the batch that starts at the offset, and all after it. No file changes yet. */
+  public void truncate(long offset) {
+    seal();
+    state.truncate(offset);
+    for (Segment segment : segments) {
+      if (segment.baseOffset() >= offset) {
+        discard(segment);
+      } else if (segment.endOffset() > offset) {
+        segment.cutAt(offset);
+      }
+    }
+    segments = segments.stream().filter(segment -> segment.baseOffset() < offset).toList();
+  }
+
+  /** Puts one segment in another's place, if that is sealed, committed and of the same offsets. */
+  public boolean replace(Segment damaged, Segment rebuilt) {
+    int index = segments.indexOf(damaged);
+    if (index < 0
+        || !isSealed(damaged)
+        || damaged.endOffset() != rebuilt.endOffset()
+        || rebuilt.endOffset() > state.knownCommit()) {
+      return false;
+    }
+    var next = new ArrayList<>(segments);
+    next.set(index, rebuilt);
+    segments = List.copyOf(next);
+    unsynced.add(rebuilt);
+    discard(damaged);
+    return true;
   }
 
   /** Ends the active segment, if there is one. The next append begins another. */
@@ -183,14 +188,10 @@ public final class PartitionLog {
     return !segment.equals(active);
   }
 
-  public void expireProducers(long nowNanos) {
-    producers.expire(nowNanos);
-  }
-
   /** Lets go of everything but the files. */
   public void abandon() {
     seal();
-    producers.clear();
+    state.forgetProducers();
   }
 
   /** The segments that have changed since the last call. */
@@ -200,43 +201,35 @@ public final class PartitionLog {
     return taken;
   }
 
+  /** Whoever deletes one of these directories takes it out of the set, on any thread. */
+  public Set<Path> discarded() {
+    return discarded;
+  }
+
   /** Writes what a checkpoint keeps of it, apart from its name. */
   public void write(DataOutput out) throws IOException {
     out.writeInt(segments.size());
     for (Segment segment : segments) {
       segment.write(out);
     }
-    out.writeInt(epochStarts.size());
-    for (Map.Entry<Integer, Long> start : epochStarts.entrySet()) {
-      out.writeInt(start.getKey());
-      out.writeLong(start.getValue());
-    }
-    producers.write(out);
+    state.write(out);
   }
 
   /** Makes a new log what it was at a checkpoint. It touches no file. */
   public void read(DataInput in, long nowNanos) throws IOException {
     var stored = new ArrayList<Segment>();
     for (int i = in.readInt(); i > 0; i--) {
-      Segment segment = Segment.read(in, directory);
-      stored.add(segment);
-      endOffset = segment.extent().endOffset();
+      stored.add(Segment.read(in, directory));
     }
-    segments.addAll(stored);
-    for (int i = in.readInt(); i > 0; i--) {
-      lastEpoch = in.readInt();
-      epochStarts.put(lastEpoch, in.readLong());
-    }
-    producers.read(in, nowNanos);
+    segments = List.copyOf(stored);
+    state.read(in, nowNanos);
   }
 
-  /** Frees the space of whatever was written after the checkpoint. The journal has what counts. */
+  /** Frees the space of whatever the checkpoint does not list. The journal has what counts. */
   public void discardTail() throws IOException {
-    String firstOfTail =
-        requireNonNull(Segment.directoryOf(directory, endOffset).getFileName()).toString();
+    Set<Path> listed = segments.stream().map(Segment::directory).collect(Collectors.toSet());
     for (Path entry : FileOps.list(directory)) {
-      String entryName = requireNonNull(entry.getFileName()).toString();
-      if (entryName.matches("\\d{20}") && entryName.compareTo(firstOfTail) >= 0) {
+      if (Segment.isDirectoryName(entry) && !listed.contains(entry)) {
         FileOps.deleteTree(entry);
       }
     }
@@ -251,15 +244,14 @@ public final class PartitionLog {
     }
   }
 
-  private SegmentWriter openWriter(long nowNanos) {
+  private void discard(Segment segment) {
+    unsynced.remove(segment);
+    discarded.add(segment.directory());
+  }
+
+  private SegmentWriter openWriter(Path queue, long nowNanos) {
     try {
-      if (active != null) {
-        return writers.get(active.directory(), nowNanos);
-      }
-      Path queue = Segment.directoryOf(directory, endOffset);
-      // An earlier try may have left a half-made queue, which Chronicle would wait for.
-      FileOps.deleteTree(queue);
-      return writers.get(Files.createDirectories(queue), nowNanos);
+      return active != null ? writers.get(queue, nowNanos) : writers.create(queue, nowNanos);
     } catch (IOException | RuntimeException e) {
       seal();
       throw new GyreException(

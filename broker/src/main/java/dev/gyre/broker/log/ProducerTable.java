@@ -20,21 +20,21 @@ import java.util.OptionalLong;
 final class ProducerTable {
   private static final long EXPIRY_NANOS = Limits.PRODUCER_EXPIRY.toNanos();
 
+  /**
+   * One more than can be uncommitted, so that a truncation leaves the batch that the rest follow.
+   */
+  private static final int WINDOW = Limits.PRODUCER_WINDOW + 1;
+
   private final ProducerQuota quota;
 
   /** Longest silent first. */
   private final LinkedHashMap<Long, Producer> producers = new LinkedHashMap<>();
 
-  private record Stored(int baseSequence, int endSequence, long baseOffset) {}
+  private record Stored(short epoch, int baseSequence, int endSequence, long baseOffset) {}
 
   private static final class Producer {
-    final short epoch;
-    final ArrayDeque<Stored> window = new ArrayDeque<>(Limits.PRODUCER_WINDOW);
+    final ArrayDeque<Stored> window = new ArrayDeque<>(WINDOW);
     long lastWriteNanos;
-
-    Producer(short epoch) {
-      this.epoch = epoch;
-    }
   }
 
   ProducerTable(ProducerQuota quota) {
@@ -54,14 +54,15 @@ final class ProducerTable {
     int expected = 0;
     if (producer == null) {
       quota.checkRoom();
-    } else if (batch.producerEpoch() < producer.epoch) {
+    } else if (batch.producerEpoch() < producer.window.getLast().epoch) {
       throw new GyreException(
           ErrorCode.OUT_OF_SEQUENCE,
           "The batch is from epoch %d of its producer, which has gone on to %d."
-              .formatted(batch.producerEpoch(), producer.epoch));
-    } else if (batch.producerEpoch() == producer.epoch) {
+              .formatted(batch.producerEpoch(), producer.window.getLast().epoch));
+    } else if (batch.producerEpoch() == producer.window.getLast().epoch) {
       for (Stored stored : producer.window) {
-        if (stored.baseSequence == batch.baseSequence()
+        if (stored.epoch == batch.producerEpoch()
+            && stored.baseSequence == batch.baseSequence()
             && stored.endSequence == batch.endSequence()) {
           return OptionalLong.of(stored.baseOffset);
         }
@@ -82,26 +83,41 @@ final class ProducerTable {
     if (batch.producerId() != RecordBatch.NO_PRODUCER) {
       record(
           batch.producerId(),
-          batch.producerEpoch(),
-          new Stored(batch.baseSequence(), batch.endSequence(), batch.baseOffset()),
+          new Stored(
+              batch.producerEpoch(), batch.baseSequence(), batch.endSequence(), batch.baseOffset()),
           nowNanos);
     }
   }
 
-  private void record(long id, short epoch, Stored stored, long nowNanos) {
+  private void record(long id, Stored stored, long nowNanos) {
     Producer producer = producers.remove(id);
     if (producer == null) {
       quota.add(1);
+      producer = new Producer();
     }
-    if (producer == null || producer.epoch != epoch) {
-      producer = new Producer(epoch);
-    }
-    if (producer.window.size() == Limits.PRODUCER_WINDOW) {
+    if (producer.window.size() == WINDOW) {
       producer.window.remove();
     }
     producer.window.add(stored);
     producer.lastWriteNanos = nowNanos;
     producers.put(id, producer);
+  }
+
+  /** Forgets the batches from the offset on. */
+  void truncate(long offset) {
+    int before = producers.size();
+    producers
+        .values()
+        .forEach(producer -> producer.window.removeIf(stored -> stored.baseOffset >= offset));
+    producers.values().removeIf(producer -> producer.window.isEmpty());
+    quota.add(producers.size() - before);
+  }
+
+  /** The first batch that it remembers. */
+  OptionalLong firstOffset() {
+    return producers.values().stream()
+        .mapToLong(producer -> producer.window.getFirst().baseOffset)
+        .min();
   }
 
   void expire(long nowNanos) {
@@ -121,9 +137,10 @@ final class ProducerTable {
     out.writeInt(producers.size());
     for (Map.Entry<Long, Producer> entry : producers.entrySet()) {
       out.writeLong(entry.getKey());
-      out.writeShort(entry.getValue().epoch);
+
       out.writeByte(entry.getValue().window.size());
       for (Stored stored : entry.getValue().window) {
+        out.writeShort(stored.epoch);
         out.writeInt(stored.baseSequence);
         out.writeInt(stored.endSequence);
         out.writeLong(stored.baseOffset);
@@ -135,9 +152,9 @@ final class ProducerTable {
   void read(DataInput in, long nowNanos) throws IOException {
     for (int i = in.readInt(); i > 0; i--) {
       long id = in.readLong();
-      short epoch = in.readShort();
+
       for (int j = in.readByte(); j > 0; j--) {
-        record(id, epoch, new Stored(in.readInt(), in.readInt(), in.readLong()), nowNanos);
+        record(id, new Stored(in.readShort(), in.readInt(), in.readInt(), in.readLong()), nowNanos);
       }
     }
   }

@@ -11,6 +11,8 @@ import java.lang.ref.SoftReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.OptionalLong;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -38,12 +40,15 @@ public final class Segment {
   private boolean isNew;
 
   /** Whether its pages are likely to be in memory still, as this process wrote them. */
-  private BooleanSupplier recent = () -> false;
+  private volatile BooleanSupplier recent = () -> false;
 
   /** From here on there is nothing but batches: none of Chronicle's index pages. */
   private volatile long plainFrom;
 
-  /** How far a segment reaches. A reader that has one may read up to its end. */
+  /**
+   * How far a segment reaches. After a truncation, dead batches lie between the end offset and the
+   * end position.
+   */
   record Extent(long endOffset, long endPosition, long maxTimestamp) {
     SegmentIndex.Place end() {
       return new SegmentIndex.Place(endPosition, endOffset);
@@ -65,17 +70,27 @@ public final class Segment {
     this.index = new SoftReference<>(index);
   }
 
-  static Path directoryOf(Path partition, long baseOffset) {
-    return partition.resolve(String.format(Locale.ROOT, "%020d", baseOffset));
+  /**
+   * A name that is never used twice, since a checkpoint may still need an earlier segment of this
+   * offset.
+   */
+  static Path newDirectory(Path partition, long baseOffset) {
+    return partition.resolve(
+        String.format(
+            Locale.ROOT, "%020d.%08x", baseOffset, ThreadLocalRandom.current().nextInt()));
+  }
+
+  static boolean isDirectoryName(Path entry) {
+    return String.valueOf(entry.getFileName()).matches("\\d{20}\\.\\p{XDigit}{8}");
   }
 
   /** A segment whose first batch has just been written at the position. */
   static Segment startingWith(
-      Path partition, RecordBatch first, long position, BooleanSupplier recent) {
+      Path directory, RecordBatch first, long position, BooleanSupplier recent) {
     long baseOffset = first.baseOffset();
     var segment =
         new Segment(
-            directoryOf(partition, baseOffset),
+            directory,
             baseOffset,
             position,
             new Extent(baseOffset, position, Long.MIN_VALUE),
@@ -87,10 +102,9 @@ public final class Segment {
   }
 
   static Segment read(DataInput in, Path partition) throws IOException {
-    long baseOffset = in.readLong();
     return new Segment(
-        directoryOf(partition, baseOffset),
-        baseOffset,
+        partition.resolve(in.readUTF()),
+        in.readLong(),
         in.readLong(),
         new Extent(in.readLong(), in.readLong(), in.readLong()),
         null);
@@ -98,6 +112,7 @@ public final class Segment {
 
   void write(DataOutput out) throws IOException {
     Extent now = extent;
+    out.writeUTF(String.valueOf(directory.getFileName()));
     out.writeLong(baseOffset);
     out.writeLong(startPosition);
     out.writeLong(now.endOffset);
@@ -117,6 +132,10 @@ public final class Segment {
     return baseOffset;
   }
 
+  public long endOffset() {
+    return extent.endOffset;
+  }
+
   /** True the first time that it is asked of a segment that this process began. */
   public boolean takeIsNew() {
     boolean was = isNew;
@@ -124,11 +143,21 @@ public final class Segment {
     return was;
   }
 
+  /** Its first record with this timestamp or a later one, if there is one. It blocks. */
+  public OptionalLong offsetAtTime(long timestamp) throws IOException {
+    if (extent.maxTimestamp < timestamp) {
+      return OptionalLong.empty();
+    }
+    try (var scanner = new SegmentScanner(this, index().beforeTime(timestamp))) {
+      return scanner.findTime(timestamp);
+    }
+  }
+
   Extent extent() {
     return extent;
   }
 
-  long sizeInBytes() {
+  public long sizeInBytes() {
     return extent.endPosition - startPosition;
   }
 
@@ -153,6 +182,13 @@ public final class Segment {
             batch.endOffset(),
             position + Excerpts.footprint(batch.sizeInBytes()),
             Math.max(maxTimestamp, batch.maxTimestamp()));
+  }
+
+  /** Ends a sealed segment at the start of one of its batches. It reads and writes nothing. */
+  void cutAt(long offset) {
+    // Only a reader that looks at the batches can tell where the live ones end.
+    recent = () -> false;
+    extent = new Extent(offset, extent.endPosition, extent.maxTimestamp);
   }
 
   /** Writes a sealed segment's index out, and lets the collector take it when memory is short. */

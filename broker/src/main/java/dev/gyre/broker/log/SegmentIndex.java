@@ -82,7 +82,7 @@ final class SegmentIndex {
   static SegmentIndex read(Path file, long endPosition) throws IOException {
     DataInput in = CheckedFile.read(file, FORMAT);
     if (in.readLong() != endPosition) {
-      throw new IOException(file + " is from before the segment was cut");
+      throw new IOException(file + " is from when the segment had another length");
     }
     var index = new SegmentIndex();
     for (int i = in.readInt(); i > 0; i--) {

@@ -2,16 +2,19 @@ package dev.gyre.broker.log;
 
 import dev.gyre.broker.disk.FileOps;
 import dev.gyre.protocol.batch.RecordBatch;
+import dev.gyre.protocol.batch.RecordCursor;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a segment's batches one by one, up to where it ended at the start. Not thread-safe. */
 public final class SegmentScanner implements Closeable {
   private final FileChannel file;
   private final long endPosition;
+  private final long endOffset;
   private ByteBuffer window = ByteBuffer.allocate(2 * SegmentIndex.INTERVAL_BYTES).flip();
   private long windowPosition;
   private long nextOffset;
@@ -23,7 +26,9 @@ public final class SegmentScanner implements Closeable {
   }
 
   SegmentScanner(Segment segment, SegmentIndex.Place from) throws IOException {
-    endPosition = segment.extent().endPosition();
+    Segment.Extent extent = segment.extent();
+    endPosition = extent.endPosition();
+    endOffset = extent.endOffset();
     windowPosition = from.position();
     nextOffset = from.offset();
     file = FileChannel.open(segment.file());
@@ -35,16 +40,32 @@ public final class SegmentScanner implements Closeable {
    * @throws GyreException if the file does not hold what it should
    */
   public @Nullable RecordBatch next() throws IOException {
+    if (nextOffset >= endOffset) {
+      return null;
+    }
     RecordBatch batch;
     while ((batch = Excerpts.next(window, nextOffset)) == null) {
-      if (windowPosition + window.position() == endPosition) {
-        return null;
-      }
       slide();
     }
     nextOffset = batch.endOffset();
     position = windowPosition + window.position() - Excerpts.footprint(batch.sizeInBytes());
     return batch;
+  }
+
+  /** Reads on to the first record with this timestamp or a later one, if there is one. */
+  OptionalLong findTime(long timestamp) throws IOException {
+    var records = new RecordCursor();
+    for (RecordBatch batch; (batch = next()) != null; ) {
+      batch.verifyChecksum();
+      if (batch.maxTimestamp() >= timestamp) {
+        for (records.open(batch); records.next(); ) {
+          if (records.timestamp() >= timestamp) {
+            return OptionalLong.of(records.offset());
+          }
+        }
+      }
+    }
+    return OptionalLong.empty();
   }
 
   /** Where in the file the last batch is. */

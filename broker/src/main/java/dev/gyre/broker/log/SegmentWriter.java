@@ -62,6 +62,16 @@ public final class SegmentWriter implements AutoCloseable {
     }
   }
 
+  /** Opens a new queue in an empty directory, which it deletes if that fails. */
+  static SegmentWriter create(Path directory, int blockBytes) throws IOException {
+    try {
+      return new SegmentWriter(directory, blockBytes);
+    } catch (RuntimeException e) {
+      FileOps.deleteTree(directory);
+      throw e;
+    }
+  }
+
   /**
    * Loads Chronicle, which takes a second, by making a queue in a directory that it then deletes.
    */

@@ -1,13 +1,9 @@
 package dev.gyre.broker.replica;
 
-import dev.gyre.broker.cluster.Led;
-import dev.gyre.broker.settings.TopicSettings;
-import dev.gyre.broker.store.Append;
-import dev.gyre.broker.store.LogStore;
+import dev.gyre.broker.replication.Append;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.batch.BatchValidator;
-import dev.gyre.protocol.batch.RecordBatch;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.Produce.Outcome;
 import java.nio.ByteBuffer;
@@ -21,7 +17,7 @@ public final class AppendService {
   private static final int MAX_EXPANDED_BYTES = 16 << 20;
 
   private final Replicas replicas;
-  private final LogStore store;
+
   private final ThreadLocal<BatchValidator> validators =
       ThreadLocal.withInitial(BatchValidator::new);
 
@@ -32,11 +28,8 @@ public final class AppendService {
    */
   public record Write(PartitionRef partition, ByteBuffer batch) {}
 
-  private record Accepted(int index, Replica replica, int recordCount) {}
-
-  public AppendService(Replicas replicas, LogStore store) {
+  public AppendService(Replicas replicas) {
     this.replicas = replicas;
-    this.store = store;
   }
 
   /**
@@ -44,47 +37,33 @@ public final class AppendService {
    * any of them may have been stored.
    */
   public CompletableFuture<List<Outcome>> append(List<Write> writes) {
-    var outcomes = new Outcome[writes.size()];
+    var outcomes = new Outcomes(writes.size());
     var appends = new ArrayList<Append>(writes.size());
-    var accepted = new ArrayList<Accepted>(writes.size());
+
     BatchValidator validator = validators.get();
     long expansionLimit = validator.expandedBytes() + MAX_EXPANDED_BYTES;
-    for (int i = 0; i < outcomes.length; i++) {
+    for (int i = 0; i < writes.size(); i++) {
       try {
         if (validator.expandedBytes() > expansionLimit) {
           throw new GyreException(
               ErrorCode.UNAVAILABLE,
               "The batches before it in the request decompress to all that one request may. Send it again.");
         }
-        Replica replica = replicas.leader(writes.get(i).partition());
-        Led led = replica.leadership();
-        TopicSettings settings = led.topic().settings();
-        RecordBatch batch = validator.validate(writes.get(i).batch(), settings.maxRecordBytes());
+        Write write = writes.get(i);
+        int maxRecordBytes = replicas.term(write.partition()).settings().maxRecordBytes();
         appends.add(
             new Append(
-                replica.log(), batch, led.leaderEpoch(), Math.toIntExact(settings.segmentBytes())));
-        accepted.add(new Accepted(i, replica, batch.recordCount()));
+                write.partition(),
+                validator.validate(write.batch(), maxRecordBytes),
+                outcomes.answerTo(i)));
       } catch (GyreException refusal) {
-        outcomes[i] = Outcome.refused(refusal);
+        outcomes.answerTo(i).refuse(refusal);
       }
     }
-    if (appends.isEmpty()) {
-      return CompletableFuture.completedFuture(List.of(outcomes));
-    }
-    return store.append(appends).thenApply(stored -> commit(accepted, stored, outcomes));
-  }
-
-  /** Commits before it answers, so that whoever has a receipt can read the record. */
-  private static List<Outcome> commit(
-      List<Accepted> accepted, List<Outcome> stored, Outcome[] outcomes) {
-    for (int i = 0; i < stored.size(); i++) {
-      Accepted one = accepted.get(i);
-      Outcome outcome = stored.get(i);
-      outcomes[one.index] = outcome;
-      if (outcome.failure() == null) {
-        one.replica.onSynced(outcome.baseOffset() + one.recordCount);
-      }
-    }
-    return List.of(outcomes);
+    return appends.isEmpty()
+        ? outcomes.all()
+        : replicas
+            .runBulky(replicator -> replicator.append(appends))
+            .thenCompose(stored -> outcomes.all());
   }
 }

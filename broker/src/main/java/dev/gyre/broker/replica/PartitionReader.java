@@ -1,35 +1,44 @@
 package dev.gyre.broker.replica;
 
 import dev.gyre.broker.log.LogCursor;
+import dev.gyre.broker.log.PartitionLog;
+import dev.gyre.broker.log.Segment;
 import dev.gyre.broker.log.Span;
-import dev.gyre.protocol.ErrorCode;
+import dev.gyre.broker.replication.Horizon;
+import dev.gyre.broker.replication.Term;
 import dev.gyre.protocol.GyreException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** One consumer's place in a partition. One thread at a time may use it, and any may close it. */
+/** One reader's place in a partition. One thread at a time may use it, and any may close it. */
 public final class PartitionReader implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(PartitionReader.class);
-
-  private final Replica replica;
+  private final PartitionLog log;
+  private final Horizon horizon;
   private final LogCursor cursor;
+  private final DamageReports damage;
   private final Runnable onNews;
   private final Runnable onClose;
 
-  PartitionReader(Replica replica, long offset, Runnable onNews, Runnable onClose) {
-    this.onClose = onClose;
-    this.replica = replica;
-    this.cursor = new LogCursor(replica.log(), offset);
+  PartitionReader(
+      PartitionLog log,
+      Horizon horizon,
+      long offset,
+      DamageReports damage,
+      Runnable onNews,
+      Runnable onClose) {
+    this.log = log;
+    this.horizon = horizon;
+    this.cursor = new LogCursor(log, offset);
+    this.damage = damage;
     this.onNews = onNews;
-    replica.watch(onNews);
+    this.onClose = onClose;
+    horizon.watch(onNews);
   }
 
   /** Whether a read would give records, or the news that this broker no longer leads. */
   public boolean isReady() {
-    return cursor.offset() < replica.commitOffset() || !replica.isLeader();
+    return cursor.offset() < horizon.offset() || horizon.hasEnded();
   }
 
   /** Whether only a few small batches lie between the reader and the log's end. */
@@ -46,46 +55,44 @@ public final class PartitionReader implements AutoCloseable {
    * about {@code maxBytes} at most, unless one batch is larger. It blocks.
    */
   public int plan(int maxBytes) {
-    replica.leadership();
+    int bytes;
     try {
-      return cursor.offset() < replica.commitOffset() ? cursor.plan(maxBytes) : 0;
-    } catch (IOException e) {
-      throw unreadable(e);
+      bytes = cursor.offset() < horizon.offset() ? cursor.plan(maxBytes) : 0;
+    } catch (IOException | GyreException fault) {
+      throw explain(fault);
     }
+    if (horizon.hasEnded()) {
+      throw Term.notLeader();
+    }
+    return bytes;
   }
 
   /** The planned batches, if they need not be read before the file is sent. It does not block. */
   public @Nullable Span skipReading() {
-    return cursor.skipReading(replica.commitOffset());
+    return cursor.skipReading(horizon.offset());
   }
 
-  /**
-   * Finds the next committed batches, or null if it takes another read to get to them. It blocks.
-   */
+  /** Finds the next batches, or null if it takes another read to get to them. It blocks. */
   public @Nullable Span read(ByteBuffer buffer) {
     try {
-      return cursor.read(buffer, replica.commitOffset());
-    } catch (IOException e) {
-      throw unreadable(e);
-    } catch (GyreException damage) {
-      LOG.error(
-          "Cannot serve {} at offset {}. {}",
-          replica.log().name(),
-          cursor.offset(),
-          damage.getMessage());
-      throw damage;
+      return cursor.read(buffer, horizon.offset());
+    } catch (IOException | GyreException fault) {
+      throw explain(fault);
     }
   }
 
   @Override
   public void close() {
-    if (replica.unwatch(onNews)) {
+    if (horizon.unwatch(onNews)) {
       onClose.run();
     }
   }
 
-  static GyreException unreadable(IOException cause) {
-    return new GyreException(
-        ErrorCode.STORAGE_FAILED, "The broker cannot read its segment: " + cause + ".", cause);
+  /** Once the horizon has ended, the log may have changed under the reader. */
+  private GyreException explain(Exception fault) {
+    Segment segment = cursor.segment();
+    return horizon.hasEnded() || segment == null
+        ? Term.notLeader()
+        : damage.report(log, segment, fault);
   }
 }

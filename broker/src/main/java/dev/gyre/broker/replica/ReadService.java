@@ -1,40 +1,146 @@
 package dev.gyre.broker.replica;
 
 import dev.gyre.broker.log.PartitionLog;
+import dev.gyre.broker.log.Segment;
+import dev.gyre.broker.replication.Horizon;
+import dev.gyre.broker.replication.Term;
+import dev.gyre.broker.store.LogStore;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.Failure;
 import dev.gyre.protocol.message.ListOffsets;
 import dev.gyre.protocol.message.ListOffsets.Offsets;
 import dev.gyre.protocol.message.PartitionRef;
+import dev.gyre.protocol.message.Produce.Outcome;
 import java.io.IOException;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
 
-/** Lets consumers at committed records, and at nothing else. */
+/** Lets consumers at committed records and at nothing else, and other brokers at what they need. */
 public final class ReadService {
   /** Bounds the heap that consumers' places take, at some 250 bytes each. */
   private static final int MAX_READERS = 250_000;
 
   private final Semaphore readers = new Semaphore(MAX_READERS);
   private final Replicas replicas;
+  private final LogStore store;
+  private final DamageReports damage;
 
-  public ReadService(Replicas replicas) {
+  public ReadService(Replicas replicas, LogStore store, DamageReports damage) {
     this.replicas = replicas;
+    this.store = store;
+    this.damage = damage;
   }
 
   /**
-   * Opens a reader at an offset. It does not block.
+   * Opens a consumer's reader at an offset. It does not block.
    *
    * @param onNews runs, on any thread, when the reader may have become ready; it must not block
-   * @throws GyreException if this broker does not lead the partition, or the offset is out of range
+   * @throws GyreException if this broker does not lead the partition, or the offset is out of
+   *     range. A consumer may be told the latter only after {@link #confirmLeadership}.
    */
   public PartitionReader open(PartitionRef partition, long offset, Runnable onNews) {
-    Replica replica = replicas.leader(partition);
-    long start = replica.log().startOffset();
-    long end = replica.commitOffset();
-    if (offset < start || offset > end) {
+    Term term = replicas.term(partition);
+    // What an earlier leader showed may not be committed here yet, but it is in the log.
+    return openCounted(logOf(partition), term.committed(), offset, term.written().offset(), onNews);
+  }
+
+  /** Opens a reader of what this broker knows to be committed now, whether or not it leads. */
+  public PartitionReader openCopy(PartitionRef partition, long offset, Runnable onNews) {
+    PartitionLog log = logOf(partition);
+    long commit = log.state().knownCommit();
+    return openCounted(log, new Horizon(commit), offset, commit - 1, onNews);
+  }
+
+  /** Opens a follower's reader. Consumers cannot crowd it out. */
+  public PartitionReader openForFollower(
+      PartitionRef partition, Horizon horizon, long offset, Runnable onNews) {
+    return new PartitionReader(logOf(partition), horizon, offset, damage, onNews, () -> {});
+  }
+
+  /** Fails unless this broker still led the partition at some time after the call. */
+  public CompletableFuture<Void> confirmLeadership(PartitionRef partition) {
+    return ends(List.of(partition), ListOffsets.TRUE_END)
+        .thenAccept(
+            ends -> {
+              Failure failure = ends.get(0).failure();
+              if (failure != null) {
+                throw failure.toException();
+              }
+            });
+  }
+
+  /** The partitions' committed offsets. A lookup by time blocks, and runs on {@code searchers}. */
+  public CompletableFuture<List<Offsets>> offsets(ListOffsets request, Executor searchers) {
+    List<PartitionRef> partitions = request.partitions();
+    return ends(partitions, request.enoughEnd())
+        .thenApplyAsync(
+            ends ->
+                IntStream.range(0, ends.size())
+                    .mapToObj(i -> offsets(partitions.get(i), ends.get(i), request.timestamp()))
+                    .toList(),
+            request.timestamp() == ListOffsets.NO_TIME ? Runnable::run : searchers);
+  }
+
+  private CompletableFuture<List<Outcome>> ends(List<PartitionRef> partitions, long enoughEnd) {
+    var ends = new Outcomes(partitions.size());
+    return replicas
+        .run(
+            replicator -> {
+              for (int i = 0; i < partitions.size(); i++) {
+                Term term = replicator.term(partitions.get(i));
+                if (term != null && term.committed().offset() >= enoughEnd) {
+                  ends.answerTo(i).give(term.committed().offset());
+                } else {
+                  replicator.confirmEnd(partitions.get(i), ends.answerTo(i));
+                }
+              }
+            })
+        .thenCompose(asked -> ends.all());
+  }
+
+  private Offsets offsets(PartitionRef partition, Outcome confirmed, long timestamp) {
+    if (confirmed.failure() != null) {
+      return Offsets.refused(confirmed.failure().toException());
+    }
+    try {
+      PartitionLog log = logOf(partition);
+      long end = confirmed.baseOffset();
+      long atTime =
+          timestamp == ListOffsets.NO_TIME
+              ? end
+              : Math.min(end, search(log, timestamp).orElse(end));
+      return new Offsets(log.startOffset(), end, atTime, log.sizeInBytes(), null);
+    } catch (GyreException refusal) {
+      return Offsets.refused(refusal);
+    }
+  }
+
+  private OptionalLong search(PartitionLog log, long timestamp) {
+    for (Segment segment : log.segments()) {
+      try {
+        OptionalLong found = segment.offsetAtTime(timestamp);
+        if (found.isPresent()) {
+          return found;
+        }
+      } catch (IOException | GyreException fault) {
+        throw damage.report(log, segment, fault);
+      }
+    }
+    return OptionalLong.empty();
+  }
+
+  private PartitionReader openCounted(
+      PartitionLog log, Horizon horizon, long offset, long maxOffset, Runnable onNews) {
+    if (offset < log.startOffset() || offset > maxOffset) {
       throw new GyreException(
           ErrorCode.OFFSET_OUT_OF_RANGE,
-          "The partition starts at %d and ends at %d.".formatted(start, end));
+          "The partition starts at %d and ends at %d."
+              .formatted(log.startOffset(), horizon.offset()));
     }
     if (!readers.tryAcquire()) {
       throw new GyreException(
@@ -43,26 +149,14 @@ public final class ReadService {
               + MAX_READERS
               + " pairs of consumer and partition, which is its limit.");
     }
-    return new PartitionReader(replica, offset, onNews, readers::release);
+    return new PartitionReader(log, horizon, offset, damage, onNews, readers::release);
   }
 
-  /**
-   * A partition's committed offsets. It blocks unless the timestamp is {@link ListOffsets#NO_TIME}.
-   */
-  public Offsets offsets(PartitionRef partition, long timestamp) {
-    try {
-      Replica replica = replicas.leader(partition);
-      PartitionLog log = replica.log();
-      long end = replica.commitOffset();
-      long atTime =
-          timestamp == ListOffsets.NO_TIME
-              ? end
-              : Math.min(end, log.offsetAtTime(timestamp).orElse(end));
-      return new Offsets(log.startOffset(), end, atTime, log.sizeInBytes(), null);
-    } catch (GyreException refusal) {
-      return Offsets.refused(refusal);
-    } catch (IOException e) {
-      return Offsets.refused(PartitionReader.unreadable(e));
+  private PartitionLog logOf(PartitionRef partition) {
+    PartitionLog log = store.readable(partition);
+    if (log == null) {
+      throw Term.notLeader();
     }
+    return log;
   }
 }

@@ -1,104 +1,164 @@
 package dev.gyre.broker.replica;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.gyre.broker.cluster.Led;
+import dev.gyre.broker.cluster.Cluster;
+import dev.gyre.broker.cluster.ClusterView;
+import dev.gyre.broker.controller.Standing;
+import dev.gyre.broker.replication.DiskWatch;
+import dev.gyre.broker.replication.Replicator;
+import dev.gyre.broker.replication.Term;
 import dev.gyre.broker.store.LogStore;
 import dev.gyre.protocol.message.PartitionRef;
-import java.util.HashMap;
+import dev.gyre.zookeeper.Write;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps this broker's replicas in step with what the cluster says of them. */
-public final class Replicas {
+/**
+ * Runs a broker's {@link Replicator} on the appender thread, and feeds it the cluster's state and
+ * the time.
+ */
+public final class Replicas implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Replicas.class);
 
   private final LogStore store;
-  private final Consumer<UUID> confirmDrop;
-  private final Map<PartitionRef, Replica> replicas = new ConcurrentHashMap<>();
+  private final Cluster cluster;
+  private final Replicator replicator;
+  private final DiskWatch diskWatch;
+  private final ScheduledExecutorService clock =
+      Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "gyre-clock"));
 
+  // Neither ticks nor views pile up behind an appender that hangs.
+  private final AtomicBoolean tickQueued = new AtomicBoolean();
+  private final AtomicReference<@Nullable ClusterView> queuedView = new AtomicReference<>();
+
+  // Owned by the appender thread.
   /** Drop orders that have been passed to the store, and that the cluster still lists. */
   private final Set<UUID> dropping = new HashSet<>();
 
-  /** {@code confirmDrop} is told of each topic whose files are gone. */
-  public Replicas(LogStore store, Consumer<UUID> confirmDrop) {
+  private boolean stopped;
+
+  // Owned by the clock's thread.
+  private CompletableFuture<Void> probe = CompletableFuture.completedFuture(null);
+
+  /** Looks at the cluster as it is, which has to be before the broker joins it. */
+  public Replicas(int broker, Duration lagTimeout, LogStore store, Cluster cluster) {
     this.store = store;
-    this.confirmDrop = confirmDrop;
+    this.cluster = cluster;
+    replicator = new Replicator(broker, cluster.incarnation(), lagTimeout, store);
+    diskWatch = new DiskWatch(lagTimeout);
+    store
+        .tasks()
+        .afterEachTurn(
+            () -> {
+              if (replicator.flush()) {
+                cluster.wakeProposer();
+              }
+            });
+    Standing before = cluster.view().standing();
+    run(logic -> logic.onCluster(before));
+    long tickNanos = Replicator.TICK.toNanos();
+    clock.scheduleWithFixedDelay(this::tick, tickNanos, tickNanos, NANOSECONDS);
   }
 
-  /**
-   * Leads exactly these partitions from now on, and carries the drop orders out. A copy that is in
-   * neither stays on disk. One thread calls it, and waits for one sync if there are new partitions.
-   */
-  public void apply(List<Led> led, Set<UUID> dropOrders) {
-    var leading = new HashMap<PartitionRef, Led>();
-    led.forEach(one -> leading.put(new PartitionRef(one.topic().id(), one.partition()), one));
-    replicas.forEach(
-        (partition, replica) -> {
-          if (!leading.containsKey(partition)) {
-            replica.resign();
-          }
-        });
-    drop(dropOrders);
-    if (createMissing(leading)) {
-      leading.forEach(this::lead);
+  /** Takes the view's roles, and carries its drop orders out. It does not block. */
+  public void apply(ClusterView view) {
+    if (queuedView.getAndSet(view) == null) {
+      store.tasks().execute(() -> applyNow(requireNonNull(queuedView.getAndSet(null))));
     }
+  }
+
+  /** What the replicas want written to ZooKeeper. */
+  public CompletableFuture<List<List<Write>>> proposals() {
+    return store.tasks().call(replicator::proposals);
+  }
+
+  /** Hands the replicator a small event. It completes once that is handled. */
+  public CompletableFuture<Boolean> run(Consumer<Replicator> event) {
+    return store.tasks().submit(() -> handle(event));
+  }
+
+  /** The same for an event that brings records. */
+  public CompletableFuture<Boolean> runBulky(Consumer<Replicator> event) {
+    return store.tasks().submitBulky(() -> handle(event));
   }
 
   /** Throws {@link GyreException} unless this broker leads the partition. */
-  Replica leader(PartitionRef partition) {
-    Replica replica = replicas.get(partition);
-    if (replica == null || !replica.isLeader()) {
-      throw Replica.notLeader();
+  Term term(PartitionRef partition) {
+    Term term = replicator.term(partition);
+    if (term == null) {
+      throw Term.notLeader();
     }
-    return replica;
+    return term;
   }
 
-  /** Returns false if the store has stopped, which stops the broker too. */
-  private boolean createMissing(Map<PartitionRef, Led> leading) {
-    var missing = new HashMap<PartitionRef, String>();
-    leading.forEach(
-        (partition, led) -> {
-          if (store.find(partition) == null) {
-            missing.put(partition, led.topic().name());
-          }
-        });
-    return missing.isEmpty()
-        || store.create(missing).handle((done, failure) -> failure == null).join();
+  /** Gives up every role, so that nothing more is appended. */
+  @Override
+  public void close() {
+    clock.shutdown();
+    store
+        .tasks()
+        .execute(
+            () -> {
+              stopped = true;
+              replicator.stop();
+            });
   }
 
-  private void lead(PartitionRef partition, Led led) {
-    Replica replica =
-        replicas.computeIfAbsent(
-            partition, unused -> new Replica(requireNonNull(store.find(partition))));
-    if (led.leaderEpoch() >= replica.log().lastEpoch()) {
-      replica.lead(led);
+  private CompletableFuture<Boolean> handle(Consumer<Replicator> event) {
+    event.accept(replicator);
+    return CompletableFuture.completedFuture(true);
+  }
+
+  private void applyNow(ClusterView view) {
+    if (stopped) {
       return;
     }
-    replica.resign();
-    LOG.error(
-        "{} stays offline: its log has epoch {}, and ZooKeeper is at {}. Was ZooKeeper restored from an old backup?",
-        replica.log().name(),
-        replica.log().lastEpoch(),
-        led.leaderEpoch());
-  }
-
-  private void drop(Set<UUID> orders) {
-    dropping.retainAll(orders);
+    replicator.onCluster(view.standing());
+    dropping.retainAll(view.dropOrders());
     Set<UUID> fresh =
-        orders.stream().filter(id -> !dropping.contains(id)).collect(Collectors.toSet());
+        view.dropOrders().stream().filter(id -> !dropping.contains(id)).collect(Collectors.toSet());
     if (!fresh.isEmpty()) {
       dropping.addAll(fresh);
-      replicas.keySet().removeIf(partition -> fresh.contains(partition.topicId()));
-      store.drop(fresh).thenRun(() -> fresh.forEach(confirmDrop));
+      store.drop(fresh).thenRun(() -> fresh.forEach(cluster::confirmDrop));
+    }
+  }
+
+  private void tick() {
+    if (!tickQueued.getAndSet(true)) {
+      store
+          .tasks()
+          .execute(
+              () -> {
+                tickQueued.set(false);
+                replicator.onTick();
+              });
+    }
+    boolean wasHung = diskWatch.isHung();
+    diskWatch.onTick(!probe.isDone(), store.durableBytes());
+    if (probe.isDone()) {
+      probe = store.probe();
+    }
+    if (diskWatch.isHung() != wasHung) {
+      LOG.warn(
+          wasHung
+              ? "The disk answers again."
+              : "The disk does not answer. Other brokers take over until it does.");
+      cluster.setDiskHung(!wasHung);
     }
   }
 }

@@ -20,8 +20,8 @@ final class Admission implements FrameReader.Gate {
   private static final int OVERHEAD_BYTES = 512;
 
   private final Channel channel;
-  private final MemoryBudget large;
-  private final MemoryBudget small;
+  private MemoryBudget large;
+  private MemoryBudget small;
   private final FrameReader reader = new FrameReader(this);
 
   /** The memory of the frame that is being read, or is about to be. */
@@ -37,6 +37,12 @@ final class Admission implements FrameReader.Gate {
     this.channel = channel;
     this.large = large;
     this.small = small;
+  }
+
+  /** Takes the memory of all later frames from here. */
+  void useBudget(MemoryBudget only) {
+    large = only;
+    small = only;
   }
 
   FrameReader reader() {

@@ -41,6 +41,7 @@ public final class Listener implements AutoCloseable {
   private static final int MAX_CONTROL_BYTES = 256 << 10;
 
   private static final long SMALL_REQUEST_BUDGET_BYTES = 8 << 20;
+  private static final long FOLLOWER_BUDGET_BYTES = 32 << 20;
   private static final long UNREAD_REPLY_BUDGET_BYTES = 32 << 20;
 
   /** How many connections beyond the limit are told so at a time. Others are just closed. */
@@ -53,6 +54,10 @@ public final class Listener implements AutoCloseable {
   private final MemoryBudget smallRequests = new MemoryBudget(SMALL_REQUEST_BUDGET_BYTES);
   private final MemoryBudget unreadReplies = new MemoryBudget(UNREAD_REPLY_BUDGET_BYTES);
   private final MemoryBudget deliveries;
+
+  // Clients' requests hold their memory until followers have answered, so followers need their own.
+  private final MemoryBudget fromFollowers = new MemoryBudget(FOLLOWER_BUDGET_BYTES);
+  private final MemoryBudget toFollowers = new MemoryBudget(FOLLOWER_BUDGET_BYTES);
   private final EventLoopGroup loops =
       new MultiThreadIoEventLoopGroup(
           Math.min(CORES, 8), new DefaultThreadFactory("gyre-network"), NioIoHandler.newFactory());
@@ -160,7 +165,17 @@ public final class Listener implements AutoCloseable {
     Services served = requireNonNull(services);
     var admission = new Admission(channel, largeRequests, smallRequests);
     var outbox = new Outbox(channel, unreadReplies);
-    var pusher = new Pusher(channel, outbox, served.reads(), deliveries, readers);
+    var pusher = new Pusher(channel, outbox, deliveries, readers);
+    var streams =
+        new Streams(
+            channel,
+            pusher,
+            served.reads(),
+            () -> {
+              admission.useBudget(fromFollowers);
+              pusher.useBudget(toFollowers);
+              return new FollowerSession(channel, outbox, pusher, served);
+            });
     admission.reader().readDirectlyFrom(channel);
     channel
         .pipeline()
@@ -171,7 +186,7 @@ public final class Listener implements AutoCloseable {
                 admission,
                 outbox,
                 new Requests(served, searchers),
-                pusher,
+                streams,
                 settings.stallTimeout()));
   }
 }

@@ -1,16 +1,10 @@
 package dev.gyre.broker.server;
 
 import dev.gyre.broker.replica.PartitionReader;
-import dev.gyre.broker.replica.ReadService;
-import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
-import dev.gyre.protocol.message.Control;
-import dev.gyre.protocol.message.Credit;
 import dev.gyre.protocol.message.Delivery;
 import dev.gyre.protocol.message.Failure;
 import dev.gyre.protocol.message.StreamEnded;
-import dev.gyre.protocol.message.Subscribe;
-import dev.gyre.protocol.message.Unsubscribe;
 import dev.gyre.protocol.wire.Frame;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -23,6 +17,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 
 /**
  * Pushes one connection's streams in turn, while it has credit and its socket takes more. One round
@@ -35,8 +30,7 @@ final class Pusher {
 
   private final Channel channel;
   private final Outbox outbox;
-  private final ReadService reads;
-  private final MemoryBudget budget;
+  private MemoryBudget budget;
   private final Executor readers;
 
   private final Map<Long, Stream> streams = new HashMap<>();
@@ -60,9 +54,9 @@ final class Pusher {
 
     private boolean ended;
 
-    private Stream(Subscribe request) {
-      id = request.stream();
-      reader = reads.open(request.partition(), request.offset(), this::onNews);
+    private Stream(long id, Function<Runnable, PartitionReader> opener) {
+      this.id = id;
+      reader = opener.apply(this::onNews);
     }
 
     private void onNews() {
@@ -75,31 +69,54 @@ final class Pusher {
     }
   }
 
-  Pusher(Channel channel, Outbox outbox, ReadService reads, MemoryBudget budget, Executor readers) {
+  Pusher(Channel channel, Outbox outbox, MemoryBudget budget, Executor readers) {
     this.channel = channel;
     this.outbox = outbox;
-    this.reads = reads;
+
     this.budget = budget;
     this.readers = readers;
   }
 
-  /** Throws {@link GyreException} if the message breaks the protocol. */
-  void handle(Control message) {
-    if (message instanceof Credit grant && grant.bytes() > 0) {
-      credit = Math.min(Integer.MAX_VALUE, credit + grant.bytes());
-      push();
-    } else if (message instanceof Subscribe request && !streams.containsKey(request.stream())) {
-      subscribe(request);
-    } else if (message instanceof Unsubscribe request) {
-      Stream stream = streams.get(request.stream());
-      if (stream != null) {
-        end(stream);
-      }
-    } else {
-      throw new GyreException(
-          ErrorCode.INVALID_REQUEST,
-          "Did not expect this " + message.getClass().getSimpleName() + ".");
+  /** Takes the memory of later rounds from here. */
+  void useBudget(MemoryBudget other) {
+    budget = other;
+  }
+
+  void grant(int bytes) {
+    credit = Math.min(Integer.MAX_VALUE, credit + bytes);
+    push();
+  }
+
+  boolean has(long id) {
+    return streams.containsKey(id);
+  }
+
+  /** Starts a stream. The opener is given what to run on news, and may throw. */
+  void open(long id, Function<Runnable, PartitionReader> opener) {
+    close(id);
+    // Streams that have ended stay in the queue until there is credit to get to them.
+    if (ready.size() > 2 * streams.size()) {
+      ready.removeIf(stream -> stream.ended);
     }
+    var stream = new Stream(id, opener);
+    streams.put(id, stream);
+    requeue(stream);
+    push();
+  }
+
+  void refuse(long id, GyreException cause) {
+    outbox.send(Frame.ONE_WAY, new StreamEnded(id, Failure.of(cause)));
+  }
+
+  void close(long id) {
+    Stream stream = streams.get(id);
+    if (stream != null) {
+      end(stream);
+    }
+  }
+
+  void close() {
+    List.copyOf(streams.values()).forEach(this::end);
   }
 
   private void push() {
@@ -135,25 +152,6 @@ final class Pusher {
               justWritten || turn.stream().allMatch(stream -> stream.reader.isInRecentSegment())
                   ? Runnable::run
                   : readers);
-    }
-  }
-
-  void close() {
-    List.copyOf(streams.values()).forEach(this::end);
-  }
-
-  private void subscribe(Subscribe request) {
-    try {
-      // Streams that have ended stay in the queue until there is credit to get to them.
-      if (ready.size() > 2 * streams.size()) {
-        ready.removeIf(stream -> stream.ended);
-      }
-      var stream = new Stream(request);
-      streams.put(stream.id, stream);
-      requeue(stream);
-      push();
-    } catch (GyreException refusal) {
-      outbox.send(Frame.ONE_WAY, new StreamEnded(request.stream(), Failure.of(refusal)));
     }
   }
 

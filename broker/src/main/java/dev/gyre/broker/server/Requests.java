@@ -20,6 +20,7 @@ import dev.gyre.protocol.message.FetchSettings;
 import dev.gyre.protocol.message.ListOffsets;
 import dev.gyre.protocol.message.Ping;
 import dev.gyre.protocol.message.Produce;
+import dev.gyre.protocol.message.Recover;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -75,6 +76,8 @@ final class Requests {
               create.name(), create.partitions(), create.replicas(), create.settings()));
     } else if (request instanceof AlterTopic alter) {
       return done(admin.alterTopic(alter.name(), alter.settings()));
+    } else if (request instanceof Recover recover) {
+      return done(admin.recover(recover.topic(), recover.partitions()));
     } else if (request instanceof DeleteTopic delete) {
       return done(admin.deleteTopic(delete.name()));
     }
@@ -101,13 +104,7 @@ final class Requests {
 
   private CompletableFuture<ListOffsets.Reply> listOffsets(ListOffsets request) {
     checkCount(request.partitions());
-    return CompletableFuture.supplyAsync(
-        () ->
-            new ListOffsets.Reply(
-                request.partitions().stream()
-                    .map(partition -> services.reads().offsets(partition, request.timestamp()))
-                    .toList()),
-        request.timestamp() == ListOffsets.NO_TIME ? Runnable::run : searchers);
+    return services.reads().offsets(request, searchers).thenApply(ListOffsets.Reply::new);
   }
 
   private static CompletableFuture<Done> done(CompletableFuture<Void> change) {

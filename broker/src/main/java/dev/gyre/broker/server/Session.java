@@ -13,6 +13,7 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.util.concurrent.ScheduledFuture;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,7 +25,7 @@ final class Session extends ChannelInboundHandlerAdapter {
   private final Admission admission;
   private final Outbox outbox;
   private final Requests requests;
-  private final Pusher pusher;
+  private final Streams streams;
   private final long stallNanos;
   private final long openedNanos = System.nanoTime();
   private boolean greeted;
@@ -34,13 +35,13 @@ final class Session extends ChannelInboundHandlerAdapter {
       Admission admission,
       Outbox outbox,
       Requests requests,
-      Pusher pusher,
+      Streams streams,
       Duration stallTimeout) {
     this.channel = channel;
     this.admission = admission;
     this.outbox = outbox;
     this.requests = requests;
-    this.pusher = pusher;
+    this.streams = streams;
     this.stallNanos = stallTimeout.toNanos();
   }
 
@@ -63,10 +64,11 @@ final class Session extends ChannelInboundHandlerAdapter {
     Frame frame = (Frame) message;
     Admission.Permit permit = admission.take();
     if (frame.requestId() == Frame.ONE_WAY) {
+      CompletableFuture<?> handled = CompletableFuture.completedFuture(null);
       try {
-        pusher.handle(frame.message());
+        handled = streams.handle(frame.message());
       } finally {
-        finish(frame, permit);
+        handled.whenCompleteAsync((done, failure) -> finish(frame, permit), this::onEventLoop);
       }
       return;
     }
@@ -91,7 +93,7 @@ final class Session extends ChannelInboundHandlerAdapter {
   @Override
   public void channelInactive(ChannelHandlerContext ctx) {
     admission.onClosed();
-    pusher.close();
+    streams.close();
   }
 
   @Override

@@ -17,9 +17,11 @@ public record BrokerSettings(
     String host,
     int port,
     Optional<Advertised> advertise,
+    Optional<Advertised> advertisePeers,
     String rack,
     double weight,
     Duration sessionTimeout,
+    Duration lagTimeout,
     long minFreeBytes,
     long journalBytes,
     Duration checkpointInterval,
@@ -28,6 +30,12 @@ public record BrokerSettings(
     int maxConnections,
     int maxProducerStates,
     Duration stallTimeout) {
+  private static final Kind<Advertised> ADDRESS =
+      new Kind<>(
+          "HOST or HOST:PORT that others can reach, with an IPv6 host in brackets",
+          Advertised::parse,
+          Advertised::isDialable);
+
   private static final Setting<Integer> ID =
       new Setting<>(
           "id",
@@ -59,11 +67,14 @@ public record BrokerSettings(
       new Setting<>(
           "advertise",
           null,
-          new Kind<>(
-              "HOST or HOST:PORT that clients can reach, with an IPv6 host in brackets",
-              Advertised::parse,
-              Advertised::isDialable),
+          ADDRESS,
           "The address given to clients, where it differs from the one listened on.");
+  private static final Setting<Advertised> ADVERTISE_PEERS =
+      new Setting<>(
+          "advertise-peers",
+          null,
+          ADDRESS,
+          "The address given to other brokers, where it differs from the clients'.");
   private static final Setting<String> RACK =
       new Setting<>(
           "rack",
@@ -82,6 +93,12 @@ public record BrokerSettings(
           "6s",
           Kind.duration("500ms", "60s"),
           "How long ZooKeeper waits for a silent broker before it counts as gone.");
+  private static final Setting<Duration> LAG_TIMEOUT =
+      new Setting<>(
+          "lag-timeout",
+          "5s",
+          Kind.duration("500ms", "10m"),
+          "How long a replica may make no progress before it leaves the in-sync set.");
   private static final Setting<Long> MIN_FREE_SPACE =
       new Setting<>(
           "min-free-space",
@@ -140,9 +157,11 @@ public record BrokerSettings(
           HOST,
           PORT,
           ADVERTISE,
+          ADVERTISE_PEERS,
           RACK,
           WEIGHT,
           SESSION_TIMEOUT,
+          LAG_TIMEOUT,
           MIN_FREE_SPACE,
           JOURNAL_SIZE,
           CHECKPOINT_INTERVAL,
@@ -162,9 +181,11 @@ public record BrokerSettings(
         HOST.get(given),
         PORT.get(given),
         ADVERTISE.find(given),
+        ADVERTISE_PEERS.find(given),
         RACK.get(given),
         WEIGHT.get(given),
         SESSION_TIMEOUT.get(given),
+        LAG_TIMEOUT.get(given),
         MIN_FREE_SPACE.get(given),
         JOURNAL_SIZE.get(given),
         CHECKPOINT_INTERVAL.get(given),

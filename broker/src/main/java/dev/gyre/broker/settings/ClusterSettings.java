@@ -5,7 +5,10 @@ import java.util.List;
 import java.util.Map;
 
 /** The settings that all brokers share. They are kept in ZooKeeper and change while it runs. */
-public record ClusterSettings(boolean autoCreateTopics, int defaultPartitions) {
+public record ClusterSettings(
+    boolean autoCreateTopics, int defaultPartitions, int defaultReplicas) {
+  public static final int MAX_REPLICAS = 7;
+
   /** The most partitions that one topic may have. */
   public static final int MAX_TOPIC_PARTITIONS = 10_000;
 
@@ -22,7 +25,15 @@ public record ClusterSettings(boolean autoCreateTopics, int defaultPartitions) {
           Kind.whole(1, MAX_TOPIC_PARTITIONS),
           "The partitions of a topic that is created without a count.");
 
-  static final List<Setting<?>> ALL = List.of(AUTO_CREATE_TOPICS, DEFAULT_PARTITIONS);
+  private static final Setting<Integer> DEFAULT_REPLICAS =
+      new Setting<>(
+          "default-replicas",
+          "3",
+          Kind.whole(1, MAX_REPLICAS),
+          "The replicas of a topic that is created without a count.");
+
+  static final List<Setting<?>> ALL =
+      List.of(AUTO_CREATE_TOPICS, DEFAULT_PARTITIONS, DEFAULT_REPLICAS);
 
   /** Reads a user's values. An unknown key or a bad value is {@code INVALID_SETTING}. */
   public static ClusterSettings of(Map<String, String> given) {
@@ -32,6 +43,7 @@ public record ClusterSettings(boolean autoCreateTopics, int defaultPartitions) {
 
   /** Reads stored values, passing over keys that only a newer broker knows. */
   public static ClusterSettings stored(Map<String, String> given) {
-    return new ClusterSettings(AUTO_CREATE_TOPICS.get(given), DEFAULT_PARTITIONS.get(given));
+    return new ClusterSettings(
+        AUTO_CREATE_TOPICS.get(given), DEFAULT_PARTITIONS.get(given), DEFAULT_REPLICAS.get(given));
   }
 }

@@ -14,8 +14,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -24,7 +26,7 @@ import java.util.Set;
  *
  * <pre>
  * int64, int64  the journal's run and position
- * int32         the number of copies, then each one's name, segments, epochs and producers
+ * int32         the number of copies, then each one's name, segments and {@code LogState}
  *
  * </pre>
  */
@@ -37,6 +39,9 @@ final class Checkpoint {
   private final List<Segment> unsynced = new ArrayList<>();
   private final List<Segment> sealed = new ArrayList<>();
 
+  /** The segments that have left their logs, each with the set that lists it. */
+  private final Map<Path, Set<Path>> discarded = new HashMap<>();
+
   /** Those with an entry that the last checkpoint did not cover. */
   private final Set<Path> directories = new LinkedHashSet<>();
 
@@ -45,6 +50,7 @@ final class Checkpoint {
     dropped = copies.takeDropped();
     content = encode(position, copies.all());
     for (PartitionLog log : copies.all()) {
+      log.discarded().forEach(path -> discarded.put(path, log.discarded()));
       for (Segment segment : log.takeUnsynced()) {
         unsynced.add(segment);
         if (log.isSealed(segment)) {
@@ -110,6 +116,11 @@ final class Checkpoint {
       throw new NotWritten(e);
     }
     disk.install(staged, layout.checkpoint());
+    // Until now a recovery would have started from a checkpoint that may list these.
+    for (Map.Entry<Path, Set<Path>> gone : discarded.entrySet()) {
+      FileOps.deleteTree(gone.getKey());
+      gone.getValue().remove(gone.getKey());
+    }
   }
 
   /** The file could not be written, most likely because something else has filled the disk. */

@@ -7,10 +7,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,28 +19,27 @@ final class Checkpointer {
   private final DataDirectory directory;
   private final Copies copies;
   private final Journal journal;
-  private final Consumer<Throwable> onFailure;
+  private final Tasks tasks;
   private final ExecutorService thread =
       Executors.newSingleThreadExecutor(task -> new Thread(task, "gyre-checkpoint"));
 
-  private CompletableFuture<?> latest = CompletableFuture.completedFuture(null);
+  private CompletableFuture<Void> latest = CompletableFuture.completedFuture(null);
 
   /** What the checkpoint on disk covers. */
   private volatile JournalPosition storedPosition;
 
   private volatile boolean putOff;
 
-  Checkpointer(
-      DataDirectory directory, Copies copies, Journal journal, Consumer<Throwable> onFailure) {
+  Checkpointer(DataDirectory directory, Copies copies, Journal journal, Tasks tasks) {
     this.directory = directory;
     this.copies = copies;
     this.journal = journal;
-    this.onFailure = onFailure;
+    this.tasks = tasks;
     storedPosition = journal.position();
   }
 
   /** Takes one now. It is stored after those before it, and fails if they do. */
-  CompletableFuture<?> take() throws IOException {
+  CompletableFuture<Void> take() throws IOException {
     var checkpoint = new Checkpoint(copies, journal.position());
 
     // The journal has to reach the position first, or a replay would take it for damaged.
@@ -52,14 +49,17 @@ final class Checkpointer {
     latest.whenComplete(
         (done, failure) -> {
           if (failure != null) {
-            onFailure.accept(failure);
+            tasks.fail(failure);
+          } else {
+            // Appends that wait for room look again.
+            tasks.execute(() -> {});
           }
         });
     return latest;
   }
 
   void takeIfChanged() throws IOException {
-    if (latest.isDone() && !journal.position().equals(storedPosition)) {
+    if (latest.isDone() && !isCurrent()) {
       take();
     }
   }
@@ -77,18 +77,18 @@ final class Checkpointer {
         thread);
   }
 
-  /** Starts one when the journal is half full. When it is full, this holds the appends back. */
-  void makeRoom() throws IOException, InterruptedException, ExecutionException {
-    while (journal.isHalfFull()) {
-      // After one that found no room, the timer tries again, and not every request.
-      if (latest.isDone() && (putOff ? journal.isFull() : journal.isHalfFull())) {
-        take();
-      }
-      if (!journal.isFull()) {
-        return;
-      }
-      latest.get();
+  /** Whether the checkpoint on disk covers the whole journal. */
+  boolean isCurrent() {
+    return journal.position().equals(storedPosition);
+  }
+
+  /** Starts one when the journal is half full. Returns false while appends have to wait for it. */
+  boolean makeRoom() throws IOException {
+    // After one that found no room, the timer tries again, and not every request.
+    if (latest.isDone() && (putOff ? journal.isFull() : journal.isHalfFull())) {
+      take();
     }
+    return !journal.isFull();
   }
 
   ExecutorService thread() {

@@ -57,7 +57,7 @@ final class Copies {
 
   /** Frees what has not been used for a while: producers' state, descriptors and mappings. */
   void tidy(long nowNanos, Duration idleTime) {
-    all().forEach(log -> log.expireProducers(nowNanos));
+    all().forEach(log -> log.state().expireProducers(nowNanos));
     writers.closeUnusedSince(nowNanos - idleTime.toNanos());
   }
 

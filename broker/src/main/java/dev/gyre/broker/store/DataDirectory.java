@@ -1,5 +1,6 @@
 package dev.gyre.broker.store;
 
+import dev.gyre.broker.disk.CheckedFile;
 import dev.gyre.broker.disk.Disk;
 import dev.gyre.broker.disk.FileOps;
 import java.io.Closeable;
@@ -13,11 +14,17 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A broker's directory, locked against every other broker. */
 public final class DataDirectory implements Closeable {
   /** Closing any descriptor of a file drops the process's lock on it, so none is opened twice. */
   private static final Set<Path> LOCKED = ConcurrentHashMap.newKeySet();
+
+  private static final Logger LOG = LoggerFactory.getLogger(DataDirectory.class);
+  private static final int STOPPED_FORMAT = 1;
 
   private final Layout layout;
   private final Disk disk;
@@ -82,6 +89,26 @@ public final class DataDirectory implements Closeable {
     disk.replace(layout.checkpoint(), Checkpoint.ofNothing());
     disk.replace(layout.identity(), identity.encode());
     return identity;
+  }
+
+  /** Records that this run has synced all that it acknowledged, and will acknowledge no more. */
+  public void markStopped(UUID incarnation) {
+    try {
+      disk.replace(
+          layout.stopped(),
+          CheckedFile.encode(STOPPED_FORMAT, out -> out.writeUTF(incarnation.toString())));
+    } catch (IOException e) {
+      LOG.warn("The next start will take this stop for a crash: {}", FileOps.describe(e));
+    }
+  }
+
+  /** The last run that did so, if that is known. */
+  public @Nullable UUID lastStopped() {
+    try {
+      return UUID.fromString(CheckedFile.read(layout.stopped(), STOPPED_FORMAT).readUTF());
+    } catch (IOException missingOrDamaged) {
+      return null;
+    }
   }
 
   Disk disk() {

@@ -1,15 +1,18 @@
 package dev.gyre.broker.store;
 
+import dev.gyre.broker.disk.CheckedFile;
 import dev.gyre.broker.journal.Journal;
 import dev.gyre.broker.journal.JournalPosition;
 import dev.gyre.broker.journal.JournalReplay;
 import dev.gyre.broker.log.CopyName;
+import dev.gyre.broker.log.Witness;
 import dev.gyre.protocol.batch.RecordBatch;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 
@@ -17,52 +20,80 @@ import java.nio.file.Path;
  * The entries in the journal's stream. A crash can cut the last one short.
  *
  * <pre>
- * 1  create  the copy's name
- * 2  append  int64 copy id, int32 segment size, int32 batch length, the stamped batch
- * 3  drop    the copy's name
+ * 1  create    the copy's name
+ * 2  append    int64 copy id, int8 whether to remember the producer, int32 segment size,
+ *              int32 batch length, the stamped batch
+ * 3  drop      the copy's name
+ * 4  truncate  int64 copy id, int64 the new end offset
+ * 5  witness   int64 copy id, a {@link Witness}
  * </pre>
  */
 final class Entries {
   private static final byte CREATE = 1;
   private static final byte APPEND = 2;
   private static final byte DROP = 3;
+  private static final byte TRUNCATE = 4;
+  private static final byte WITNESS = 5;
 
   private final Journal journal;
-  private final ByteBuffer appendHeader = ByteBuffer.allocate(17);
+  private final ByteBuffer appendHeader = ByteBuffer.allocate(18);
 
   /** What a replay does with each entry. */
   interface Handler {
-    void create(CopyName name) throws IOException;
+    default void create(CopyName name) throws IOException {}
 
     /** The batch is in direct memory, and valid during the call. */
-    void append(long copyId, RecordBatch batch, int segmentBytes) throws IOException;
+    default void append(long copyId, RecordBatch batch, int segmentBytes, boolean rememberProducer)
+        throws IOException {}
 
-    void drop(CopyName name) throws IOException;
+    default void drop(CopyName name) throws IOException {}
+
+    default void truncate(long copyId, long offset) throws IOException {}
+
+    default void witness(long copyId, Witness latest) throws IOException {}
   }
 
   Entries(Journal journal) {
     this.journal = journal;
   }
 
-  void create(CopyName name) throws IOException, InterruptedException {
-    write(CREATE, name);
+  void create(CopyName name) {
+    write(CREATE, name::write);
   }
 
-  void append(CopyName name, RecordBatch batch, int segmentBytes)
-      throws IOException, InterruptedException {
-    journal.write(
+  void append(CopyName name, RecordBatch batch, int segmentBytes, boolean rememberProducer) {
+    write(
         appendHeader
             .clear()
             .put(APPEND)
             .putLong(name.id())
+            .put((byte) (rememberProducer ? 1 : 0))
             .putInt(segmentBytes)
             .putInt(batch.sizeInBytes())
             .flip());
-    journal.write(batch.bytes());
+    write(batch.bytes());
   }
 
-  void drop(CopyName name) throws IOException, InterruptedException {
-    write(DROP, name);
+  void drop(CopyName name) {
+    write(DROP, name::write);
+  }
+
+  void truncate(CopyName name, long offset) {
+    write(
+        TRUNCATE,
+        out -> {
+          out.writeLong(name.id());
+          out.writeLong(offset);
+        });
+  }
+
+  void witness(CopyName name, Witness latest) {
+    write(
+        WITNESS,
+        out -> {
+          out.writeLong(name.id());
+          latest.write(out);
+        });
   }
 
   /** Hands over every whole entry after the position. */
@@ -74,8 +105,11 @@ final class Entries {
         switch (type) {
           case CREATE -> handler.create(CopyName.read(in));
           case DROP -> handler.drop(CopyName.read(in));
+          case TRUNCATE -> handler.truncate(in.readLong(), in.readLong());
+          case WITNESS -> handler.witness(in.readLong(), Witness.read(in));
           case APPEND -> {
             long copyId = in.readLong();
+            boolean rememberProducer = in.readBoolean();
             int segmentBytes = in.readInt();
             int length = in.readInt();
             if (length > read.length) {
@@ -86,7 +120,8 @@ final class Entries {
             handler.append(
                 copyId,
                 RecordBatch.at(direct.clear().put(read, 0, length).flip(), 0),
-                segmentBytes);
+                segmentBytes,
+                rememberProducer);
           }
           default -> throw new IOException("The journal has an entry of the unknown type " + type);
         }
@@ -96,12 +131,24 @@ final class Entries {
     }
   }
 
-  private void write(byte type, CopyName name) throws IOException, InterruptedException {
+  private void write(byte type, CheckedFile.Content content) {
     var bytes = new ByteArrayOutputStream();
     try (var out = new DataOutputStream(bytes)) {
       out.writeByte(type);
-      name.write(out);
+      content.writeTo(out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
-    journal.write(ByteBuffer.wrap(bytes.toByteArray()));
+    write(ByteBuffer.wrap(bytes.toByteArray()));
+  }
+
+  private void write(ByteBuffer bytes) {
+    try {
+      journal.write(bytes);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (InterruptedException e) {
+      throw new IllegalStateException("The appender was interrupted", e);
+    }
   }
 }

@@ -9,8 +9,9 @@ import java.nio.file.Path;
  * lock
  * identity                            written last, when the directory is first used
  * checkpoint                          all that is known up to a journal position
+ * stopped                             the incarnation that last stopped cleanly
  * journal/N.journal
- * partitions/TOPIC-N.COPY/OFFSET/     a segment: one Chronicle queue, and its index
+ * partitions/TOPIC-N.COPY/OFFSET.ID/  a segment: one Chronicle queue, and its index
  * </pre>
  */
 record Layout(Path root) {
@@ -24,6 +25,10 @@ record Layout(Path root) {
 
   Path checkpoint() {
     return root.resolve("checkpoint");
+  }
+
+  Path stopped() {
+    return root.resolve("stopped");
   }
 
   Path journal() {

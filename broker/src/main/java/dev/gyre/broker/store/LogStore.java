@@ -4,174 +4,165 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.gyre.broker.journal.Journal;
 import dev.gyre.broker.log.CopyName;
+import dev.gyre.broker.log.Logs;
 import dev.gyre.broker.log.OpenWriters;
 import dev.gyre.broker.log.PartitionLog;
+import dev.gyre.broker.log.ReplicaLog;
+import dev.gyre.broker.log.Segment;
+import dev.gyre.broker.log.SegmentBuilder;
 import dev.gyre.broker.log.SegmentWriter;
-import dev.gyre.protocol.ErrorCode;
-import dev.gyre.protocol.GyreException;
-import dev.gyre.protocol.batch.RecordBatch;
 import dev.gyre.protocol.message.PartitionRef;
-import dev.gyre.protocol.message.Produce.Outcome;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All the logs of one broker. Thread-safe: changes are made in order on the appender thread, and
- * their futures complete once they are durable. Callers bound how much they have outstanding.
+ * All the logs of one broker. Changes are made by tasks on the appender thread, which alone may
+ * call the methods of {@link Logs}. The others are thread-safe.
  *
  * <p>After a failed write or a broken invariant it changes nothing more, and says so in {@link
  * #failure}. The next start recovers from what is durable.
  */
-public final class LogStore implements Closeable {
+public final class LogStore implements Logs, Closeable {
   private static final Duration CLOSE_TIMEOUT = Duration.ofMinutes(2);
 
-  private final ScheduledExecutorService appender;
-  private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
   private final SecureRandom random = new SecureRandom();
-  private final Path scratch;
+  private final DataDirectory directory;
+  private final StoreConfig config;
+  private final Tasks tasks;
   private final Copies copies;
   private final Journal journal;
   private final Entries entries;
   private final FreeSpace freeSpace;
   private final Checkpointer checkpointer;
+  private final ScheduledExecutorService chores =
+      Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "gyre-store-chores"));
 
-  /** Work for the appender thread. Its future completes when that work is durable. */
-  private interface Change<T> {
-    CompletableFuture<T> make() throws Exception;
-  }
-
-  private LogStore(
-      DataDirectory directory,
-      StoreConfig config,
-      ScheduledExecutorService appender,
-      Copies copies,
-      Journal journal) {
-    this.appender = appender;
-    scratch = directory.layout().scratch();
+  /** Recovers, on the appender thread: Chronicle ties a queue to the thread that writes to it. */
+  private LogStore(DataDirectory directory, StoreConfig config, Tasks tasks, Copies copies)
+      throws IOException, InterruptedException {
+    this.directory = directory;
+    this.config = config;
+    this.tasks = tasks;
     this.copies = copies;
-    this.journal = journal;
+    long run = Recovery.recover(directory, copies).run();
+    journal =
+        Journal.begin(
+            directory.disk(),
+            directory.layout().journal(),
+            run,
+            config.journalFileBytes(),
+            config.journalBytes());
     entries = new Entries(journal);
     freeSpace = new FreeSpace(directory, config.minFreeBytes());
-    checkpointer = new Checkpointer(directory, copies, journal, this::fail);
+    checkpointer = new Checkpointer(directory, copies, journal, tasks);
+    tasks.holdBulkyUnless(checkpointer::makeRoom);
     long interval = config.checkpointInterval().toNanos();
-    appender.scheduleWithFixedDelay(
-        () -> submit(() -> tidy(config)), interval, interval, NANOSECONDS);
+    chores.scheduleWithFixedDelay(
+        () -> tasks.call(this::tidy).join(), interval, interval, NANOSECONDS);
   }
 
   /** Recovers a formatted directory. All that it then holds is durable. */
   public static LogStore open(DataDirectory directory, StoreConfig config)
       throws IOException, InterruptedException {
-    ScheduledExecutorService appender =
-        Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "gyre-appender"));
+    var tasks = new Tasks();
     var copies =
         new Copies(
             directory.layout().partitions(),
             new OpenWriters(config.maxOpenSegments(), config.blockBytes()),
             config.maxProducerStates());
-    // Chronicle ties a queue to the thread that writes to it, so the replay runs there too.
-    Future<Journal> recovered =
-        appender.submit(
-            () -> {
-              long run = Recovery.recover(directory, copies).run();
-              return Journal.begin(
-                  directory.disk(),
-                  directory.layout().journal(),
-                  run,
-                  config.journalFileBytes(),
-                  config.journalBytes());
-            });
     try {
-      return new LogStore(directory, config, appender, copies, recovered.get());
+      return tasks.call(() -> new LogStore(directory, config, tasks, copies)).get();
     } catch (ExecutionException | InterruptedException e) {
-      appender.execute(() -> copies.all().forEach(PartitionLog::seal));
-      appender.shutdown();
+      tasks.stopAfter(() -> copies.all().forEach(PartitionLog::seal));
       if (e instanceof InterruptedException interrupted) {
         throw interrupted;
       }
-      throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getCause());
+      Throwable cause = tasks.failure().join();
+      throw cause instanceof IOException fault ? fault : new IOException(cause);
     }
+  }
+
+  /** The way onto the appender thread. */
+  public Tasks tasks() {
+    return tasks;
   }
 
   /** Completes with the cause if the store stops. */
   public CompletableFuture<Throwable> failure() {
-    return failure;
+    return tasks.failure();
   }
 
   /** Loads Chronicle in the background, so that the first append does not wait for that. */
-  public void warmUp() {
-    submit(
+  public CompletableFuture<Void> warmUp() {
+    return CompletableFuture.runAsync(
         () -> {
-          if (!freeSpace.isTight()) {
-            SegmentWriter.warmUp(scratch);
+          try {
+            if (!freeSpace.isTight()) {
+              SegmentWriter.warmUp(directory.layout().scratch());
+            }
+          } catch (IOException | RuntimeException | Error e) {
+            tasks.fail(e);
           }
-          return CompletableFuture.completedFuture(null);
-        });
+        },
+        chores);
   }
 
-  public @Nullable PartitionLog find(PartitionRef partition) {
+  /** A partition's log, to read from. */
+  public @Nullable PartitionLog readable(PartitionRef partition) {
     return copies.find(partition);
   }
 
-  /** Makes an empty log for each partition that has none. The map's values are topic names. */
-  public CompletableFuture<Void> create(Map<PartitionRef, String> partitions) {
-    return submit(
-        () -> {
-          for (Map.Entry<PartitionRef, String> wanted : partitions.entrySet()) {
-            if (copies.find(wanted.getKey()) == null) {
-              entries.create(
-                  copies
-                      .add(new CopyName(random.nextLong(), wanted.getValue(), wanted.getKey()))
-                      .name());
-            }
-          }
-          return journal.sync();
-        });
+  @Override
+  public @Nullable ReplicaLog find(PartitionRef partition) {
+    PartitionLog log = copies.find(partition);
+    return log == null ? null : new JournaledLog(log, entries, freeSpace);
   }
 
-  /**
-   * Appends the batches in order. A batch that is stored already gets its first offset, and, like
-   * the others, only once that is durable.
-   */
-  public CompletableFuture<List<Outcome>> append(List<Append> appends) {
-    return submit(
-        () -> {
-          checkpointer.makeRoom();
-          var outcomes = new ArrayList<Outcome>(appends.size());
-          long nowNanos = System.nanoTime();
-          for (Append append : appends) {
-            try {
-              outcomes.add(Outcome.stored(store(append, nowNanos)));
-            } catch (GyreException refusal) {
-              outcomes.add(Outcome.refused(refusal));
-            }
-          }
-          return journal.sync().thenApply(durable -> outcomes);
-        });
+  @Override
+  public ReplicaLog create(PartitionRef partition, String topic) {
+    PartitionLog log = copies.add(new CopyName(random.nextLong(), topic, partition));
+    entries.create(log.name());
+    return new JournaledLog(log, entries, freeSpace);
+  }
+
+  @Override
+  public void sync(Runnable onDurable) {
+    journal
+        .sync()
+        .whenComplete(
+            (durable, cause) -> {
+              if (cause == null) {
+                tasks.execute(onDurable);
+              } else {
+                tasks.fail(cause);
+              }
+            });
+  }
+
+  /** Completes once the records that are queued now are durable. With none, it touches no disk. */
+  public CompletableFuture<Void> probe() {
+    return tasks.submitBulky(journal::sync);
+  }
+
+  /** How much the journal has synced. While this rises, the disk is slow at worst. */
+  public long durableBytes() {
+    return journal.durableBytes();
   }
 
   /** Deletes the logs of the topics. It completes when their files are gone for good. */
-  public CompletableFuture<?> drop(Set<UUID> topicIds) {
-    return submit(
+  public CompletableFuture<Void> drop(Set<UUID> topicIds) {
+    return tasks.submit(
         () -> {
           for (PartitionLog log : copies.all()) {
             if (topicIds.contains(log.name().partition().topicId())) {
@@ -183,24 +174,56 @@ public final class LogStore implements Closeable {
         });
   }
 
+  /** Begins a segment to replace a damaged one, if the disk has room for both. */
+  public SegmentBuilder rebuild(PartitionLog log, Segment damaged) throws IOException {
+    if (directory.disk().usableBytes(directory.layout().root()) - damaged.sizeInBytes()
+        < config.minFreeBytes()) {
+      throw new IOException("The disk has no room for a second copy of the segment");
+    }
+    return new SegmentBuilder(log, damaged.baseOffset(), config.blockBytes());
+  }
+
+  /** Puts the rebuilt segment in the log, unless that has changed there. A checkpoint follows. */
+  public CompletableFuture<Boolean> replace(PartitionLog log, Segment damaged, Segment rebuilt) {
+    return tasks.submit(
+        () ->
+            log.equals(copies.find(log.name().partition())) && log.replace(damaged, rebuilt)
+                ? checkpointer.take().thenApply(stored -> true)
+                : CompletableFuture.completedFuture(false));
+  }
+
   /** Syncs all logs, so that a restart has nothing to replay. */
-  public CompletableFuture<?> checkpoint() {
-    return submit(checkpointer::take);
+  public CompletableFuture<Void> checkpoint() {
+    return tasks.submit(checkpointer::take);
+  }
+
+  /** Whether all that was ever appended is in a checkpoint, and nothing more can be. */
+  public boolean isClosedCleanly() {
+    return checkpointer.thread().isTerminated() && !failure().isDone() && checkpointer.isCurrent();
   }
 
   /** Finishes what was submitted, and takes a last checkpoint unless the store has failed. */
   @Override
   public void close() throws IOException {
-    if (appender.isShutdown()) {
+    if (chores.isShutdown()) {
       return;
     }
-    appender.execute(() -> copies.all().forEach(PartitionLog::seal));
-    CompletableFuture<?> last = checkpoint();
-    appender.shutdown();
+    chores.shutdown();
     try (journal) {
-      last.handle((done, cause) -> cause).get(CLOSE_TIMEOUT.toNanos(), NANOSECONDS);
+      long timeoutNanos = CLOSE_TIMEOUT.toNanos();
+      chores.awaitTermination(timeoutNanos, NANOSECONDS);
+      CompletableFuture<Void> last =
+          tasks.submitBulky(
+              () -> {
+                copies.all().forEach(PartitionLog::seal);
+                return checkpointer.take();
+              });
+      last.handle((done, cause) -> cause).get(timeoutNanos, NANOSECONDS);
+      tasks
+          .stopAfter(() -> copies.all().forEach(PartitionLog::seal))
+          .get(timeoutNanos, NANOSECONDS);
       checkpointer.thread().shutdown();
-      checkpointer.thread().awaitTermination(CLOSE_TIMEOUT.toNanos(), NANOSECONDS);
+      checkpointer.thread().awaitTermination(timeoutNanos, NANOSECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("Interrupted while taking the last checkpoint");
@@ -209,77 +232,11 @@ public final class LogStore implements Closeable {
     }
   }
 
-  private long store(Append append, long nowNanos) throws IOException, InterruptedException {
-    PartitionLog log = append.log();
-    RecordBatch batch = append.batch();
-    if (!log.equals(copies.find(log.name().partition()))
-        || append.leaderEpoch() < log.lastEpoch()) {
-      throw new GyreException(ErrorCode.NOT_LEADER, "The broker no longer leads it.");
-    }
-    OptionalLong original = log.findDuplicate(batch);
-    if (original.isPresent()) {
-      return original.getAsLong();
-    }
-    freeSpace.claim(batch.sizeInBytes(), nowNanos);
-    batch.stampOffset(log.endOffset(), append.leaderEpoch());
-    log.append(batch, append.segmentBytes(), nowNanos);
-    entries.append(log.name(), batch, append.segmentBytes());
-    return batch.baseOffset();
-  }
-
-  private CompletableFuture<Void> tidy(StoreConfig config) throws IOException {
+  private boolean tidy() throws IOException {
     copies.tidy(System.nanoTime(), config.idleTime());
     checkpointer.takeIfChanged();
     checkpointer.shrinkJournal(
         freeSpace.isTight() ? Duration.ZERO : config.idleTime().multipliedBy(5));
-    return CompletableFuture.completedFuture(null);
-  }
-
-  private <T> CompletableFuture<T> submit(Change<T> change) {
-    var result = new CompletableFuture<T>();
-    try {
-      appender.execute(
-          () ->
-              make(change)
-                  .whenComplete(
-                      (value, cause) -> {
-                        if (cause == null) {
-                          result.complete(value);
-                        } else {
-                          fail(cause);
-                          result.completeExceptionally(stopped("its disk has failed"));
-                        }
-                      }));
-    } catch (RejectedExecutionException e) {
-      result.completeExceptionally(stopped("it was told to"));
-    }
-    return result;
-  }
-
-  private <T> CompletableFuture<T> make(Change<T> change) {
-    try {
-      return failure.isDone() ? CompletableFuture.failedFuture(failure.join()) : change.make();
-    } catch (Throwable e) {
-      // Errors too: a fault in mapped memory comes as an InternalError.
-      return CompletableFuture.failedFuture(e);
-    }
-  }
-
-  private void fail(Throwable cause) {
-    Throwable inner = cause.getCause();
-    boolean wrapper =
-        cause instanceof CompletionException
-            || cause instanceof ExecutionException
-            || cause instanceof UncheckedIOException;
-    if (wrapper && inner != null) {
-      fail(inner);
-    } else {
-      failure.complete(cause);
-    }
-  }
-
-  private static GyreException stopped(String reason) {
-    return new GyreException(
-        ErrorCode.UNAVAILABLE, "The broker is stopping, because " + reason + ".");
+    return true;
   }
 }

@@ -5,6 +5,7 @@ import dev.gyre.broker.journal.JournalPosition;
 import dev.gyre.broker.journal.JournalReplay;
 import dev.gyre.broker.log.CopyName;
 import dev.gyre.broker.log.PartitionLog;
+import dev.gyre.broker.log.Witness;
 import dev.gyre.protocol.batch.RecordBatch;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -54,19 +55,34 @@ final class Recovery implements Entries.Handler {
   }
 
   @Override
-  public void append(long copyId, RecordBatch batch, int segmentBytes) throws IOException {
-    PartitionLog log = byId.get(copyId);
-    if (log == null) {
-      throw new IOException(
-          "The journal has a batch for the unknown copy " + Long.toHexString(copyId));
-    }
-    log.append(batch, segmentBytes, nowNanos);
+  public void append(long copyId, RecordBatch batch, int segmentBytes, boolean rememberProducer)
+      throws IOException {
+    copy(copyId).append(batch, segmentBytes, rememberProducer, nowNanos);
+  }
+
+  @Override
+  public void truncate(long copyId, long offset) throws IOException {
+    copy(copyId).truncate(offset);
+  }
+
+  @Override
+  public void witness(long copyId, Witness latest) throws IOException {
+    copy(copyId).state().setWitness(latest);
   }
 
   @Override
   public void drop(CopyName name) {
     byId.remove(name.id());
     copies.drop(name);
+  }
+
+  private PartitionLog copy(long id) throws IOException {
+    PartitionLog log = byId.get(id);
+    if (log == null) {
+      throw new IOException(
+          "The journal has an entry for the unknown copy " + Long.toHexString(id));
+    }
+    return log;
   }
 
   private void adopt(PartitionLog log) throws IOException {

@@ -14,7 +14,9 @@ import dev.gyre.protocol.batch.RecordBatch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -36,6 +38,9 @@ public final class StoreInspector {
   private final BatchValidator validator = new BatchValidator();
   private final Map<Long, CopyName> wanted = new HashMap<>();
 
+  /** By copy, the offsets that the journal's entries from here on truncate it to, in order. */
+  private final Map<Long, Deque<Long>> cuts = new HashMap<>();
+
   private StoreInspector(Visitor visitor) {
     this.visitor = visitor;
   }
@@ -54,6 +59,7 @@ public final class StoreInspector {
   private void inspect(Layout layout) throws IOException {
     var copies = new Copies(layout.partitions(), new OpenWriters(0, 0), Integer.MAX_VALUE);
     JournalPosition checkpointed = Checkpoint.load(layout, copies);
+    findCuts(layout, checkpointed);
     Comparator<PartitionLog> byName =
         Comparator.<PartitionLog, String>comparing(log -> log.name().topic())
             .thenComparingInt(log -> log.name().partition().partition());
@@ -76,6 +82,22 @@ public final class StoreInspector {
     }
   }
 
+  private void findCuts(Layout layout, JournalPosition checkpointed) {
+    try {
+      Entries.replay(
+          layout.journal(),
+          checkpointed,
+          new Entries.Handler() {
+            @Override
+            public void truncate(long copyId, long offset) {
+              cuts.computeIfAbsent(copyId, id -> new ArrayDeque<>()).add(offset);
+            }
+          });
+    } catch (IOException reportedLater) {
+      // The replay for the batches comes to the same place.
+    }
+  }
+
   private boolean consider(CopyName copy) {
     return visitor.wants(copy) && wanted.put(copy.id(), copy) == null;
   }
@@ -93,6 +115,10 @@ public final class StoreInspector {
   }
 
   private void visit(CopyName copy, RecordBatch batch, Path file) {
+    Deque<Long> later = cuts.get(copy.id());
+    if (later != null && later.stream().anyMatch(offset -> offset <= batch.baseOffset())) {
+      return;
+    }
     try {
       validator.validate(batch.bytes(), Limits.MAX_RECORD_BYTES);
     } catch (GyreException e) {
@@ -117,11 +143,16 @@ public final class StoreInspector {
     }
 
     @Override
-    public void append(long copyId, RecordBatch batch, int segmentBytes) {
+    public void append(long copyId, RecordBatch batch, int segmentBytes, boolean rememberProducer) {
       CopyName copy = wanted.get(copyId);
       if (copy != null) {
         visit(copy, batch, journal);
       }
+    }
+
+    @Override
+    public void truncate(long copyId, long offset) {
+      cuts.getOrDefault(copyId, new ArrayDeque<>()).poll();
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.gyre.zookeeper.CatalogNode;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -25,6 +26,7 @@ class ClusterAdminTest extends ClusterFixture {
   void startBroker() throws IOException {
     broker = start(1);
     admin = broker.admin();
+    admin.alterSettings(Map.of("default-replicas", "1")).join();
   }
 
   @Test
@@ -35,7 +37,7 @@ class ClusterAdminTest extends ClusterFixture {
 
     admin.alterTopic("orders", Map.of("max-record-size", "2MB")).join();
     assertThat(broker.view().topic(first.id()).orElseThrow().settings())
-        .isEqualTo(new TopicSettings(2 << 20, 1 << 20));
+        .isEqualTo(new TopicSettings(2 << 20, 1 << 20, true, OptionalInt.empty()));
 
     admin.deleteTopic("orders").join();
     assertThat(broker.view().topic("orders")).isEmpty();
@@ -59,7 +61,13 @@ class ClusterAdminTest extends ClusterFixture {
         admin.createTopic("a", -1, 1, Map.of()), ErrorCode.INVALID_REQUEST, "-1 partitions");
     assertRefused(
         admin.createTopic("a", 10_001, 1, Map.of()), ErrorCode.LIMIT_EXCEEDED, "1 to 10000");
-    assertRefused(admin.createTopic("a", 1, 3, Map.of()), ErrorCode.INVALID_REQUEST, "one copy");
+    assertRefused(
+        admin.createTopic("a", 1, 3, Map.of()), ErrorCode.INVALID_REQUEST, "the ring has 1 broker");
+    assertRefused(admin.createTopic("a", 1, 8, Map.of()), ErrorCode.INVALID_REQUEST, "Use 1 to 7");
+    assertRefused(
+        admin.createTopic("a", 1, 1, Map.of("min-in-sync", "2")),
+        ErrorCode.INVALID_SETTING,
+        "the replica count of a is 1");
     assertRefused(
         admin.createTopic("a", 1, 1, Map.of("x", "y")), ErrorCode.INVALID_SETTING, "\"x\"");
     assertRefused(
@@ -162,12 +170,12 @@ class ClusterAdminTest extends ClusterFixture {
   private void createRestartAndDelete(int partitions) throws IOException {
     Set<Integer> sizes = ConcurrentHashMap.newKeySet();
     Peer second = connect(2, UUID.randomUUID(), LONG_SESSION);
-    second.cluster().join(second.self(), view -> sizes.add(view.led().size()));
+    second.join(second.self(), view -> sizes.add(second.led(view).size()));
     second.admin().createTopic("wide", partitions, 1, Map.of()).join();
     assertThat(sizes).containsExactlyInAnyOrder(0, partitions / 2);
 
     second.cluster().close();
-    assertThat(restart(second).view().led()).hasSize(partitions / 2);
+    assertThat(restart(second).led()).hasSize(partitions / 2);
     admin.deleteTopic("wide").join();
     eventually().until(() -> broker.view().state().topics().isEmpty());
   }

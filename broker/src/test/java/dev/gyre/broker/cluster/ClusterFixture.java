@@ -3,8 +3,10 @@ package dev.gyre.broker.cluster;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.gyre.protocol.Address;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.message.Metadata;
+import dev.gyre.protocol.message.PartitionInfo;
 import dev.gyre.zookeeper.ClusterState;
 import dev.gyre.zookeeper.EmbeddedZooKeeper;
 import dev.gyre.zookeeper.Session;
@@ -17,6 +19,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -37,6 +40,34 @@ abstract class ClusterFixture {
 
     ClusterView view() {
       return cluster.view();
+    }
+
+    void join(Self as, Consumer<ClusterView> listener) {
+      cluster.join(as, listener, () -> CompletableFuture.completedFuture(List.of()));
+    }
+
+    List<PartitionInfo> led() {
+      return led(view());
+    }
+
+    /** The partitions that show in the view, and that this very run leads. */
+    List<PartitionInfo> led(ClusterView view) {
+      return view.metadata(List.of()).topics().stream()
+          .flatMap(
+              topic ->
+                  topic.partitions().stream()
+                      .filter(
+                          partition ->
+                              cluster
+                                  .incarnation()
+                                  .equals(
+                                      view.state()
+                                          .partitions()
+                                          .get(topic.id())
+                                          .get(partition.id())
+                                          .node()
+                                          .leaderIncarnation())))
+          .toList();
     }
 
     Metadata metadata() {
@@ -70,7 +101,8 @@ abstract class ClusterFixture {
 
   Peer connect(int id, UUID directory, Duration session) throws IOException {
     Link link = new Link(zooKeeper.port());
-    Self self = new Self(id, directory, "127.0.0.1", link.port(), "", 1);
+    var address = new Address("127.0.0.1", link.port());
+    Self self = new Self(id, directory, null, address, address, "", 1);
     Peer peer = new Peer(Cluster.connect(link.address(), session, null), link, self);
     peers.add(peer);
     return peer;
@@ -82,14 +114,14 @@ abstract class ClusterFixture {
 
   Peer start(int id, UUID directory, Duration session) throws IOException {
     Peer peer = connect(id, directory, session);
-    peer.cluster().join(peer.self(), view -> {});
+    peer.join(peer.self(), view -> {});
     return peer;
   }
 
   /** Starts the broker again, with the same directory and address. */
   Peer restart(Peer old) throws IOException {
     Peer peer = connect(old.self().id(), old.self().directoryId(), LONG_SESSION);
-    peer.cluster().join(old.self(), view -> {});
+    peer.join(old.self(), view -> {});
     return peer;
   }
 

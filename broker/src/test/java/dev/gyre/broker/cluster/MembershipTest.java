@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.BrokerInfo;
+import dev.gyre.protocol.message.PartitionInfo;
 import dev.gyre.zookeeper.ClusterState;
 import dev.gyre.zookeeper.EmbeddedZooKeeper;
 import dev.gyre.zookeeper.RingNode;
@@ -33,11 +34,11 @@ class MembershipTest extends ClusterFixture {
     List<Peer> brokers = List.of(start(1), start(2), start(3));
     brokers.get(2).admin().createTopic("orders", 0, 0, Map.of()).join();
     for (Peer broker : brokers) {
-      eventually().until(() -> broker.view().led().size() == 4);
+      eventually().until(() -> broker.led().size() == 4);
     }
     assertThat(brokers.get(0).view().ring().members())
         .hasSize(3)
-        .allMatch(member -> member.alive() && member.leaders() == 4 && member.replicas() == 4);
+        .allMatch(member -> member.alive() && member.leaders() == 4 && member.replicas() == 12);
   }
 
   @Test
@@ -46,12 +47,12 @@ class MembershipTest extends ClusterFixture {
     old.admin().createTopic("orders", 3, 1, Map.of()).join();
     old.kill();
 
-    List<Led> seen = new CopyOnWriteArrayList<>();
+    List<PartitionInfo> seen = new CopyOnWriteArrayList<>();
     Peer again = connect(1, old.self().directoryId(), LONG_SESSION);
-    again.cluster().join(old.self(), view -> seen.addAll(view.led()));
+    again.join(old.self(), view -> seen.addAll(again.led(view)));
 
-    assertThat(again.view().led()).hasSize(3);
-    assertThat(seen).extracting(Led::leaderEpoch).containsOnly(1);
+    assertThat(again.led()).hasSize(3);
+    assertThat(seen).extracting(PartitionInfo::leaderEpoch).containsOnly(1);
     assertThat(again.metadata().controllerId()).isEqualTo(1);
   }
 
@@ -62,7 +63,7 @@ class MembershipTest extends ClusterFixture {
     int controller = stored().controller().node().broker();
     brokers.forEach(Peer::kill);
     brokers.remove(controller - 1);
-    assertThat(restart(brokers.get(0)).view().led()).hasSize(2);
+    assertThat(restart(brokers.get(0)).led()).hasSize(2);
   }
 
   @Test
@@ -72,7 +73,7 @@ class MembershipTest extends ClusterFixture {
     Peer left = brokers.get(0);
     eventually().until(() -> left.metadata().controllerId() == left.self().id());
     left.admin().createTopic("orders", 2, 1, Map.of()).join();
-    assertThat(left.view().led()).hasSize(2);
+    assertThat(left.led()).hasSize(2);
   }
 
   @Test
@@ -99,7 +100,7 @@ class MembershipTest extends ClusterFixture {
     broker.link().cut();
     eventually().until(() -> stored().alive().isEmpty());
 
-    assertThat(broker.view().led()).hasSize(2);
+    assertThat(broker.led()).hasSize(2);
     assertThat(broker.admin().metadata(List.of("orders"), false).join().topics()).hasSize(1);
     assertThat(broker.admin().settings().join()).containsEntry("default-partitions", "12");
     assertRefused(
@@ -114,7 +115,7 @@ class MembershipTest extends ClusterFixture {
                 broker.view().state().session() != session
                     && broker.metadata().brokers().size() == 1);
     broker.admin().createTopic("other", 1, 1, Map.of()).join();
-    assertThat(broker.view().led()).hasSize(3);
+    assertThat(broker.led()).hasSize(3);
   }
 
   @Test
@@ -131,7 +132,7 @@ class MembershipTest extends ClusterFixture {
                     broker.admin().deleteTopic("orders"),
                     ErrorCode.CLUSTER_MISMATCH,
                     "holds no cluster"));
-    assertThat(broker.view().led()).hasSize(2);
+    assertThat(broker.led()).hasSize(2);
     assertThat(broker.view().dropOrders()).isEmpty();
     assertThatThrownBy(
             () ->
@@ -144,8 +145,8 @@ class MembershipTest extends ClusterFixture {
   @Test
   void refusesASecondBrokerWithTheSameId() throws IOException {
     Peer first = start(1);
-    first.admin().createTopic("orders", 1, 1, Map.of()).join();
-    assertThatThrownBy(() -> start(1))
+
+    assertThatThrownBy(() -> start(1, UUID.randomUUID(), SHORT_SESSION))
         .hasMessageContaining("Broker 1 is already registered, at " + first.link().address());
     assertThat(stored().bindings().get(1).node().directory()).isEqualTo(first.self().directoryId());
   }
@@ -163,10 +164,10 @@ class MembershipTest extends ClusterFixture {
     Peer again = connect(1, old.self().directoryId(), LONG_SESSION);
     old.kill();
     old.link().close();
-    again.cluster().join(again.self(), view -> {});
+    again.join(again.self(), view -> {});
     assertThat(again.metadata().brokers())
         .extracting(BrokerInfo::port)
-        .containsExactly(again.self().port());
+        .containsExactly(again.self().forClients().port());
   }
 
   @Test
@@ -174,22 +175,27 @@ class MembershipTest extends ClusterFixture {
     Peer old = start(1);
     old.admin().createTopic("orders", 2, 1, Map.of()).join();
     Peer again = restart(old);
-    eventually().until(() -> old.view().led().isEmpty());
-    assertThat(again.view().led()).hasSize(2);
+    eventually().until(() -> old.led().isEmpty());
+    assertThat(again.led()).hasSize(2);
   }
 
   @Test
-  void anIdTakesANewDirectoryOnlyOnceItHoldsNothing() throws IOException {
+  void aNewDirectoryDoesNotLeadWhatTheOldOneHeld() throws IOException {
     Peer lost = start(1);
     lost.admin().createTopic("orders", 2, 1, Map.of()).join();
     lost.cluster().close();
-    assertThatThrownBy(() -> start(1))
-        .hasFieldOrPropertyWithValue("code", ErrorCode.CLUSTER_MISMATCH)
-        .hasMessageContaining("holds 2 partitions in another data directory");
 
-    start(2).admin().deleteTopic("orders").join();
-    eventually().until(() -> stored().topics().isEmpty());
-    assertThat(start(1).view().dropOrders()).isEmpty();
+    Peer empty = start(1);
+
+    eventually()
+        .until(
+            () ->
+                empty.metadata().topics().get(0).partitions().stream()
+                    .allMatch(partition -> partition.leaderEpoch() == 1));
+    assertThat(empty.metadata().topics().get(0).partitions())
+        .allSatisfy(
+            partition ->
+                assertThat(partition.offline()).contains("another disk", "gyre recover orders"));
   }
 
   @Test
@@ -201,7 +207,7 @@ class MembershipTest extends ClusterFixture {
     down.cluster().close();
 
     up.admin().deleteTopic("orders").join();
-    assertThat(up.view().led()).isEmpty();
+    assertThat(up.led()).isEmpty();
     eventually().until(() -> up.view().dropOrders().equals(Set.of(topic)));
     up.cluster().confirmDrop(topic);
     eventually().until(() -> up.view().dropOrders().isEmpty());
@@ -220,7 +226,7 @@ class MembershipTest extends ClusterFixture {
         view -> {
           throw failure;
         };
-    assertThatThrownBy(() -> broker.cluster().join(broker.self(), listener)).isSameAs(failure);
+    assertThatThrownBy(() -> broker.join(broker.self(), listener)).isSameAs(failure);
   }
 
   @Test

@@ -15,6 +15,7 @@ import dev.gyre.zookeeper.Write;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -163,7 +164,7 @@ class ControllerTest {
   }
 
   private Decision decide(Controller controller) {
-    return controller.decide(store.state(), SESSION, nowNanos);
+    return controller.decide(new Standing(store.state(), Set.of()), SESSION, nowNanos);
   }
 
   private void settle(Controller controller) {

@@ -52,14 +52,18 @@ final class FakeStore {
             generation,
             "host",
             1);
-    put(new BindingNode(broker, registration.directory(), registration.incarnation()));
+    var binding =
+        BindingNode.first(broker, registration.directory(), registration.incarnation(), "host", 1);
+    Stored<?> last = nodes.get(binding.path());
+    put(last == null ? binding : binding.after((BindingNode) last.node(), null));
     put(registration);
     return registration;
   }
 
   TopicNode createTopic(String name, int partitions) {
     var topic =
-        new TopicNode(UUID.randomUUID(), name, partitions, 1, Map.of(), TopicNode.Stage.IN_USE);
+        new TopicNode(
+            UUID.randomUUID(), name, partitions, 1, Map.of(), false, TopicNode.Stage.IN_USE);
     put(topic);
     return topic;
   }

@@ -52,8 +52,9 @@ class SettingsTest {
 
   @Test
   void defaultsApplyWhereNothingIsSet() {
-    assertThat(TopicSettings.of(Map.of())).isEqualTo(new TopicSettings(1 << 20, 256 << 20));
-    assertThat(ClusterSettings.of(Map.of())).isEqualTo(new ClusterSettings(false, 12));
+    assertThat(TopicSettings.of(Map.of()))
+        .isEqualTo(new TopicSettings(1 << 20, 256 << 20, true, OptionalInt.empty()));
+    assertThat(ClusterSettings.of(Map.of())).isEqualTo(new ClusterSettings(false, 12, 3));
     assertThat(BrokerSettings.of(REQUIRED).host()).isEqualTo("127.0.0.1");
   }
 

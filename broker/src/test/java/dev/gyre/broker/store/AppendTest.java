@@ -15,7 +15,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
@@ -29,7 +28,7 @@ class AppendTest {
   @Test
   void aRetryGetsItsFirstOffsetAlsoAfterARestart() throws Exception {
     try (var test = new TestStore(root)) {
-      IntStream.range(0, 6).forEach(i -> test.append(batch(i, i + 1)));
+      IntStream.range(0, 7).forEach(i -> test.append(batch(i, i + 1)));
       assertThat(test.append(batch(1, 2))).isEqualTo(Outcome.stored(1));
     }
     try (var test = new TestStore(root)) {
@@ -37,7 +36,7 @@ class AppendTest {
       assertThat(codeOf(test.append(batch(0, 1))))
           .as("older than the window")
           .isEqualTo(ErrorCode.OUT_OF_SEQUENCE);
-      assertThat(test.read(0, 0)).isEqualTo(numbers(0, 6));
+      assertThat(test.read(0, 0)).isEqualTo(numbers(0, 7));
     }
   }
 
@@ -57,7 +56,7 @@ class AppendTest {
       var original = test.send(0, batch(0, 1));
       var duplicate = test.send(0, batch(0, 1));
       test.send(0, batch(1, 2));
-      await().until(() -> log.endOffset() == 2);
+      await().until(() -> log.state().endOffset() == 2);
       assertThat(original).isNotDone();
       assertThat(duplicate).isNotDone();
       hold.release(1_000);
@@ -100,17 +99,6 @@ class AppendTest {
   }
 
   @Test
-  void anOlderLeaderEpochCannotAppend() throws Exception {
-    try (var test = new TestStore(root)) {
-      test.store.append(List.of(new Append(test.log(0), batch(0, 1), 7, 1000))).join();
-    }
-    try (var test = new TestStore(root)) {
-      assertThat(test.log(0).lastEpoch()).isEqualTo(7);
-      assertThat(codeOf(test.append(batch(1, 2)))).isEqualTo(ErrorCode.NOT_LEADER);
-    }
-  }
-
-  @Test
   void whenProducerStateIsFullNewcomersWaitForAnExpiry() throws Exception {
     try (var test =
         new TestStore(root, TestStore.NO_SYNC, TestStore.config(1, Duration.ofHours(1)))) {
@@ -118,9 +106,11 @@ class AppendTest {
       assertThat(codeOf(test.append(batch(2, 0, 1, 0)))).isEqualTo(ErrorCode.TOO_MANY_PRODUCERS);
       assertThat(test.append(batch(1, 1, 2, 0))).isEqualTo(Outcome.stored(1));
 
-      test.log(0).expireProducers(System.nanoTime() + Limits.MAX_DELIVERY_TIMEOUT.toNanos());
+      test.log(0)
+          .state()
+          .expireProducers(System.nanoTime() + Limits.MAX_DELIVERY_TIMEOUT.toNanos());
       assertThat(codeOf(test.append(batch(2, 0, 1, 0)))).isEqualTo(ErrorCode.TOO_MANY_PRODUCERS);
-      test.log(0).expireProducers(System.nanoTime() + Limits.PRODUCER_EXPIRY.toNanos());
+      test.log(0).state().expireProducers(System.nanoTime() + Limits.PRODUCER_EXPIRY.toNanos());
       assertThat(test.append(batch(2, 0, 1, 0))).isEqualTo(Outcome.stored(2));
     }
   }

@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
@@ -87,10 +86,7 @@ class PowerCutTest {
         killAt = null;
       }
       try (var test = new TestStore(live, disk, TestStore.SMALL)) {
-        test.store.create(Map.of(DOOMED, "doomed")).join();
-        test.store
-            .append(List.of(new Append(test.store.find(DOOMED), TestStore.batch(0, 5), 0, 1000)))
-            .join();
+        test.send(DOOMED, 1000, TestStore.batch(0, 5)).join();
         work(test, 2);
         test.store.drop(Set.of(DOOMED.topicId())).join();
         dropConfirmed = true;
@@ -150,7 +146,8 @@ class PowerCutTest {
   private static void check(Path image, int[] promised, boolean dropped) throws Exception {
     try (var test = new TestStore(image)) {
       for (int partition = 0; partition < PARTITIONS; partition++) {
-        assertThat(test.log(partition).endOffset()).isGreaterThanOrEqualTo(promised[partition]);
+        assertThat(test.log(partition).state().endOffset())
+            .isGreaterThanOrEqualTo(promised[partition]);
         // The producer sends its last acknowledged batch again, those that were in flight, and one
         // more.
         for (int first = Math.max(0, promised[partition] - BATCH);
@@ -163,7 +160,7 @@ class PowerCutTest {
             .isEqualTo(TestStore.numbers(0, promised[partition] + 5 * BATCH));
       }
       if (dropped) {
-        assertThat(test.store.find(DOOMED)).isNull();
+        assertThat(test.store.readable(DOOMED)).isNull();
         assertThat(FileOps.list(image.resolve("partitions"))).hasSize(PARTITIONS);
       }
     }
@@ -171,7 +168,7 @@ class PowerCutTest {
 
   private static String kindOf(Path path) {
     String name = path.getFileName().toString();
-    if (name.matches("\\d{20}")) {
+    if (name.matches("\\d{20}.*")) {
       return "segment";
     }
     return name.matches(".*\\.\\p{XDigit}{16}")

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gyre.broker.log.LogCursor;
-import dev.gyre.broker.log.PartitionLog;
 import dev.gyre.broker.log.Segment;
 import dev.gyre.protocol.Compression;
 import dev.gyre.protocol.GyreException;
@@ -65,12 +64,12 @@ class ReadTest {
         }
         RecordBatch batch = writer.finish(Compression.ZSTD);
         batch.stampProducer(RecordBatch.NO_PRODUCER, (short) -1, -1);
-        test.store.append(List.of(new Append(test.log(0), batch, 0, SEGMENT_BYTES))).join();
+        test.send(TestStore.ref(0), SEGMENT_BYTES, batch).join();
       }
       for (long time :
           LongStream.concat(LongStream.of(Long.MIN_VALUE, 0, 50_000), random.longs(200, 0, 44_000))
               .toArray()) {
-        assertThat(test.log(0).offsetAtTime(time))
+        assertThat(test.offsetAtTime(time))
             .isEqualTo(
                 LongStream.range(0, times.length).filter(i -> times[(int) i] >= time).findFirst());
       }
@@ -82,12 +81,9 @@ class ReadTest {
     int tiny = 131_070;
     var config = StoreConfig.of(128 << 20, 0, 10, 10, Duration.ofHours(1));
     try (var test = new TestStore(root, TestStore.NO_SYNC, config)) {
-      PartitionLog log = test.log(0);
-      var appends =
-          IntStream.range(0, tiny + 6)
-              .mapToObj(
-                  i -> new Append(log, batch(1, i, i + 1, i < tiny ? 0 : 70_000), 0, 1 << 30));
-      test.store.append(appends.toList()).join();
+      var batches =
+          IntStream.range(0, tiny + 6).mapToObj(i -> batch(1, i, i + 1, i < tiny ? 0 : 70_000));
+      test.send(TestStore.ref(0), 1 << 30, batches.toArray(RecordBatch[]::new)).join();
       for (int from = tiny; from < tiny + 6; from++) {
         var read = new ArrayList<Integer>();
         test.readInto(read, 0, from, 1);
@@ -152,11 +148,7 @@ class ReadTest {
     int count = 0;
     for (int i = 0; i < 600; i++) {
       int records = 1 + random.nextInt(i % 20 == 0 ? 400 : 40);
-      test.store
-          .append(
-              List.of(
-                  new Append(test.log(0), batch(count, count + records), 0, SEGMENT_BYTES * 2 / 3)))
-          .join();
+      test.send(TestStore.ref(0), SEGMENT_BYTES * 2 / 3, batch(count, count + records)).join();
       count += records;
     }
     return count;

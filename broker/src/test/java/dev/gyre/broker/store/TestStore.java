@@ -8,8 +8,11 @@ import dev.gyre.broker.disk.FileOps;
 import dev.gyre.broker.disk.LocalDisk;
 import dev.gyre.broker.log.LogCursor;
 import dev.gyre.broker.log.PartitionLog;
+import dev.gyre.broker.log.ReplicaLog;
+import dev.gyre.broker.log.Segment;
 import dev.gyre.broker.log.Span;
 import dev.gyre.protocol.Compression;
+import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.batch.BatchWriter;
 import dev.gyre.protocol.batch.RecordBatch;
 import dev.gyre.protocol.batch.RecordCursor;
@@ -25,7 +28,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -45,6 +48,9 @@ final class TestStore implements AutoCloseable {
 
   /** Whether reads take recent batches from the file unverified, as deliveries do. */
   boolean skipReading = true;
+
+  /** The leader epoch that batches are stamped with. */
+  volatile int epoch;
 
   static class NoSync extends LocalDisk {
     @Override
@@ -100,16 +106,70 @@ final class TestStore implements AutoCloseable {
   }
 
   PartitionLog log(int partition) {
-    if (store.find(ref(partition)) == null) {
-      store.create(Map.of(ref(partition), "t")).join();
+    return log(ref(partition));
+  }
+
+  PartitionLog log(PartitionRef partition) {
+    if (store.readable(partition) == null) {
+      change(() -> store.create(partition, "t"));
     }
-    return store.find(ref(partition));
+    return store.readable(partition);
+  }
+
+  /** Makes a change on the appender thread, and waits until it is durable. */
+  void change(Runnable change) {
+    store
+        .tasks()
+        .submitBulky(
+            () -> {
+              change.run();
+              return store.probe();
+            })
+        .join();
   }
 
   CompletableFuture<List<Outcome>> send(int partition, RecordBatch... batches) {
-    PartitionLog log = log(partition);
-    return store.append(
-        Stream.of(batches).map(batch -> new Append(log, batch, 0, SEGMENT_BYTES)).toList());
+    return send(ref(partition), SEGMENT_BYTES, batches);
+  }
+
+  /** Does what the only replica's leader would. */
+  CompletableFuture<List<Outcome>> send(
+      PartitionRef partition, int segmentBytes, RecordBatch... batches) {
+    log(partition);
+    return store
+        .tasks()
+        .submitBulky(
+            () -> {
+              List<Outcome> outcomes =
+                  Stream.of(batches)
+                      .map(batch -> store(store.find(partition), batch, segmentBytes))
+                      .toList();
+              return store.probe().thenApply(durable -> outcomes);
+            });
+  }
+
+  private Outcome store(ReplicaLog log, RecordBatch batch, int segmentBytes) {
+    try {
+      OptionalLong original = log.state().findDuplicate(batch);
+      if (original.isEmpty()) {
+        batch.stampOffset(log.state().endOffset(), epoch);
+        log.append(batch, segmentBytes, true);
+      }
+      return Outcome.stored(original.orElse(batch.baseOffset()));
+    } catch (GyreException refusal) {
+      return Outcome.refused(refusal);
+    }
+  }
+
+  /** The first record with this timestamp or a later one. */
+  OptionalLong offsetAtTime(long timestamp) throws IOException {
+    for (Segment segment : log(0).segments()) {
+      OptionalLong found = segment.offsetAtTime(timestamp);
+      if (found.isPresent()) {
+        return found;
+      }
+    }
+    return OptionalLong.empty();
   }
 
   Outcome append(RecordBatch batch) {
@@ -127,7 +187,7 @@ final class TestStore implements AutoCloseable {
     PartitionLog log = log(partition);
     var cursor = new LogCursor(log, from);
     var records = new RecordCursor();
-    for (long end = log.endOffset(); cursor.offset() < end; ) {
+    for (long end = log.state().endOffset(); cursor.offset() < end; ) {
       ByteBuffer bytes = ByteBuffer.allocate(cursor.plan(maxBytes));
       Span unread = skipReading ? cursor.skipReading(end) : null;
       Span span = unread != null ? unread : cursor.read(bytes, end);

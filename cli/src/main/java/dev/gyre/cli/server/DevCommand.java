@@ -84,7 +84,7 @@ public final class DevCommand extends ServerCommand {
       watch(zookeeper.stopped());
       brokers.all().forEach(broker -> watch(broker.terminated()));
       Address first = brokers.all().get(0).address();
-      configure(directory, first);
+      configure(directory, first, count);
       brokers.awaitRing();
       announce(zookeeper, brokers.all());
     }
@@ -216,10 +216,11 @@ public final class DevCommand extends ServerCommand {
     return BrokerSettings.load(flags, shell.environment(), null);
   }
 
-  /** Only a new cluster gets the default, so that {@code gyre config set} outlasts a restart. */
-  private void configure(DevDirectory directory, Address broker) throws IOException {
+  /** Only a new cluster gets the defaults, so that {@code gyre config set} outlasts a restart. */
+  private void configure(DevDirectory directory, Address broker, int count) throws IOException {
     if (!directory.isSetUp()) {
       clusterSettings.putIfAbsent("auto-create-topics", "true");
+clusterSettings.putIfAbsent("default-replicas", String.valueOf(Math.min(3, count)));
     }
     if (!clusterSettings.isEmpty()) {
       try (Admin admin = Admin.connect(broker.toString())) {

@@ -1,5 +1,10 @@
 package dev.gyre.protocol.message;
 
+import dev.gyre.protocol.batch.RecordBatch;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
 /**
  * Pushes whole, committed batches. The frame's payload has them as they lie in their segment, so
  * that the kernel can send them from the file: see {@link #nextBatch}. A stream's first batch may
@@ -17,6 +22,20 @@ public record Delivery(long stream) implements Control {
   /** Where the batch after this one starts: past padding to a multiple of four, and four more. */
   public static int nextBatch(int position, int batchBytes) {
     return position + ((batchBytes + 3) & ~3) + 4;
+  }
+
+  /**
+   * The batches in a payload, unverified. Throws {@link GyreException} if their lengths do not add
+   * up.
+   */
+  public static List<RecordBatch> batchesOf(ByteBuffer payload) {
+    var batches = new ArrayList<RecordBatch>();
+    for (int at = 0; at < payload.limit(); ) {
+      RecordBatch batch = RecordBatch.at(payload, at);
+      batches.add(batch);
+      at = nextBatch(at, batch.sizeInBytes());
+    }
+    return batches;
   }
 
   static Delivery read(FieldReader in) {

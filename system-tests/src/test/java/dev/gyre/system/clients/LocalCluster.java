@@ -87,7 +87,7 @@ final class LocalCluster implements AutoCloseable {
 
   String newTopic(int partitions, Map<String, String> topicSettings) {
     String name = "topic-" + topics.incrementAndGet();
-    admin().createTopic(name, partitions, 0, topicSettings);
+    admin().createTopic(name, partitions, Math.min(3, brokers.size()), topicSettings);
     return name;
   }
 

@@ -1,0 +1,90 @@
+package dev.gyre.broker.controller;
+
+import dev.gyre.zookeeper.PartitionNode;
+import dev.gyre.zookeeper.Seat;
+import dev.gyre.zookeeper.Vacancy;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks for a leader where the in-sync set has none to give. The longest log wins: by itself if
+ * only unsynced records can be missing and every replica has reported, and otherwise once an
+ * operator has accepted the loss.
+ */
+public record Inquest(Standing standing, PartitionNode partition, Vacancy vacancy) {
+  private static final Comparator<Vacancy.Report> BY_LENGTH =
+      Comparator.comparingInt(Vacancy.Report::lastEpoch)
+          .thenComparingLong(Vacancy.Report::endOffset);
+
+  /** Whether the replicas should say what they hold. */
+  public boolean wantsReports() {
+    return vacancy.outdated()
+        || vacancy.lossAccepted()
+        || standing.wholeMembers(partition).isEmpty();
+  }
+
+  /** Why the partition is offline, and what would end that. */
+  public String explain() {
+    String remedy =
+        "`gyre recover %s --partition %d`"
+            .formatted(standing.topicOf(partition).name(), partition.index());
+    if (vacancy.outdated()) {
+      return "It is offline, because its replicas have seen a later state than ZooKeeper has, as after a restore from a backup. Start brokers %s, and then let the longest log lead with %s."
+          .formatted(list(partition.replicas(), " and "), remedy);
+    }
+    List<Integer> whole = standing.wholeMembers(partition);
+    if (whole.isEmpty() && !needsNoOrder()) {
+      return "It is offline, because in-sync broker %s came back with another disk. %s accepts the loss of what only the old disk had."
+          .formatted(list(partition.inSync().stream().map(Seat::broker).toList(), " and "), remedy);
+    }
+    List<Integer> silent =
+        partition.replicas().stream().filter(broker -> !hasReported(broker)).toList();
+    return whole.isEmpty() && silent.isEmpty()
+        ? "It is about to get a leader."
+        : "It has no leader, and waits for broker %s. %s goes on without, and accepts the loss of records."
+            .formatted(whole.isEmpty() ? list(silent, " and ") : list(whole, " or "), remedy);
+  }
+
+  /** The partition under its new leader, or null if it has to go on waiting. */
+  @Nullable PartitionNode verdict() {
+    if (!vacancy.lossAccepted() && !needsNoOrder()) {
+      return null;
+    }
+    List<Integer> heard =
+        partition.replicas().stream()
+            .filter(broker -> !vacancy.lossAccepted() || standing.isUsable(broker))
+            .toList();
+    if (heard.isEmpty()
+        || !heard.stream().allMatch(broker -> hasReported(broker) && standing.isUsable(broker))) {
+      return null;
+    }
+    Vacancy.Report best =
+        vacancy.reports().stream()
+            .filter(report -> heard.contains(report.from().broker()))
+            .max(BY_LENGTH)
+            .orElseThrow();
+    return partition.ledAfterLoss(standing.binding(best.from().broker()), vacancy.reports());
+  }
+
+  /** Whether the broker's current run has reported. An earlier one may have lost its tail since. */
+  public boolean hasReported(int broker) {
+    return vacancy.reports().stream()
+        .anyMatch(report -> report.from().equals(standing.seatFor(broker)));
+  }
+
+  /**
+   * Whether nothing is missing but what a topic that does not wait for the disk is allowed to lose.
+   */
+  private boolean needsNoOrder() {
+    return !vacancy.outdated()
+        && standing.wholeMembers(partition).isEmpty()
+        && partition.inSync().stream()
+            .anyMatch(seat -> seat.run() >= standing.binding(seat.broker()).diskSince());
+  }
+
+  private static String list(List<Integer> brokers, String separator) {
+    return brokers.stream().map(String::valueOf).collect(Collectors.joining(separator));
+  }
+}

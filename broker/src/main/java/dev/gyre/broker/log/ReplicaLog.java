@@ -1,0 +1,25 @@
+package dev.gyre.broker.log;
+
+import dev.gyre.protocol.batch.RecordBatch;
+
+/**
+ * One copy of a partition, as replication sees it. A change shows at once, and is durable after the
+ * next {@link Logs#sync}. A crash keeps the changes to all logs up to some point, and none after
+ * it.
+ */
+public interface ReplicaLog {
+  LogState state();
+
+  /**
+   * Appends a stamped batch that {@linkplain LogState#isNext is next}.
+   *
+   * @throws GyreException if the disk has no room or no segment can be opened; nothing has changed
+   *     then
+   */
+  void append(RecordBatch batch, int segmentBytes, boolean rememberProducer);
+
+  /** Removes the batch that starts at the offset, and all after it. */
+  void truncate(long offset);
+
+  void witness(Witness latest);
+}

@@ -1,0 +1,103 @@
+package dev.gyre.broker.peer;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.gyre.broker.cluster.Cluster;
+import dev.gyre.broker.cluster.ClusterView;
+import dev.gyre.broker.controller.Standing;
+import dev.gyre.broker.replica.Replicas;
+import dev.gyre.client.net.Line;
+import dev.gyre.protocol.Address;
+import dev.gyre.zookeeper.BindingNode;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/** Keeps a {@link Peer} for the current run of every other broker. Thread-safe. */
+public final class Peers implements AutoCloseable {
+  /** What all leaders together may have on its way to this broker, and the bounds for each. */
+  private static final int CREDIT_BYTES = 64 << 20;
+
+  private static final int MIN_CREDIT_BYTES = 1 << 20;
+  private static final int MAX_CREDIT_BYTES = 8 << 20;
+
+  private final int self;
+  private final Replicas replicas;
+  private final Cluster cluster;
+  private final EventLoopGroup group =
+      new MultiThreadIoEventLoopGroup(
+          1, new DefaultThreadFactory("gyre-peers"), NioIoHandler.newFactory());
+  private final EventLoop loop = group.next();
+
+  // Owned by the loop.
+  private final Map<Integer, Peer> peers = new HashMap<>();
+  private final CompletableFuture<Void> warm;
+  private boolean closed;
+
+  /**
+   * It follows nobody until {@code warm} completes, so that its first append holds no commit up.
+   */
+  public Peers(int self, Replicas replicas, Cluster cluster, CompletableFuture<Void> warm) {
+    this.self = self;
+    this.replicas = replicas;
+    this.cluster = cluster;
+    this.warm = warm;
+  }
+
+  EventLoop loop() {
+    return loop;
+  }
+
+  public void apply(ClusterView view) {
+    if (!loop.isShuttingDown()) {
+      loop.execute(() -> applyNow(view.standing()));
+    }
+  }
+
+  @Override
+  public void close() {
+    loop.execute(
+        () -> {
+          closed = true;
+          peers.values().forEach(Peer::close);
+        });
+    group.shutdownGracefully(0, 5, SECONDS).awaitUninterruptibly(5, SECONDS);
+  }
+
+  static Line lineTo(BindingNode broker) {
+    return new Line(new Address(broker.peerHost(), broker.peerPort()), 0);
+  }
+
+  private void applyNow(Standing standing) {
+    Set<Integer> brokers = standing.state().bindings().keySet();
+    int credit =
+        Math.max(
+            MIN_CREDIT_BYTES,
+            Math.min(MAX_CREDIT_BYTES, CREDIT_BYTES / Math.max(1, brokers.size())));
+    for (int broker : closed ? Set.<Integer>of() : brokers) {
+      BindingNode binding = standing.binding(broker);
+      Peer peer = peers.get(broker);
+      if (broker != self && (peer == null || !peer.is(binding))) {
+        if (peer != null) {
+          peer.close();
+        }
+        peer =
+            new Peer(
+                loop,
+                binding,
+                cluster,
+                line -> new LeaderLink(loop, line, broker, credit, replicas, warm));
+        peers.put(broker, peer);
+      }
+      if (peer != null) {
+        peer.update(standing.isRegistered(broker));
+      }
+    }
+  }
+}

@@ -1,0 +1,126 @@
+package dev.gyre.broker.peer;
+
+import dev.gyre.broker.disk.FileOps;
+import dev.gyre.broker.log.LogCursor;
+import dev.gyre.broker.log.PartitionLog;
+import dev.gyre.broker.log.Segment;
+import dev.gyre.broker.log.SegmentBuilder;
+import dev.gyre.broker.log.Span;
+import dev.gyre.broker.store.LogStore;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.batch.RecordBatch;
+import dev.gyre.protocol.message.Delivery;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Builds one segment anew, taking each batch from any copy that has it whole, the damaged one
+ * included. The old segment stays until the new one is complete, so a repair that fails loses
+ * nothing.
+ */
+final class SegmentRepair {
+  private static final int READ_BYTES = 1 << 20;
+
+  private final LogStore store;
+  private final PartitionLog log;
+  private final Segment damaged;
+  private final BooleanSupplier stopping;
+  private long nextOffset;
+  private long endOffset;
+  private ByteBuffer buffer = ByteBuffer.allocateDirect(0);
+
+  SegmentRepair(LogStore store, PartitionLog log, Segment damaged, BooleanSupplier stopping) {
+    this.store = store;
+    this.log = log;
+    this.damaged = damaged;
+    this.stopping = stopping;
+  }
+
+  /** Throws {@code CORRUPT_BATCH} if some batch is damaged in every copy. */
+  void run(List<? extends CopySource> others) throws IOException {
+    endOffset = store.tasks().call(this::seal).join();
+    nextOffset = damaged.baseOffset();
+    List<CopySource> sources =
+        Stream.<CopySource>concat(Stream.of(this::readOwn), others.stream()).toList();
+    try (SegmentBuilder builder = store.rebuild(log, damaged)) {
+      while (nextOffset < endOffset) {
+        takeTurns(sources, builder);
+      }
+      // Unless the store says no, the log may be using it.
+      if (store.replace(log, damaged, builder.segment()).exceptionally(stopped -> true).join()) {
+        builder.keep();
+      } else {
+        throw new IOException("The segment has changed meanwhile, or is not all committed.");
+      }
+    }
+  }
+
+  private long seal() {
+    if (!log.isSealed(damaged)) {
+      log.seal();
+    }
+    return damaged.endOffset();
+  }
+
+  /** Reads from each source as far as it gets. */
+  private void takeTurns(List<CopySource> sources, SegmentBuilder builder) {
+    long before = nextOffset;
+    var faults = new ArrayList<GyreException>();
+    for (int i = 0; i < sources.size() && nextOffset < endOffset; i++) {
+      try {
+        sources.get(i).read(nextOffset, batch -> take(batch, builder));
+      } catch (GyreException e) {
+        faults.add(e);
+      } catch (IOException e) {
+        faults.add(new GyreException(ErrorCode.CORRUPT_BATCH, FileOps.describe(e) + "."));
+      }
+    }
+    if (nextOffset == before) {
+      throw new GyreException(
+          faults.stream().allMatch(fault -> fault.code() == ErrorCode.CORRUPT_BATCH)
+              ? ErrorCode.CORRUPT_BATCH
+              : ErrorCode.UNAVAILABLE,
+          "No copy gives offset "
+              + nextOffset
+              + ". "
+              + faults.stream().map(GyreException::getMessage).collect(Collectors.joining(" ")));
+    }
+  }
+
+  private boolean take(RecordBatch batch, SegmentBuilder builder) {
+    if (stopping.getAsBoolean()) {
+      throw new IllegalStateException("The broker is stopping.");
+    }
+    // The same offset in the same epoch is the same batch, on every replica.
+    log.verify(batch);
+    if (batch.baseOffset() != nextOffset) {
+      throw new GyreException(ErrorCode.CORRUPT_BATCH, "The copy has no batch that starts there.");
+    }
+    builder.add(batch);
+    nextOffset = batch.endOffset();
+    return nextOffset < endOffset;
+  }
+
+  private void readOwn(long offset, Predicate<RecordBatch> taker) throws IOException {
+    var cursor = new LogCursor(log, offset);
+    for (boolean more = true; more; ) {
+      int bytes = cursor.plan(READ_BYTES);
+      buffer =
+          bytes > buffer.capacity()
+              ? ByteBuffer.allocateDirect(Math.max(READ_BYTES, bytes))
+              : buffer;
+      Span span = cursor.read(buffer.clear().limit(bytes), endOffset);
+      more =
+          span == null
+              || Delivery.batchesOf(buffer.slice(span.index(), span.length())).stream()
+                  .allMatch(taker);
+    }
+  }
+}

@@ -1,0 +1,180 @@
+package dev.gyre.broker.replication;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gyre.broker.log.Logs;
+import dev.gyre.protocol.batch.RecordBatch;
+import dev.gyre.protocol.message.FromFollower;
+import dev.gyre.protocol.message.FromLeader;
+import dev.gyre.protocol.message.StreamEnded;
+import dev.gyre.protocol.message.StreamOffset;
+import dev.gyre.zookeeper.Seat;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Keeps the partitions that this broker follows on streams from their leaders. */
+final class Following {
+  /** How long a follower waits after its stream has failed. */
+  private static final int RETRY_TICKS = 3;
+
+  private final Logs logs;
+  private final Map<Integer, Uplink> links = new HashMap<>();
+  private final Map<Long, Follower> streams = new LinkedHashMap<>();
+
+  /** By leader, those that wait for a connection to it. */
+  private final Map<Integer, Set<Follower>> unlinked = new HashMap<>();
+
+  private final Set<Follower> retrying = new LinkedHashSet<>();
+  private final Map<Uplink, List<StreamOffset>> reached = new LinkedHashMap<>();
+  private final Supplier<Seat> self;
+  private long lastStream;
+  private int ticks;
+
+  Following(Logs logs, Supplier<Seat> self) {
+    this.logs = logs;
+    this.self = self;
+  }
+
+  void request(Follower follower) {
+    Uplink link = links.get(follower.leader);
+    if (link == null) {
+      unlinkedOf(follower.leader).add(follower);
+    } else {
+      streams.put(++lastStream, follower);
+      follower.request(link, lastStream, self.get());
+    }
+  }
+
+  /** Takes nothing more from the leader, and tells it so before anything else. */
+  void end(Follower follower, int newestEpoch) {
+    Uplink link = follower.link;
+    if (link != null) {
+      link.send(new FromFollower.Unfollow(follower.stream, newestEpoch));
+    }
+    forget(follower);
+    unlinkedOf(follower.leader).remove(follower);
+    retrying.remove(follower);
+  }
+
+  void onOpened(Uplink link) {
+    links.put(link.broker(), link);
+    List<Follower> waiting = List.copyOf(unlinkedOf(link.broker()));
+    unlinked.remove(link.broker());
+    waiting.forEach(this::request);
+  }
+
+  void onClosed(Uplink link) {
+    links.remove(link.broker(), link);
+    reached.remove(link);
+    for (Follower follower :
+        streams.values().stream().filter(one -> link.equals(one.link)).toList()) {
+      forget(follower);
+      request(follower);
+    }
+  }
+
+  void onMessage(Uplink from, FromLeader message) {
+    if (message instanceof FromLeader.Probe probe) {
+      from.send(new FromFollower.Echo(probe.round()));
+    } else if (message instanceof FromLeader.Committed news) {
+      news.commits()
+          .forEach(
+              commit ->
+                  with(
+                      commit.stream(),
+                      follower -> follower.log.state().noteCommit(commit.offset())));
+    } else if (message instanceof FromLeader.Accepted news) {
+      with(
+          news.stream(),
+          follower -> {
+            follower.onAccepted(news);
+            acknowledge(follower);
+          });
+    } else if (message instanceof FromLeader.Diverged news) {
+      with(
+          news.stream(),
+          follower -> {
+            forget(follower);
+            if (follower.onDiverged(news)) {
+              request(follower);
+            }
+          });
+    } else if (message instanceof StreamEnded news) {
+      with(news.stream(), this::retryLater);
+    }
+  }
+
+  void onBatches(long stream, List<RecordBatch> batches) {
+    with(
+        stream,
+        follower -> {
+          if (follower.onBatches(batches)) {
+            acknowledge(follower);
+          } else {
+            retryLater(follower);
+          }
+        });
+  }
+
+  void onTick() {
+    if (++ticks % RETRY_TICKS == 0) {
+      retrying.forEach(this::request);
+      retrying.clear();
+    }
+  }
+
+  /** Sends each leader one message for all that a sync has made durable. */
+  void flush() {
+    reached.forEach(
+        (link, ends) ->
+            StreamOffset.inChunks(ends, chunk -> link.send(new FromFollower.Reached(chunk))));
+    reached.clear();
+  }
+
+  private void acknowledge(Follower follower) {
+    var end = new StreamOffset(follower.stream, follower.log.state().endOffset());
+    Runnable tell =
+        () ->
+            with(
+                end.stream(),
+                still ->
+                    reached
+                        .computeIfAbsent(requireNonNull(still.link), link -> new ArrayList<>())
+                        .add(end));
+    if (follower.settings.syncs()) {
+      logs.sync(tell);
+    } else {
+      logs.sync(() -> {});
+      tell.run();
+    }
+  }
+
+  private void retryLater(Follower follower) {
+    end(follower, follower.epoch);
+    retrying.add(follower);
+  }
+
+  private void forget(Follower follower) {
+    streams.remove(follower.stream);
+    follower.link = null;
+  }
+
+  /** A stream's number is never used again, so whatever comes late finds nothing. */
+  private void with(long stream, Consumer<Follower> action) {
+    Follower follower = streams.get(stream);
+    if (follower != null) {
+      action.accept(follower);
+    }
+  }
+
+  private Set<Follower> unlinkedOf(int leader) {
+    return unlinked.computeIfAbsent(leader, unused -> new LinkedHashSet<>());
+  }
+}

@@ -1,0 +1,47 @@
+package dev.gyre.broker.replication;
+
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * How far readers may go in a log. It only advances. It ends before the log can be truncated, so a
+ * reader that finds it still open after a read has read the right bytes. Any thread may use it.
+ */
+public final class Horizon {
+  private final Set<Runnable> watchers = ConcurrentHashMap.newKeySet();
+  private volatile long offset;
+  private volatile boolean ended;
+
+  public Horizon(long offset) {
+    this.offset = offset;
+  }
+
+  public long offset() {
+    return offset;
+  }
+
+  public boolean hasEnded() {
+    return ended;
+  }
+
+  /** The watcher runs after each advance and at the end, on any thread. It must not block. */
+  public void watch(Runnable watcher) {
+    watchers.add(watcher);
+  }
+
+  public boolean unwatch(Runnable watcher) {
+    return watchers.remove(watcher);
+  }
+
+  void advance(long next) {
+    if (next > offset) {
+      offset = next;
+      watchers.forEach(Runnable::run);
+    }
+  }
+
+  void end() {
+    ended = true;
+    watchers.forEach(Runnable::run);
+  }
+}

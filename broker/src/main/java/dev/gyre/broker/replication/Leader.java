@@ -1,0 +1,270 @@
+package dev.gyre.broker.replication;
+
+import dev.gyre.broker.log.LogState;
+import dev.gyre.broker.log.ReplicaLog;
+import dev.gyre.broker.settings.TopicSettings;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.batch.RecordBatch;
+import dev.gyre.protocol.message.FromFollower;
+import dev.gyre.protocol.message.FromLeader;
+import dev.gyre.protocol.message.PartitionRef;
+import dev.gyre.zookeeper.PartitionNode;
+import dev.gyre.zookeeper.Write;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.stream.Collectors;
+
+/** This broker as the leader of one partition, in one epoch. */
+final class Leader {
+  /** How long a question waits for the in-sync set, and an append beyond the lag timeout. */
+  private static final int PATIENCE_TICKS = 10;
+
+  final PartitionRef partition;
+  final int epoch;
+  private final ReplicaLog log;
+  private final List<Progress> followers;
+  private final InSyncSet inSync;
+  private final int stallTicks;
+  private final Horizon committed;
+  private final Horizon written;
+  private final ArrayDeque<Receipt> receipts = new ArrayDeque<>();
+  private final ArrayDeque<Question> questions = new ArrayDeque<>();
+  private TopicSettings settings;
+
+  /** How far its own log is durable. A log that it wrote as a follower may not be yet. */
+  private long durable = -1;
+
+  /** Ticks in a row in which something was uncommitted and nothing was committed. */
+  private int stuckTicks;
+
+  private long ticks;
+
+  private record Receipt(long baseOffset, long endOffset, Answer answer) {}
+
+  private record Question(long round, long lastTick, Answer answer) {}
+
+  Leader(Role role, int lagTicks, int handBackTicks) {
+    PartitionNode node = role.node();
+    partition = role.partition();
+    epoch = node.leaderEpoch();
+    log = role.log();
+    settings = role.settings();
+    stallTicks = lagTicks + PATIENCE_TICKS;
+    committed = new Horizon(log.state().knownCommit());
+    written = new Horizon(log.state().endOffset());
+    followers =
+        node.replicas().stream()
+            .filter(broker -> broker != node.leader())
+            .map(broker -> new Progress(this, broker))
+            .toList();
+    inSync =
+        new InSyncSet(
+            followers, written.offset(), lagTicks, handBackTicks, role.stored(), role.standing());
+  }
+
+  Term term() {
+    return new Term(settings, committed, written);
+  }
+
+  boolean hasEnded() {
+    return committed.hasEnded();
+  }
+
+  long endOffset() {
+    return written.offset();
+  }
+
+  void update(Role role) {
+    settings = role.settings();
+    inSync.update(role.stored(), role.standing());
+    advance();
+  }
+
+  /** Stores the batch, unless it is there already. Either way its answer waits for the commit. */
+  void append(RecordBatch batch, Answer answer) {
+    long baseOffset;
+    try {
+      OptionalLong original = log.state().findDuplicate(batch);
+      baseOffset = original.orElse(written.offset());
+      if (original.isEmpty() || baseOffset >= committed.offset()) {
+        checkCanCommit();
+      }
+      if (original.isEmpty()) {
+        batch.stampOffset(baseOffset, epoch);
+        log.append(batch, settings.segmentBytes(), true);
+        written.advance(batch.endOffset());
+      }
+    } catch (GyreException refusal) {
+      answer.refuse(refusal);
+      return;
+    }
+    if (baseOffset < committed.offset()) {
+      answer.give(baseOffset);
+    } else {
+      receipts.add(new Receipt(baseOffset, baseOffset + batch.recordCount(), answer));
+    }
+  }
+
+  /** Answers with the commit offset, once no other leader can have shown a higher one. */
+  void confirm(long round, Answer answer) {
+    questions.add(new Question(round, ticks + PATIENCE_TICKS, answer));
+  }
+
+  /** Sends the probes that questions wait for. Returns whether any is still open. */
+  boolean pursueQuestions(long round) {
+    while (!questions.isEmpty()
+        && inSync.hasConfirmed(questions.getFirst().round, committed.offset())) {
+      questions.remove().answer.give(committed.offset());
+    }
+    for (Progress follower : followers) {
+      if (follower.link != null && !questions.isEmpty()) {
+        follower.link.probe(round);
+      }
+    }
+    return !questions.isEmpty();
+  }
+
+  void onFollow(Audience link, FromFollower.Follow request) {
+    Progress follower =
+        followers.stream().filter(one -> one.broker == request.broker()).findAny().orElse(null);
+    if (follower == null
+        || request.run() < follower.run
+        || (request.run() == follower.run && request.stream() <= follower.stream)) {
+      // It was overtaken, on a connection that has since broken.
+      return;
+    }
+    follower.detach();
+    follower.reached = request.run() == follower.run ? follower.reached : -1;
+    follower.run = request.run();
+    follower.stream = request.stream();
+    LogState state = log.state();
+    int common = state.epochs().floor(request.lastEpoch());
+    if (common != request.lastEpoch() || state.endOf(common) < request.endOffset()) {
+      link.downlink.send(new FromLeader.Diverged(request.stream(), common, state.endOf(common)));
+      return;
+    }
+    follower.link = link;
+    follower.toldCommit = -1;
+    link.streams.put(request.stream(), follower);
+    link.downlink.send(new FromLeader.Accepted(request.stream(), state.producersFrom()));
+    link.downlink.push(request.stream(), partition, written, request.endOffset());
+  }
+
+  void onReached(Progress follower, long offset) {
+    if (offset > follower.reached || offset == written.offset()) {
+      follower.idleTicks = 0;
+    }
+    follower.reached = Math.max(follower.reached, Math.min(offset, written.offset()));
+    advance();
+  }
+
+  void onDurable(long offset) {
+    durable = Math.max(durable, offset);
+    advance();
+  }
+
+  /** Commits whatever all who are awaited now have. */
+  void advance() {
+    if (hasEnded()) {
+      return;
+    }
+    inSync.review(committed.offset());
+    long commit = inSync.reachedByAll(settings.syncs() ? durable : written.offset());
+    if (commit > committed.offset()) {
+      stuckTicks = 0;
+      log.state().noteCommit(commit);
+      // Before the answers, so that whoever has a receipt can read the record.
+      committed.advance(commit);
+      while (!receipts.isEmpty() && receipts.getFirst().endOffset <= commit) {
+        Receipt receipt = receipts.remove();
+        receipt.answer.give(receipt.baseOffset);
+      }
+    }
+  }
+
+  /** Returns whether it needs the next tick too. */
+  boolean onTick() {
+    ticks++;
+    advance();
+    long commit = committed.offset();
+    boolean restless = inSync.onTick(commit, written.offset());
+    advance();
+    stuckTicks = commit < written.offset() ? Math.min(stallTicks, stuckTicks + 1) : 0;
+    if (stuckTicks == stallTicks) {
+      // Each receipt holds its request's memory, which other partitions need.
+      giveUpReceipts(stall());
+    }
+    while (!questions.isEmpty() && questions.getFirst().lastTick < ticks) {
+      questions
+          .remove()
+          .answer
+          .refuse(
+              new GyreException(
+                  ErrorCode.UNAVAILABLE, "Its leader waits for %s.".formatted(laggards())));
+    }
+    for (Progress follower : followers) {
+      long theirs = Math.min(committed.offset(), follower.reached);
+      if (follower.link != null && follower.toldCommit < theirs) {
+        follower.toldCommit = theirs;
+        follower.link.tellCommit(follower.stream, theirs);
+      }
+    }
+    return restless
+        || !questions.isEmpty()
+        || (commit < written.offset() && stuckTicks < stallTicks);
+  }
+
+  boolean wantsChange() {
+    return !hasEnded() && inSync.wantsChange(committed.offset());
+  }
+
+  List<Write> propose() {
+    advance();
+    return hasEnded() ? List.of() : inSync.propose(committed.offset());
+  }
+
+  /** From here on it commits, confirms and sends nothing. */
+  void end() {
+    committed.end();
+    written.end();
+    followers.forEach(Progress::detach);
+    giveUpReceipts("Its leader changed before the batch was committed.");
+    while (!questions.isEmpty()) {
+      questions.remove().answer.refuse(Term.notLeader());
+    }
+  }
+
+  private void checkCanCommit() {
+    GyreException shortage =
+        stuckTicks == stallTicks
+            ? new GyreException(ErrorCode.NOT_ENOUGH_REPLICAS, stall())
+            : inSync.shortage();
+    if (shortage != null) {
+      throw shortage;
+    }
+  }
+
+  private void giveUpReceipts(String reason) {
+    if (!receipts.isEmpty()) {
+      var cause = new GyreException(ErrorCode.UNCOMMITTED, reason);
+      receipts.forEach(receipt -> receipt.answer.refuse(cause));
+      receipts.clear();
+    }
+  }
+
+  private String stall() {
+    return "Its leader commits nothing, and waits for %s.".formatted(laggards());
+  }
+
+  private String laggards() {
+    String brokers =
+        followers.stream()
+            .filter(
+                follower -> follower.awaited && (follower.link == null || follower.idleTicks > 0))
+            .map(follower -> "broker " + follower.broker)
+            .collect(Collectors.joining(" and "));
+    return brokers.isEmpty() ? "a disk" : brokers;
+  }
+}

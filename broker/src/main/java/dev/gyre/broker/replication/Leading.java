@@ -1,0 +1,218 @@
+package dev.gyre.broker.replication;
+
+import dev.gyre.broker.log.Logs;
+import dev.gyre.protocol.message.FromFollower;
+import dev.gyre.protocol.message.PartitionRef;
+import dev.gyre.protocol.message.StreamOffset;
+import dev.gyre.zookeeper.Write;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Routes events to the partitions that this broker leads. One that is idle is never visited. */
+final class Leading {
+  private final Logs logs;
+  private final Map<PartitionRef, Leader> leaders = new HashMap<>();
+  private final Map<PartitionRef, Term> terms = new ConcurrentHashMap<>();
+  private final Map<Downlink, Audience> audiences = new LinkedHashMap<>();
+
+  // The leaders that need ticks, that have open questions, and that want a write to ZooKeeper.
+  private final Set<Leader> restless = new LinkedHashSet<>();
+  private final Set<Leader> questioned = new LinkedHashSet<>();
+  private final Set<Leader> proposing = new LinkedHashSet<>();
+
+  /** The last round of probes. A question waits for one that begins after it. */
+  private long round;
+
+  private boolean roundDue;
+  private boolean questionsDue;
+  private boolean newProposal;
+
+  Leading(Logs logs) {
+    this.logs = logs;
+  }
+
+  @Nullable Term term(PartitionRef partition) {
+    return terms.get(partition);
+  }
+
+  void begin(Leader leader) {
+    leaders.put(leader.partition, leader);
+    long endOffset = leader.endOffset();
+    logs.sync(() -> onDurable(leader, endOffset));
+  }
+
+  void update(Leader leader, Role role) {
+    if (!leader.hasEnded()) {
+      leader.update(role);
+      terms.put(leader.partition, leader.term());
+      // What it proposed before was meant for the node as it was.
+      proposing.remove(leader);
+      notice(leader);
+    }
+  }
+
+  void end(Leader leader) {
+    leaders.remove(leader.partition);
+    terms.remove(leader.partition);
+    restless.remove(leader);
+    questioned.remove(leader);
+    proposing.remove(leader);
+    leader.end();
+  }
+
+  void append(List<Append> appends) {
+    var touched = new Leader[appends.size()];
+    long[] ends = new long[touched.length];
+    for (int i = 0; i < touched.length; i++) {
+      Append append = appends.get(i);
+      Leader leader = leaders.get(append.partition());
+      if (leader == null) {
+        append.answer().refuse(Term.notLeader());
+      } else {
+        leader.append(append.batch(), append.answer());
+        leader.advance();
+        restless.add(leader);
+        touched[i] = leader;
+        ends[i] = leader.endOffset();
+      }
+    }
+    logs.sync(
+        () -> {
+          for (int i = 0; i < touched.length; i++) {
+            if (touched[i] != null) {
+              onDurable(touched[i], ends[i]);
+            }
+          }
+        });
+  }
+
+  void confirm(PartitionRef partition, Answer answer) {
+    Leader leader = leaders.get(partition);
+    if (leader == null) {
+      answer.refuse(Term.notLeader());
+    } else {
+      leader.confirm(round + 1, answer);
+      roundDue = true;
+      questioned.add(leader);
+      notice(leader);
+    }
+  }
+
+  void onMessage(Downlink from, FromFollower message) {
+    Audience link = audiences.computeIfAbsent(from, Audience::new);
+    if (message instanceof FromFollower.Reached reached) {
+      for (StreamOffset end : reached.ends()) {
+        Progress follower = link.streams.get(end.stream());
+        if (follower != null) {
+          follower.leader.onReached(follower, end.offset());
+          notice(follower.leader);
+        }
+      }
+    } else if (message instanceof FromFollower.Follow request) {
+      onFollow(link, request);
+    } else if (message instanceof FromFollower.Unfollow leaving) {
+      onUnfollow(link, leaving);
+    } else if (message instanceof FromFollower.Echo echo) {
+      link.onEcho(echo.round());
+      questionsDue = true;
+    }
+  }
+
+  void onClosed(Downlink downlink) {
+    Audience link = audiences.remove(downlink);
+    if (link != null) {
+      List.copyOf(link.streams.values()).forEach(this::detach);
+    }
+  }
+
+  /** Looks again at the requests that came before their epoch. */
+  void unpark() {
+    audiences
+        .values()
+        .forEach(link -> link.takeParked().forEach(request -> onFollow(link, request)));
+  }
+
+  void onTick() {
+    for (Leader leader : List.copyOf(restless)) {
+      boolean again = leader.onTick();
+      notice(leader);
+      if (!again) {
+        restless.remove(leader);
+      }
+    }
+    audiences.values().forEach(Audience::onTick);
+  }
+
+  /** Returns whether there is a proposal that there was not at the last call. */
+  boolean flush() {
+    round += roundDue ? 1 : 0;
+    if (questionsDue) {
+      questioned.removeIf(leader -> !leader.pursueQuestions(round));
+    }
+    boolean news = newProposal;
+    roundDue = false;
+    questionsDue = false;
+    newProposal = false;
+    return news;
+  }
+
+  void propose(List<List<Write>> into) {
+    for (Iterator<Leader> all = proposing.iterator(); all.hasNext(); ) {
+      List<Write> writes = all.next().propose();
+      if (writes.isEmpty()) {
+        all.remove();
+      } else {
+        into.add(writes);
+      }
+    }
+  }
+
+  private void onFollow(Audience link, FromFollower.Follow request) {
+    Leader leader = leaders.get(request.partition());
+    if (leader == null || leader.epoch != request.leaderEpoch()) {
+      link.park(request);
+    } else {
+      leader.onFollow(link, request);
+      notice(leader);
+    }
+  }
+
+  private void onUnfollow(Audience link, FromFollower.Unfollow leaving) {
+    Progress follower = link.streams.get(leaving.stream());
+    if (follower == null) {
+      link.end(leaving.stream());
+    } else if (leaving.leaderEpoch() > follower.leader.epoch) {
+      // It need not wait for ZooKeeper, which it may not be able to reach.
+      end(follower.leader);
+    } else {
+      detach(follower);
+    }
+  }
+
+  private void detach(Progress follower) {
+    follower.detach();
+    follower.leader.advance();
+    notice(follower.leader);
+  }
+
+  private void onDurable(Leader leader, long offset) {
+    if (!leader.hasEnded()) {
+      leader.onDurable(offset);
+      notice(leader);
+    }
+  }
+
+  /** Something has happened to the leader. */
+  private void notice(Leader leader) {
+    restless.add(leader);
+    questionsDue |= questioned.contains(leader);
+    newProposal |= leader.wantsChange() && proposing.add(leader);
+  }
+}

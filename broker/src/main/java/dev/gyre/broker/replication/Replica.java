@@ -1,0 +1,162 @@
+package dev.gyre.broker.replication;
+
+import dev.gyre.broker.controller.Inquest;
+import dev.gyre.broker.log.LogState;
+import dev.gyre.broker.log.Witness;
+import dev.gyre.zookeeper.PartitionNode;
+import dev.gyre.zookeeper.Vacancy;
+import dev.gyre.zookeeper.Write;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * This broker's part in one partition. It leads, follows or does neither, and every change of epoch
+ * ends one of those before it begins another.
+ */
+final class Replica {
+  private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
+
+  /**
+   * The wait before leadership goes back doubles this often at most, while the same run keeps
+   * losing it.
+   */
+  private static final int MAX_DOUBLINGS = 6;
+
+  private final int broker;
+  private final Leading leading;
+  private final Following following;
+  private final Consumer<Replica> onContradiction;
+  private Role role;
+  private @Nullable Leader leader;
+  private @Nullable Follower follower;
+
+  /** It has seen something later than ZooKeeper has, and ZooKeeper does not say so yet. */
+  private boolean contradicted;
+
+  private long preferredRun = -1;
+  private int doublings;
+
+  Replica(
+      int broker,
+      Role role,
+      Leading leading,
+      Following following,
+      Consumer<Replica> onContradiction) {
+    this.broker = broker;
+    this.role = role;
+    this.leading = leading;
+    this.following = following;
+    this.onContradiction = onContradiction;
+  }
+
+  /** Only looks at the state, for a run that the cluster does not name, or not yet. */
+  void observe(Role next) {
+    role = next;
+    Vacancy vacancy = next.node().vacancy();
+    if (vacancy != null && vacancy.outdated()) {
+      contradicted = false;
+    } else if (!next.log().state().witness().admits(witnessOf(next.node()))) {
+      contradict();
+    }
+  }
+
+  void update(Role next, UUID incarnation, int lagTicks) {
+    observe(next);
+    PartitionNode node = next.node();
+    Vacancy vacancy = node.vacancy();
+    if (contradicted || (vacancy != null && vacancy.outdated())) {
+      stop();
+      return;
+    }
+    if (!witnessOf(node).equals(next.log().state().witness())) {
+      next.log().witness(witnessOf(node));
+    }
+    if ((leader != null && leader.epoch != node.leaderEpoch())
+        || (follower != null && follower.epoch != node.leaderEpoch())) {
+      stop();
+    }
+    if (incarnation.equals(node.leaderIncarnation())) {
+      if (leader == null) {
+        leader = new Leader(next, lagTicks, handBackTicks(lagTicks));
+        leading.begin(leader);
+      }
+      leading.update(leader, next);
+    } else if (follower != null) {
+      follower.settings = next.settings();
+    } else if (vacancy == null && node.leader() != broker) {
+      follower = new Follower(next, this::contradict);
+      following.request(follower);
+    }
+  }
+
+  void stop() {
+    if (leader != null) {
+      leading.end(leader);
+      leader = null;
+    }
+    if (follower != null) {
+      following.end(follower, role.node().leaderEpoch());
+      follower = null;
+    }
+  }
+
+  Role role() {
+    return role;
+  }
+
+  /** What it has to tell the cluster of a partition that cannot be led as it stands. */
+  @Nullable Write testimony() {
+    PartitionNode node = role.node();
+    Vacancy vacancy = node.vacancy();
+    if (contradicted) {
+      return role.stored().replace(node.with(Vacancy.OUTDATED));
+    }
+    if (vacancy == null) {
+      return null;
+    }
+    var inquest = new Inquest(role.standing(), node, vacancy);
+    if (!inquest.wantsReports() || inquest.hasReported(broker)) {
+      return null;
+    }
+    LogState state = role.log().state();
+    var report =
+        new Vacancy.Report(
+            role.standing().seatFor(broker),
+            state.epochs().lastEpoch(),
+            state.endOffset(),
+            state.witness().revision(),
+            state.witness().epoch());
+    return role.stored().replace(node.with(vacancy.with(report)));
+  }
+
+  private void contradict() {
+    if (!contradicted) {
+      LOG.error(
+          "{} stays offline: this broker has seen a later state of it than ZooKeeper has. Was ZooKeeper restored from a backup? `gyre health` says what to do.",
+          role.node().path());
+      contradicted = true;
+      onContradiction.accept(this);
+    }
+  }
+
+  private int handBackTicks(int lagTicks) {
+    int preferred = role.node().replicas().get(0);
+    if (preferred != broker) {
+      long run = role.standing().binding(preferred).run();
+      doublings = run == preferredRun ? Math.min(MAX_DOUBLINGS, doublings + 1) : 0;
+      preferredRun = run;
+    }
+    return lagTicks << doublings;
+  }
+
+  private static Witness witnessOf(PartitionNode node) {
+    UUID incarnation = node.leaderIncarnation();
+    return new Witness(
+        node.revision(),
+        node.leaderEpoch(),
+        incarnation == null ? 0 : incarnation.getLeastSignificantBits());
+  }
+}
