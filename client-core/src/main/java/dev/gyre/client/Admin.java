@@ -7,6 +7,7 @@ import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.Deadline;
 import dev.gyre.client.net.OffsetLookup;
 import dev.gyre.client.net.Route;
+import dev.gyre.client.net.RouteKeeper;
 import dev.gyre.protocol.Address;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
@@ -21,10 +22,10 @@ import dev.gyre.protocol.message.Failure;
 import dev.gyre.protocol.message.FetchMetadata;
 import dev.gyre.protocol.message.FetchRing;
 import dev.gyre.protocol.message.FetchSettings;
-import dev.gyre.protocol.message.ListOffsets;
 import dev.gyre.protocol.message.ListOffsets.Offsets;
 import dev.gyre.protocol.message.Metadata;
 import dev.gyre.protocol.message.PartitionInfo;
+import dev.gyre.protocol.message.Recover;
 import dev.gyre.protocol.message.Request;
 import dev.gyre.protocol.message.RingInfo;
 import dev.gyre.protocol.message.TopicInfo;
@@ -37,6 +38,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -49,6 +51,9 @@ public final class Admin implements AutoCloseable {
 
   /** How long an owner is given to learn of a partition before it is reported as not serving. */
   private static final Duration SETTLING_TIME = Duration.ofSeconds(1);
+
+  /** How long an owner may take to answer before it is reported as not serving. */
+  private static final Duration SILENCE = Duration.ofSeconds(3);
 
   private final ClusterLink link;
   private final Duration timeout;
@@ -89,6 +94,17 @@ public final class Admin implements AutoCloseable {
     order(new DeleteTopic(name));
   }
 
+  /**
+   * Lets partitions that have no safe leader go on from the best copy that is left. <b>Acknowledged
+   * records may be lost, and their offsets reused.</b> It returns once the order is stored, and
+   * {@link #describeTopic} shows the new leaders soon after.
+   *
+   * @param partitions empty for all that have no leader; one that has a leader is refused
+   */
+  public void recover(String topic, List<Integer> partitions) {
+    order(new Recover(topic, List.copyOf(partitions)));
+  }
+
   /** All topics, by name. */
   public List<TopicSummary> listTopics() {
     return ask(new FetchMetadata(List.of(), false)).topics().stream()
@@ -105,16 +121,11 @@ public final class Admin implements AutoCloseable {
   /** Describes a topic, also when some of its partitions do not serve. */
   public TopicDescription describeTopic(String name) {
     Deadline deadline = Deadline.after(timeout);
-    Route route = link.retry(deadline, () -> link.lookUp(name, false));
-    return describe(
-        route.topic(),
+    var keeper = new RouteKeeper(link, link.retry(deadline, () -> link.lookUp(name, false)));
+    Map<Integer, Offsets> offsets =
         new OffsetLookup(link)
-            .tryUntil(
-                route,
-                route.partitionIds(),
-                ListOffsets.NO_TIME,
-                Deadline.after(SETTLING_TIME),
-                deadline));
+            .tryUntil(keeper, Deadline.after(SETTLING_TIME), Deadline.after(silence()), deadline);
+    return describe(keeper.route().topic(), offsets);
   }
 
   public RingInfo ring() {
@@ -145,13 +156,14 @@ public final class Admin implements AutoCloseable {
     order(new AlterSettings(Map.copyOf(settings)));
   }
 
-  /** Asks every leader, so that one that has just died shows before its session has expired. */
+  /** Asks every leader, so that a dead or silent one shows before its session has expired. */
   public Health health() {
     Deadline patience = Deadline.after(SETTLING_TIME);
     var backoff = new Backoff();
+    var lookup = new OffsetLookup(link);
     Health health;
     do {
-      health = checkHealth();
+      health = checkHealth(lookup);
     } while (!health.isHealthy() && backoff.pause(patience));
     return health;
   }
@@ -161,23 +173,18 @@ public final class Admin implements AutoCloseable {
     link.close();
   }
 
-  private Health checkHealth() {
+  private Health checkHealth(OffsetLookup lookup) {
     Metadata metadata = ask(new FetchMetadata(List.of(), false));
     List<Route> routes = Route.allOf(metadata);
     List<Map<Integer, Offsets>> offsets =
-        new OffsetLookup(link).tryOnce(routes, Deadline.after(timeout));
+        lookup.tryOnce(routes, silence(), Deadline.after(timeout));
     var problems = new TreeMap<TopicPartition, String>();
     for (int i = 0; i < routes.size(); i++) {
       TopicDescription topic = describe(routes.get(i).topic(), offsets.get(i));
       for (TopicDescription.Partition partition : topic.partitions()) {
-        var name = new TopicPartition(topic.name(), partition.id());
-        if (partition.problem() != null) {
-          problems.put(name, partition.problem());
-        } else if (!partition.inSync().containsAll(partition.replicas())) {
-          problems.put(
-              name,
-              "Of its replicas %s, only %s are in sync."
-                  .formatted(partition.replicas(), partition.inSync()));
+        String problem = problemOf(partition);
+        if (!problem.isEmpty()) {
+          problems.put(new TopicPartition(topic.name(), partition.id()), problem);
         }
       }
     }
@@ -187,6 +194,27 @@ public final class Admin implements AutoCloseable {
         routes.size(),
         routes.stream().mapToInt(Route::partitionCount).sum(),
         Collections.unmodifiableMap(problems));
+  }
+
+  /** Empty if all is well. */
+  private static String problemOf(TopicDescription.Partition partition) {
+    String problem = Objects.requireNonNullElse(partition.problem(), "");
+    List<String> missing =
+        partition.replicas().stream()
+            .filter(broker -> !partition.inSync().contains(broker))
+            .map(String::valueOf)
+            .toList();
+    if (missing.isEmpty()) {
+      return problem;
+    }
+    String brokers = missing.size() == 1 ? "Broker %s is" : "Brokers %s are";
+    return (problem + " " + brokers.formatted(String.join(", ", missing)) + " not in sync.")
+        .strip();
+  }
+
+  /** Within the timeout, so that a silent broker is named instead of failing the call. */
+  private Duration silence() {
+    return Collections.min(List.of(SILENCE, timeout.dividedBy(2)));
   }
 
   private static TopicDescription describe(TopicInfo topic, Map<Integer, Offsets> offsets) {

@@ -4,6 +4,7 @@ import dev.gyre.client.TopicPartition;
 import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.Deadline;
 import dev.gyre.client.net.OffsetLookup;
+import dev.gyre.client.net.OffsetLookup.Query;
 import dev.gyre.client.net.RouteKeeper;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
@@ -104,8 +105,7 @@ final class Assignment {
   /** Asks the owners which offset the position is in each partition. */
   Map<TopicPartition, Long> resolve(Collection<TopicPartition> partitions, Position position) {
     Deadline deadline = Deadline.after(timeout);
-    long timestamp =
-        position instanceof Position.Time at ? millisAtOrAfter(at.time()) : ListOffsets.NO_TIME;
+    Query query = queryFor(position);
     var resolved = new TreeMap<TopicPartition, Long>();
     partitions.stream()
         .collect(
@@ -115,13 +115,26 @@ final class Assignment {
         .forEach(
             (topic, ids) ->
                 new OffsetLookup(link)
-                    .require(keeper(topic).route(), ids, timestamp, deadline)
+                    .require(keeper(topic), ids, query, deadline)
                     .forEach(
                         (id, offsets) -> {
                           var partition = new TopicPartition(topic, id);
                           resolved.put(partition, pick(partition, position, offsets));
                         }));
     return Collections.unmodifiableMap(resolved);
+  }
+
+  /** Only a true end needs the in-sync set, so what is known to be committed stays readable. */
+  private static Query queryFor(Position position) {
+    if (position instanceof Position.Earliest) {
+      return new Query(ListOffsets.NO_TIME, 0);
+    }
+    if (position instanceof Position.Offset exact) {
+      return new Query(ListOffsets.NO_TIME, exact.offset());
+    }
+    return position instanceof Position.Time at
+        ? new Query(millisAtOrAfter(at.time()), ListOffsets.TRUE_END)
+        : Query.TRUE_END;
   }
 
   private static long millisAtOrAfter(Instant time) {

@@ -20,7 +20,7 @@ import java.util.function.Supplier;
 /**
  * Reads whole topics or chosen partitions, each partition in order. Brokers push committed records
  * ahead of {@link #poll}, up to the size of the buffer, and every batch's checksum is verified. It
- * follows a partition across broker restarts with no gap and no repeat.
+ * follows a partition across restarts and failovers with no gap and no repeat.
  *
  * <p>One thread at a time may use it. Any thread may call {@link #wakeup}. The caller closes it.
  */

@@ -34,6 +34,12 @@ final class Feed {
   /** Whether the subscription has delivered a batch. */
   boolean midStream;
 
+  /** Whether it has delivered since the last look for quiet feeds. */
+  boolean heard;
+
+  /** The offset at which damage was last found, or -1. */
+  long damagedOffset = -1;
+
   /** When it will be reported as out of reach; null while all is well. */
   @Nullable Deadline patience;
 

@@ -23,7 +23,10 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +50,8 @@ final class Fetcher {
   private final Map<Line, Source> sources = new HashMap<>();
   private final Map<Address, Integer> spreadFeeds = new HashMap<>();
   private final Map<Long, Feed> streams = new HashMap<>();
+  private final Set<RouteKeeper> followed = new HashSet<>();
+  private final QuietWatch quietWatch;
   private long lastStream;
 
   Fetcher(ClusterLink link, Inbox inbox, int bufferBytes, Duration timeout) {
@@ -54,6 +59,7 @@ final class Fetcher {
     this.inbox = inbox;
     this.lineBytes = bufferBytes / LINES;
     this.timeout = timeout;
+    quietWatch = new QuietWatch(link, streams.values());
     link.onPush(this::onPush);
   }
 
@@ -89,12 +95,32 @@ final class Fetcher {
     feed.midStream = false;
     feed.subscribedNanos = System.nanoTime();
     streams.put(feed.stream, feed);
+    quietWatch.keepRunning();
+    if (followed.add(feed.keeper)) {
+      feed.keeper.onNewOwners(this::followRoutes);
+    }
     if (source.attach(connection)) {
       connection.closed().thenAccept(cause -> onClosed(source, cause));
     }
     source.send(
         new Subscribe(
             feed.stream, feed.keeper.route().ref(feed.partition.partition()), feed.nextOffset));
+  }
+
+  /** What the old owner still pushes is dropped, as its stream is forgotten. */
+  private void followRoutes() {
+    for (Feed feed : List.copyOf(streams.values())) {
+      Source source = feed.source;
+      if (source != null
+          && feed.keeper.route().hasLeft(feed.partition.partition(), source.broker())) {
+        resubscribe(feed);
+      }
+    }
+  }
+
+  private void resubscribe(Feed feed) {
+    unsubscribe(feed);
+    subscribe(feed);
   }
 
   private void unsubscribe(Feed feed) {
@@ -146,8 +172,7 @@ final class Fetcher {
     feed.spread = true;
     feed.line = (spreadFeeds.merge(broker, 1, (count, one) -> count % LINES + one) - 1);
     if (feed.line != 0) {
-      unsubscribe(feed);
-      subscribe(feed);
+      resubscribe(feed);
     }
   }
 
@@ -160,6 +185,7 @@ final class Fetcher {
       return;
     }
     feed.patience = null;
+    feed.heard = true;
     var batches = new ArrayDeque<RecordBatch>();
     GyreException damage = null;
     try {
@@ -179,14 +205,25 @@ final class Fetcher {
     }
     inbox.add(new Arrival.Batches(feed, batches, payload, () -> source.onRead(cost)));
     if (damage != null) {
+      onDamage(feed, damage);
+    }
+  }
+
+  /** The broker verifies a stream's first read, and repairs from a peer what it finds damaged. */
+  private void onDamage(Feed feed, GyreException damage) {
+    if (feed.damagedOffset == feed.nextOffset) {
       unsubscribe(feed);
       end(feed, damage.code(), damage);
+    } else {
+      feed.damagedOffset = feed.nextOffset;
+      resubscribe(feed);
     }
   }
 
   /** A batch's offset lies outside its checksum. Only a stream's first may begin early. */
   private static void checkPlace(Feed feed, RecordBatch batch) {
-    if (feed.midStream && batch.baseOffset() != feed.nextOffset) {
+    if (batch.baseOffset() > feed.nextOffset
+        || (feed.midStream && batch.baseOffset() < feed.nextOffset)) {
       throw new GyreException(
           ErrorCode.CORRUPT_BATCH, "The batch there claims the offset " + batch.baseOffset() + ".");
     }
@@ -206,7 +243,7 @@ final class Fetcher {
       end(feed, ErrorCode.TIMED_OUT, cause);
     } else {
       feed.keeper
-          .refresh()
+          .refresh(feed.patience.startNanos())
           .whenComplete(
               (route, failure) -> {
                 if (failure == null || GyreException.from(failure).code().isPassing()) {
@@ -221,13 +258,15 @@ final class Fetcher {
   private void end(Feed feed, ErrorCode code, GyreException cause) {
     String waited =
         code == ErrorCode.TIMED_OUT ? " Gave up after " + Deadline.format(timeout) + "." : "";
+    String why =
+        feed.keeper.route().explain(feed.partition.partition(), String.valueOf(cause.getMessage()));
     inbox.add(
         new Arrival.Ended(
             feed,
             new GyreException(
                 code,
                 "Cannot read %s at offset %d.%s %s"
-                    .formatted(feed.partition, feed.nextOffset, waited, cause.getMessage()),
+                    .formatted(feed.partition, feed.nextOffset, waited, why),
                 cause)));
   }
 }

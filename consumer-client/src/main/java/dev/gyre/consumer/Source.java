@@ -3,6 +3,7 @@ package dev.gyre.consumer;
 import static java.util.Objects.requireNonNull;
 
 import dev.gyre.client.net.Connection;
+import dev.gyre.protocol.Address;
 import dev.gyre.protocol.message.Control;
 import dev.gyre.protocol.message.Credit;
 import java.util.concurrent.Executor;
@@ -43,6 +44,10 @@ final class Source {
     credit = 0;
     topUp();
     return true;
+  }
+
+  Address broker() {
+    return requireNonNull(connection).line().address();
   }
 
   void send(Control message) {

@@ -66,7 +66,7 @@ final class Accumulator {
             queue, room, batch -> batch.append(timestampMillis, key, value, headers, callback));
       }
     } catch (GyreException e) {
-      var refusal = new GyreException(e.code(), e.getMessage() + " Nothing was stored.", e);
+      var refusal = new SendException(e.code(), String.valueOf(e.getMessage()), false, e);
       ledger.failed(refusal, 1);
       Batch.tell(callback, null, refusal);
     }

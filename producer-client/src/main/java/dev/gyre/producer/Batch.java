@@ -39,7 +39,7 @@ final class Batch {
   private int plainBytes;
 
   private long baseOffset;
-  private @Nullable GyreException failure;
+  private @Nullable SendException failure;
 
   Batch(TopicPartition partition, ByteBuf buffer) {
     this.partition = partition;
@@ -121,17 +121,14 @@ final class Batch {
 
   void failed(GyreException cause, boolean mayBeStored) {
     failure =
-        new GyreException(
+        new SendException(
             cause.code(),
-            "Cannot write to %s. %s %s"
-                .formatted(
-                    partition,
-                    cause.getMessage(),
-                    mayBeStored ? "The record may have been stored." : "Nothing was stored."),
+            "Cannot write to " + partition + ". " + cause.getMessage(),
+            mayBeStored,
             cause);
   }
 
-  @Nullable GyreException failure() {
+  @Nullable SendException failure() {
     return failure;
   }
 
@@ -151,7 +148,7 @@ final class Batch {
     }
   }
 
-  static void tell(Callback callback, @Nullable Receipt receipt, @Nullable GyreException failure) {
+  static void tell(Callback callback, @Nullable Receipt receipt, @Nullable SendException failure) {
     try {
       callback.onOutcome(receipt, failure);
     } catch (Throwable e) {

@@ -1,6 +1,5 @@
 package dev.gyre.producer;
 
-import dev.gyre.protocol.GyreException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,5 +8,5 @@ import org.jspecify.annotations.Nullable;
 @FunctionalInterface
 public interface Callback {
   /** Called once for each send, with either a receipt or a failure. What it throws is logged. */
-  void onOutcome(@Nullable Receipt receipt, @Nullable GyreException failure);
+  void onOutcome(@Nullable Receipt receipt, @Nullable SendException failure);
 }

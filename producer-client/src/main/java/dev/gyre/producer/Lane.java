@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.gyre.client.net.Connection;
+import dev.gyre.protocol.Address;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.Limits;
 import dev.gyre.protocol.message.Produce;
@@ -65,6 +66,10 @@ final class Lane {
     this.loop = loop;
     this.lookAtQueues = lookAtQueues;
     connection.closed().thenRun(this::scheduleSend);
+  }
+
+  Address broker() {
+    return connection.line().address();
   }
 
   boolean isOpen() {

@@ -68,9 +68,7 @@ final class Ledger {
    * It counts as a failure too, since a callback that sends during close has nobody to throw to.
    */
   IllegalStateException refuseAfterClose() {
-    failed(
-        new GyreException(ErrorCode.CLOSED, "The producer was being closed. Nothing was stored."),
-        1);
+    failed(new SendException(ErrorCode.CLOSED, "The producer was being closed.", false, null), 1);
     return new IllegalStateException("The producer is closed.");
   }
 

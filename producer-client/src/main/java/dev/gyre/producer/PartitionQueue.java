@@ -136,10 +136,14 @@ final class PartitionQueue {
     return batch;
   }
 
+  synchronized boolean hasBatchBefore(long nanos) {
+    Batch oldest = batches.peek();
+    return oldest != null && oldest.begunNanos() - nanos < 0;
+  }
+
   /** The oldest batch, if it was begun before the given time. */
   synchronized @Nullable Batch takeIfBefore(long nanos) {
-    Batch oldest = batches.peek();
-    return oldest != null && oldest.begunNanos() - nanos < 0 ? take() : null;
+    return hasBatchBefore(nanos) ? take() : null;
   }
 
   /** The size of the oldest batches, counting no more than {@code maxBatches}. */

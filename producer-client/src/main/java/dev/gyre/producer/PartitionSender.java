@@ -27,6 +27,11 @@ final class PartitionSender {
   private boolean findingOwner;
   private @Nullable GyreException lastProblem;
 
+  /** Whether it has had to look for its owner since it last stored a batch, and from when. */
+  private boolean troubled;
+
+  private long troubleSinceNanos;
+
   PartitionSender(
       PartitionQueue queue,
       SendWindow window,
@@ -39,12 +44,21 @@ final class PartitionSender {
     this.settled = settled;
   }
 
+  RouteKeeper keeper() {
+    return keeper;
+  }
+
   PartitionRef ref() {
     return keeper.route().ref(queue.name().partition());
   }
 
   boolean isIdle() {
     return window.isEmpty() && queue.waitingBytes(1) == 0;
+  }
+
+  /** Whether its owner has kept a batch waiting since before the given time. */
+  boolean isHeldUpSince(long nanos) {
+    return queue.lane() != null && (window.hasBatchBefore(nanos) || queue.hasBatchBefore(nanos));
   }
 
   /** How much it could send right now. */
@@ -63,7 +77,10 @@ final class PartitionSender {
     }
     // The lane changes only while nothing is in flight, so the broker sees batches in order.
     Lane lane = queue.lane();
-    if (window.awaitsRestart()) {
+    if (window.awaitsRestart() && lane != null && hasLeft(lane)) {
+      window.restart();
+      leaveLane();
+    } else if (window.awaitsRestart()) {
       findOwnerAgain();
     } else if (lane != null && (lane.isOpen() || window.hasInFlight())) {
       lane.offer(this);
@@ -72,10 +89,28 @@ final class PartitionSender {
     }
   }
 
+  /**
+   * Goes to the new owner, if there is one. The old one may never answer, so with batches in flight
+   * the connection is closed. That frees their memory and rules late answers out, and the broker's
+   * other partitions just connect again.
+   */
+  void followRoute() {
+    Lane lane = queue.lane();
+    if (lane == null || !hasLeft(lane)) {
+      return;
+    }
+    if (window.hasInFlight()) {
+      lane.close("it was replaced as the leader of " + queue.name() + " before it answered");
+    } else {
+      leaveLane();
+    }
+  }
+
   void onOutcome(SendWindow.Slot slot, Produce.Outcome outcome) {
     Failure failure = outcome.failure();
     if (failure == null) {
       lastProblem = null;
+      troubled = false;
       window.onStored(slot, outcome.baseOffset());
     } else {
       GyreException refusal = failure.toException();
@@ -104,10 +139,14 @@ final class PartitionSender {
         () ->
             new GyreException(
                 ErrorCode.TIMED_OUT,
-                "Gave up after "
-                    + Deadline.format(timeout)
-                    + "."
-                    + (lastProblem == null ? "" : " " + lastProblem.getMessage()),
+                keeper
+                    .route()
+                    .explain(
+                        queue.name().partition(),
+                        "Gave up after "
+                            + Deadline.format(timeout)
+                            + "."
+                            + (lastProblem == null ? "" : " " + lastProblem.getMessage())),
                 lastProblem));
   }
 
@@ -128,11 +167,24 @@ final class PartitionSender {
     }
   }
 
+  private boolean hasLeft(Lane lane) {
+    return keeper.route().hasLeft(queue.name().partition(), lane.broker());
+  }
+
+  private void leaveLane() {
+    queue.useLane(null);
+    advance();
+  }
+
   private void findOwnerAgain() {
+    if (!troubled) {
+      troubled = true;
+      troubleSinceNanos = System.nanoTime();
+    }
     findingOwner = true;
     queue.useLane(null);
     keeper
-        .refresh()
+        .refresh(troubleSinceNanos)
         .whenComplete(
             (route, failure) -> {
               findingOwner = false;

@@ -52,7 +52,7 @@ final class SendWindow {
     private boolean stored;
     private @Nullable GyreException refusal;
 
-    /** Whether an attempt got no answer, and so may have been stored or may yet be. */
+    /** Whether an attempt got no verdict, and so may have been stored or may yet be. */
     private boolean uncertain;
 
     private Slot(Batch batch) {
@@ -111,8 +111,9 @@ final class SendWindow {
     answered();
   }
 
-  /** The broker says that this attempt stored nothing. */
+  /** The broker says that this attempt stored nothing, or that it cannot tell. */
   void onRefused(Slot slot, GyreException refusal) {
+    slot.uncertain |= refusal.code() == ErrorCode.UNCOMMITTED;
     slot.refusal = refusal;
     halted = true;
     answered();

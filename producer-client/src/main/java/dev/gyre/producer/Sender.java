@@ -4,6 +4,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.Connection;
+import dev.gyre.client.net.EpochProbe;
+import dev.gyre.client.net.RouteKeeper;
 import dev.gyre.protocol.Compression;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
@@ -18,10 +20,15 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 
 /** The I/O thread's side of the producer: it sets partitions going, and keeps the time for them. */
 final class Sender {
   private static final long TICK_MILLIS = 100;
+
+  /** A batch that waits this long raises the question whether its leader has been replaced. */
+  private static final long SUSPICION_NANOS = MILLISECONDS.toNanos(200);
+
   private static final int WAKE_BYTES = PartitionQueue.FULL_BATCH_BYTES;
   private static final SecureRandom RANDOM = new SecureRandom();
 
@@ -40,6 +47,7 @@ final class Sender {
   private final Set<PartitionSender> busy = new HashSet<>();
   private final Map<Connection, Lane> lanes = new HashMap<>();
   private boolean tickScheduled;
+  private long lastProbeNanos = System.nanoTime();
 
   Sender(ClusterLink link, Compression compression, Duration deliveryTimeout, Completer completer) {
     this.link = link;
@@ -75,19 +83,25 @@ final class Sender {
 
   private void wake() {
     wakeScheduled.set(false);
+    takeNotices();
+    scheduleTick();
+  }
+
+  private void takeNotices() {
     noticedBytes.set(0);
     for (PartitionQueue queue; (queue = noticed.poll()) != null; ) {
       PartitionSender partition = partitions.computeIfAbsent(queue, this::newPartitionSender);
       busy.add(partition);
       partition.advance();
     }
-    scheduleTick();
   }
 
   private PartitionSender newPartitionSender(PartitionQueue queue) {
     // Ids are random, so that no broker has to hand them out. 63 bits do not collide.
     var window = new SendWindow(compression, () -> RANDOM.nextLong() >>> 1, completer::settle);
-    return new PartitionSender(queue, window, this::laneOf, completer::settle);
+    var partition = new PartitionSender(queue, window, this::laneOf, completer::settle);
+    partition.keeper().onNewOwners(partition::followRoute);
+    return partition;
   }
 
   private Lane laneOf(Connection connection) {
@@ -106,11 +120,29 @@ final class Sender {
 
   private void tick() {
     tickScheduled = false;
+    // Some are left for a lane's next reply, which a silent broker never sends.
+    takeNotices();
     long nowNanos = System.nanoTime();
     List.copyOf(busy).forEach(partition -> partition.expire(nowNanos, deliveryTimeout));
     busy.removeIf(PartitionSender::isIdle);
+    probeIfHeldUp(nowNanos);
     if (completer.watch(nowNanos) || !busy.isEmpty()) {
       scheduleTick();
+    }
+  }
+
+  private void probeIfHeldUp(long nowNanos) {
+    if (nowNanos - lastProbeNanos < SUSPICION_NANOS) {
+      return;
+    }
+    Set<RouteKeeper> suspect =
+        busy.stream()
+            .filter(partition -> partition.isHeldUpSince(nowNanos - SUSPICION_NANOS))
+            .map(PartitionSender::keeper)
+            .collect(Collectors.toSet());
+    if (!suspect.isEmpty()) {
+      lastProbeNanos = nowNanos;
+      EpochProbe.send(link, suspect);
     }
   }
 }

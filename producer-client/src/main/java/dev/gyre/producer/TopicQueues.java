@@ -73,7 +73,7 @@ final class TopicQueues {
     Route route = keeper.route();
     for (int step = 1; step < queues.length; step++) {
       int partition = (after + step) % queues.length;
-      if (route.owner(partition) != null) {
+      if (route.isOnline(partition)) {
         return partition;
       }
       // No send to it will fail, so nothing else would find out that it is back.

@@ -1,7 +1,7 @@
 package dev.gyre.cli.records;
 
 import dev.gyre.producer.Callback;
-import dev.gyre.protocol.GyreException;
+import dev.gyre.producer.SendException;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +19,7 @@ final class Outcome {
   // Guarded by this.
   private long failed;
   private long firstFailedLine = Long.MAX_VALUE;
-  private @Nullable GyreException firstFailure;
+  private @Nullable SendException firstFailure;
 
   /** The callback for a line that is about to be sent. */
   Callback track(long line) {
@@ -46,8 +46,11 @@ final class Outcome {
       return null;
     }
     // The producer's "Nothing was stored" is about one record, and would read as about all.
-    String why = String.valueOf(firstFailure.getMessage()).replace(" Nothing was stored.", "");
-    if (lastSentLine == firstFailedLine && !why.contains("may have been stored")) {
+    String why =
+        firstFailure.mayBeStored()
+            ? String.valueOf(firstFailure.getMessage())
+            : firstFailure.reason();
+    if (lastSentLine == firstFailedLine && !firstFailure.mayBeStored()) {
       return stoppedAt(firstFailedLine, why);
     }
     return "Line %s: %s %s Of the %s records sent, up to line %s, %s were acknowledged and %s failed."
@@ -72,7 +75,7 @@ final class Outcome {
     return line == 2 ? "Line 1 is stored" : "Lines 1 to " + (line - 1) + " are stored";
   }
 
-  private synchronized void fail(long line, GyreException failure) {
+  private synchronized void fail(long line, SendException failure) {
     failed++;
     if (line < firstFailedLine) {
       firstFailedLine = line;

@@ -3,6 +3,7 @@ package dev.gyre.client.net;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.gyre.client.net.BrokerRota.Contact;
 import dev.gyre.protocol.Address;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
@@ -18,10 +19,8 @@ import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -42,16 +41,13 @@ public final class ClusterLink implements AutoCloseable {
   private final EventLoop loop;
   private final List<Address> seeds;
   private final Map<Line, Connection> connections = new HashMap<>();
+  private final BrokerRota rota;
   private Connection.Pushes pushes = Connection.Pushes.IGNORE;
-
-  /** Whom to ask when any broker will do, the next to ask first. It always has the seeds. */
-  private final ArrayDeque<Address> candidates;
-
   private volatile boolean closed;
 
   private ClusterLink(List<Address> seeds, String name) {
     this.seeds = seeds;
-    candidates = new ArrayDeque<>(seeds);
+    rota = new BrokerRota(seeds, this::contactWith);
     group =
         new MultiThreadIoEventLoopGroup(
             1, new DefaultThreadFactory(name, /* daemon= */ true), NioIoHandler.newFactory());
@@ -98,22 +94,32 @@ public final class ClusterLink implements AutoCloseable {
     return opened.ready();
   }
 
+  /** Asks whichever broker answers. A change goes to one only, which has just been heard from. */
   public <R extends Control> CompletableFuture<R> askAny(Request<R> request) {
-    Address asked = candidates.getFirst();
-    return connection(asked)
-        .thenCompose(
-            connection ->
-                request instanceof Command
-                    ? sendChange(connection, request)
-                    : connection.request(request))
+    if (request instanceof Command) {
+      return canvass(new FetchBrokers()).thenCompose(awake -> sendChange(awake.from(), request));
+    }
+    return canvass(request).thenApply(Canvass.Answer::reply);
+  }
+
+  /** Asks one broker something that any could answer at once, and notes how it does. */
+  <R extends Control> CompletableFuture<R> ask(Address broker, Request<R> request) {
+    rota.onAsked(broker, System.nanoTime());
+    return connection(broker)
+        .thenCompose(connection -> connection.request(request))
         .whenComplete(
             (reply, failure) -> {
+              rota.onSettled(broker);
               if (reply instanceof Metadata metadata) {
-                learn(metadata);
+                rota.learn(Route.addressesOf(metadata).values());
               } else if (failure != null && GyreException.from(failure).code().isPassing()) {
-                askLast(asked);
+                rota.askLast(broker);
               }
             });
+  }
+
+  BrokerRota rota() {
+    return rota;
   }
 
   /** Finds a topic's owners. It fails with {@code UNKNOWN_TOPIC} if there is no such topic. */
@@ -131,24 +137,26 @@ public final class ClusterLink implements AutoCloseable {
                                     .formatted(topic))));
   }
 
-  /** Looks a topic up again, because its route did not work. A re-created topic is unknown. */
-  public CompletableFuture<Route> refresh(Route stale) {
+  /** Looks a topic up again, and merges that into its route. A re-created topic is unknown. */
+  CompletableFuture<Route> refresh(Route stale) {
     String name = stale.topic().name();
-    Address asked = candidates.getFirst();
-    return askAny(new FetchMetadata(List.of(name), false))
+    return canvass(new FetchMetadata(List.of(name), false))
         .thenApply(
-            metadata -> {
-              for (Route fresh : Route.allOf(metadata)) {
-                if (fresh.equals(stale)) {
-                  // This broker may be the one that is behind.
-                  askLast(asked);
-                }
-                if (fresh.topic().id().equals(stale.topic().id())) {
-                  return fresh;
-                }
+            answer -> {
+              Route fresh =
+                  Route.allOf(answer.reply()).stream()
+                      .filter(told -> told.topic().id().equals(stale.topic().id()))
+                      .map(stale::merge)
+                      .findAny()
+                      .orElseThrow(
+                          () ->
+                              new GyreException(
+                                  ErrorCode.UNKNOWN_TOPIC, "Topic " + name + " has been deleted."));
+              if (fresh.epochSum() == stale.epochSum()) {
+                // This broker may be the one that is behind.
+                rota.askLast(answer.from());
               }
-              throw new GyreException(
-                  ErrorCode.UNKNOWN_TOPIC, "Topic " + name + " has been deleted.");
+              return fresh;
             });
   }
 
@@ -208,35 +216,47 @@ public final class ClusterLink implements AutoCloseable {
     group.shutdownGracefully(0, 5, SECONDS).awaitUninterruptibly(5, SECONDS);
   }
 
-  /** A lost reply is no passing fault: a repeat could not tell its own effect from another's. */
-  private static <R extends Control> CompletableFuture<R> sendChange(
-      Connection connection, Request<R> change) {
-    return connection
-        .request(change)
-        .exceptionally(
-            failure -> {
-              GyreException cause = GyreException.from(failure);
-              throw connection.closed().isDone()
-                  ? new GyreException(
-                      ErrorCode.UNANSWERED, String.valueOf(cause.getMessage()), cause)
-                  : cause;
+  /** Whoever answers is asked first next time, so that a client sees its own changes. */
+  private <R extends Control> CompletableFuture<Canvass.Answer<R>> canvass(Request<R> request) {
+    return Canvass.start(loop, rota.inOrder(System.nanoTime()), broker -> ask(broker, request))
+        .thenApply(
+            answer -> {
+              rota.askFirst(answer.from());
+              return answer;
             });
+  }
+
+  /** A lost reply is no passing fault: a repeat could not tell its own effect from another's. */
+  private <R extends Control> CompletableFuture<R> sendChange(Address broker, Request<R> change) {
+    return connection(broker)
+        .thenCompose(
+            connection ->
+                connection
+                    .request(change)
+                    .exceptionally(
+                        failure -> {
+                          GyreException cause = GyreException.from(failure);
+                          if (cause.code().isPassing()) {
+                            rota.askLast(broker);
+                          }
+                          throw connection.closed().isDone()
+                              ? new GyreException(
+                                  ErrorCode.UNANSWERED, String.valueOf(cause.getMessage()), cause)
+                              : cause;
+                        }));
   }
 
   private CompletableFuture<Metadata> greetSeeds() {
     var first = new CompletableFuture<Metadata>();
     var failures = new ArrayList<String>();
     for (Address seed : seeds) {
-      connection(seed)
-          .thenCompose(connection -> connection.request(new FetchBrokers()))
+      ask(seed, new FetchBrokers())
           .whenComplete(
               (metadata, failure) -> {
                 if (failure != null) {
                   failures.add(String.valueOf(GyreException.from(failure).getMessage()));
                 } else if (!first.isDone()) {
-                  candidates.remove(seed);
-                  candidates.addFirst(seed);
-                  learn(metadata);
+                  rota.askFirst(seed);
                   first.complete(metadata);
                 }
                 if (failures.size() == seeds.size()) {
@@ -252,23 +272,17 @@ public final class ClusterLink implements AutoCloseable {
     return first;
   }
 
-  private void learn(Metadata metadata) {
-    var current = new LinkedHashSet<>(seeds);
-    current.addAll(Route.addressesOf(metadata).values());
-    candidates.retainAll(current);
-    candidates.forEach(current::remove);
-    candidates.addAll(current);
+  private Contact contactWith(Address broker) {
+    Connection first = connections.get(new Line(broker, 0));
+    if (first == null) {
+      return Contact.NONE;
+    }
+    return first.ready().isDone() ? Contact.OPEN : Contact.UNGREETED;
   }
 
   private void forget(Line line) {
     connections.remove(line);
-    askLast(line.address());
-  }
-
-  private void askLast(Address address) {
-    if (candidates.remove(address)) {
-      candidates.addLast(address);
-    }
+    rota.onClosed(line.address());
   }
 
   private static GyreException closedFailure() {

@@ -12,6 +12,10 @@ public record Deadline(long nanos, Duration timeout) {
     return new Deadline(System.nanoTime() + bounded.toNanos(), bounded);
   }
 
+  public long startNanos() {
+    return nanos - timeout.toNanos();
+  }
+
   public long remainingNanos() {
     return nanos - System.nanoTime();
   }

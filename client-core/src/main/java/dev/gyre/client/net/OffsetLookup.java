@@ -1,45 +1,52 @@
 package dev.gyre.client.net;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.gyre.protocol.Address;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
-import dev.gyre.protocol.Limits;
 import dev.gyre.protocol.message.Failure;
 import dev.gyre.protocol.message.ListOffsets;
 import dev.gyre.protocol.message.ListOffsets.Offsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Asks the owners of a topic's partitions for their offsets. It blocks. */
 public final class OffsetLookup {
   /** Time for a try that begins just before the deadline, whose cut would hide the real fault. */
   private static final Duration LAST_TRY = Duration.ofSeconds(1);
 
+  private static final Duration ROUND = Duration.ofMillis(BrokerRota.SLOW_MILLIS);
+
+  /** What to ask, as in {@link ListOffsets}. */
+  public record Query(long timestamp, long enoughEnd) {
+    public static final Query TRUE_END = new Query(ListOffsets.NO_TIME, ListOffsets.TRUE_END);
+  }
+
+  private record Progress(Map<Integer, Offsets> answers, boolean open, boolean owed) {}
+
   private final ClusterLink link;
+  private final RollCall rollCall;
 
   public OffsetLookup(ClusterLink link) {
     this.link = link;
+    rollCall = new RollCall(link);
   }
 
   /** The offsets of every partition asked for, or a {@link GyreException}. */
   public Map<Integer, Offsets> require(
-      Route route, Collection<Integer> partitions, long timestamp, Deadline deadline) {
+      RouteKeeper keeper, Collection<Integer> partitions, Query query, Deadline deadline) {
     Map<Integer, Offsets> answers =
-        tryUntil(
-            route,
-            partitions,
-            timestamp,
+        follow(
+            keeper,
+            new OffsetInquiry(link, rollCall, partitions, query),
+            deadline,
             deadline,
             Deadline.after(deadline.timeout().plus(LAST_TRY)));
     answers.forEach(
@@ -49,95 +56,87 @@ public final class OffsetLookup {
             throw new GyreException(
                 failure.code().isPassing() ? ErrorCode.TIMED_OUT : failure.code(),
                 "Cannot find the offsets of %s/%d. %s"
-                    .formatted(route.topic().name(), partition, failure.message()));
+                    .formatted(keeper.route().topic().name(), partition, failure.message()));
           }
         });
     return answers;
   }
 
   /**
-   * An answer for every partition asked for, which for some may be a failure.
+   * An answer for every partition of the topic, which for some may be a failure.
    *
    * @param patience until when a passing failure is retried
-   * @param deadline until when an answer is awaited
+   * @param silence until when an owner's answer is awaited
+   * @param deadline when it throws, because no broker answers at all
    */
   public Map<Integer, Offsets> tryUntil(
-      Route first,
-      Collection<Integer> partitions,
-      long timestamp,
-      Deadline patience,
-      Deadline deadline) {
-    var answers = new TreeMap<Integer, Offsets>();
-    var backoff = new Backoff();
-    Route route = first;
-    List<Integer> open = List.copyOf(partitions);
-    while (true) {
-      Route current = route;
-      List<Integer> asked = open;
-      answers.putAll(link.once(deadline, () -> ask(current, asked, timestamp)));
-      open = asked.stream().filter(partition -> isPassing(answers.get(partition))).toList();
-      if (open.isEmpty() || !backoff.pause(patience)) {
-        return answers;
-      }
-      route = link.retry(deadline, () -> link.refresh(current));
-    }
+      RouteKeeper keeper, Deadline patience, Deadline silence, Deadline deadline) {
+    return follow(keeper, aboutAll(keeper.route()), patience, silence, deadline);
   }
 
   /** Asks about every partition of the topics at once, so silent owners cost one wait in all. */
-  public List<Map<Integer, Offsets>> tryOnce(List<Route> routes, Deadline deadline) {
+  public List<Map<Integer, Offsets>> tryOnce(
+      List<Route> routes, Duration silence, Deadline deadline) {
+    List<OffsetInquiry> inquiries = routes.stream().map(this::aboutAll).toList();
     return link.once(
         deadline,
         () -> {
-          var asked =
-              routes.stream()
-                  .map(route -> ask(route, route.partitionIds(), ListOffsets.NO_TIME))
-                  .toList();
-          return CompletableFuture.allOf(asked.toArray(CompletableFuture<?>[]::new))
-              .thenApply(done -> asked.stream().map(CompletableFuture::join).toList());
-        });
-  }
-
-  private static boolean isPassing(@Nullable Offsets offsets) {
-    Failure failure = requireNonNull(offsets).failure();
-    return failure != null && failure.code().isPassing();
-  }
-
-  private CompletableFuture<Map<Integer, Offsets>> ask(
-      Route route, List<Integer> partitions, long timestamp) {
-    var answers = new HashMap<Integer, Offsets>();
-    var byOwner = new HashMap<Address, List<Integer>>();
-    for (int partition : partitions) {
-      Address owner = route.owner(partition);
-      if (owner == null) {
-        answers.put(partition, Offsets.refused(route.offline(partition)));
-      } else {
-        byOwner.computeIfAbsent(owner, unused -> new ArrayList<>()).add(partition);
-      }
-    }
-    var replies = new ArrayList<CompletableFuture<?>>();
-    byOwner.forEach(
-        (owner, owned) -> {
-          for (int from = 0; from < owned.size(); from += Limits.MAX_PARTS_PER_REQUEST) {
-            List<Integer> some =
-                owned.subList(from, Math.min(owned.size(), from + Limits.MAX_PARTS_PER_REQUEST));
-            var request =
-                new ListOffsets(
-                    some.stream().map(route::ref).toList(), timestamp, ListOffsets.TRUE_END);
-            replies.add(
-                link.connection(owner)
-                    .thenCompose(connection -> connection.request(request))
-                    .thenApply(ListOffsets.Reply::offsets)
-                    .exceptionally(
-                        e ->
-                            Collections.nCopies(
-                                some.size(), Offsets.refused(GyreException.from(e))))
-                    .thenAccept(
-                        offsets ->
-                            IntStream.range(0, some.size())
-                                .forEach(i -> answers.put(some.get(i), offsets.get(i)))));
+          var asked = new ArrayList<CompletableFuture<?>>();
+          for (int i = 0; i < routes.size(); i++) {
+            asked.add(inquiries.get(i).ask(routes.get(i)));
+            inquiries.get(i).callRoll(routes.get(i));
           }
+          return after(
+              CompletableFuture.allOf(asked.toArray(CompletableFuture<?>[]::new)),
+              silence,
+              () ->
+                  IntStream.range(0, routes.size())
+                      .mapToObj(i -> inquiries.get(i).report(routes.get(i)))
+                      .toList());
         });
-    return CompletableFuture.allOf(replies.toArray(CompletableFuture<?>[]::new))
-        .thenApply(done -> answers);
+  }
+
+  private OffsetInquiry aboutAll(Route route) {
+    return new OffsetInquiry(link, rollCall, route.partitionIds(), Query.TRUE_END);
+  }
+
+  /** Between short rounds it looks the route up, since a slow owner may have been replaced. */
+  private Map<Integer, Offsets> follow(
+      RouteKeeper keeper,
+      OffsetInquiry inquiry,
+      Deadline patience,
+      Deadline silence,
+      Deadline deadline) {
+    var backoff = new Backoff();
+    while (true) {
+      Progress progress =
+          link.once(
+              deadline,
+              () -> after(inquiry.ask(keeper.route()), ROUND, () -> endRound(inquiry, keeper)));
+      boolean goesOn =
+          progress.owed ? silence.remainingNanos() > 0 : progress.open && backoff.pause(patience);
+      if (!goesOn) {
+        return progress.answers;
+      }
+      link.retry(deadline, keeper::lookUp);
+    }
+  }
+
+  private static Progress endRound(OffsetInquiry inquiry, RouteKeeper keeper) {
+    inquiry.callRoll(keeper.route());
+    return new Progress(
+        inquiry.report(keeper.route()), !inquiry.open().isEmpty(), inquiry.isOwedAnswers());
+  }
+
+  /** Takes the result on the I/O thread, once the answers are in or the time is up. */
+  private <T> CompletableFuture<T> after(
+      CompletableFuture<Void> answered, Duration limit, Supplier<T> result) {
+    Future<?> timer =
+        link.loop().schedule(() -> answered.complete(null), limit.toNanos(), NANOSECONDS);
+    return answered.thenApply(
+        done -> {
+          timer.cancel(false);
+          return result.get();
+        });
   }
 }

@@ -5,20 +5,37 @@ import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.BrokerInfo;
 import dev.gyre.protocol.message.Metadata;
+import dev.gyre.protocol.message.PartitionInfo;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.TopicInfo;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A topic's partitions and where their owners listen, as one broker told it. */
-public record Route(TopicInfo topic, Map<Integer, Address> brokers) {
+/**
+ * A topic's partitions and where their owners listen.
+ *
+ * @param owners by partition. An address belongs to a leader's epoch, since a broker that returns
+ *     elsewhere leads in a new one.
+ * @param brokers by id: those that were alive at the last lookup
+ */
+public record Route(TopicInfo topic, Map<Integer, Address> owners, Map<Integer, Address> brokers) {
   /** The routes of all the topics in the metadata. */
   public static List<Route> allOf(Metadata metadata) {
     Map<Integer, Address> brokers = addressesOf(metadata);
-    return metadata.topics().stream().map(topic -> new Route(topic, brokers)).toList();
+    return metadata.topics().stream().map(topic -> of(topic, brokers)).toList();
+  }
+
+  private static Route of(TopicInfo topic, Map<Integer, Address> brokers) {
+    var owners = new HashMap<Integer, Address>();
+    for (PartitionInfo partition : topic.partitions()) {
+      owners.compute(partition.id(), (id, none) -> brokers.get(partition.leader()));
+    }
+    return new Route(topic, Map.copyOf(owners), brokers);
   }
 
   static Map<Integer, Address> addressesOf(Metadata metadata) {
@@ -40,14 +57,75 @@ public record Route(TopicInfo topic, Map<Integer, Address> brokers) {
     return new PartitionRef(topic.id(), partition);
   }
 
-  /** Null while the partition is offline. */
+  /** Null while no leader is known. */
   public @Nullable Address owner(int partition) {
-    return brokers.get(topic.partitions().get(partition).leader());
+    return owners.get(partition);
+  }
+
+  /** Whether the last word on the partition was that it has a leader. */
+  public boolean isOnline(int partition) {
+    return owner(partition) != null && partition(partition).offline().isEmpty();
+  }
+
+  /** Whether another broker owns it now. Having no owner does not count: the old one may serve. */
+  public boolean hasLeft(int partition, Address broker) {
+    Address owner = owner(partition);
+    return owner != null && !owner.equals(broker);
   }
 
   /** Says why the partition has no {@link #owner}. */
   public GyreException offline(int partition) {
-    return new GyreException(ErrorCode.UNAVAILABLE, topic.partitions().get(partition).offline());
+    return new GyreException(ErrorCode.UNAVAILABLE, partition(partition).offline());
+  }
+
+  /** Adds to a problem with the partition why it is offline, if it is. */
+  public String explain(int partition, String problem) {
+    String offline = partition(partition).offline();
+    return problem.contains(offline) ? problem : problem + " " + offline;
+  }
+
+  PartitionInfo partition(int partition) {
+    return topic.partitions().get(partition);
+  }
+
+  long epochSum() {
+    return topic.partitions().stream().mapToLong(PartitionInfo::leaderEpoch).sum();
+  }
+
+  /**
+   * Takes in what a broker has just said of the topic. Its view may lag, so no partition goes back
+   * to an older epoch. Nor is an epoch's leader forgotten: one that has lost only its session goes
+   * on serving.
+   */
+  Route merge(Route fresh) {
+    var partitions = new ArrayList<PartitionInfo>();
+    var merged = new HashMap<>(fresh.owners);
+    for (PartitionInfo told : fresh.topic.partitions()) {
+      PartitionInfo known = partition(told.id());
+      boolean sameEpoch = told.leaderEpoch() == known.leaderEpoch();
+      if (told.leaderEpoch() < known.leaderEpoch()
+          || (sameEpoch && fresh.owner(told.id()) == null)) {
+        partitions.add(sameEpoch ? withOffline(known, told.offline()) : known);
+        merged.compute(told.id(), (id, ignored) -> owner(id));
+      } else {
+        partitions.add(told);
+      }
+    }
+    TopicInfo latest = fresh.topic;
+    return new Route(
+        new TopicInfo(
+            latest.name(),
+            latest.id(),
+            latest.maxRecordBytes(),
+            latest.settings(),
+            List.copyOf(partitions)),
+        Map.copyOf(merged),
+        fresh.brokers);
+  }
+
+  private static PartitionInfo withOffline(PartitionInfo info, String offline) {
+    return new PartitionInfo(
+        info.id(), info.leader(), info.leaderEpoch(), info.replicas(), info.inSync(), offline);
   }
 
   /** Throws {@link GyreException} unless the topic has this partition. */

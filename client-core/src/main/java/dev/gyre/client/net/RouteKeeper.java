@@ -1,27 +1,42 @@
 package dev.gyre.client.net;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.gyre.protocol.Address;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps one topic's route, and repairs it for all the partitions that found it stale with one
- * lookup at a time, further and further apart while they keep coming back.
+ * lookup at a time.
  */
 public final class RouteKeeper {
-  /** A lookup this long after the last belongs to a new fault, and starts with a short wait. */
-  private static final long CALM_NANOS = SECONDS.toNanos(1);
+  private static final long SHORTEST_PAUSE_NANOS = MILLISECONDS.toNanos(10);
+  private static final long LONGEST_PAUSE_NANOS = MILLISECONDS.toNanos(250);
+  private static final long NOW_AND_THEN_NANOS = SECONDS.toNanos(1);
+
+  /** A wait for an owner's greeting. It ends in that connection, or in one to a later owner. */
+  private record Dial(
+      int partition, Line line, CompletableFuture<CompletableFuture<Connection>> outcome) {}
 
   private final ClusterLink link;
-  private final Backoff backoff = new Backoff();
+  private final List<Runnable> followers = new ArrayList<>();
+  private final Set<Dial> dials = new LinkedHashSet<>();
+  private final AtomicBoolean lookUpRequested = new AtomicBoolean();
   private volatile Route route;
-  private @Nullable CompletableFuture<Route> refreshing;
-  private volatile long lastRefreshNanos = System.nanoTime();
-  private final AtomicBoolean refreshRequested = new AtomicBoolean();
+  private volatile long lastLookupNanos = System.nanoTime();
+  private @Nullable CompletableFuture<Route> lookup;
+  private @Nullable CompletableFuture<Void> pause;
+  private long pauseEndNanos;
+  private boolean watchingDials;
 
   public RouteKeeper(ClusterLink link, Route route) {
     this.link = link;
@@ -33,40 +48,106 @@ public final class RouteKeeper {
     return route;
   }
 
-  /** A connection to the partition's owner, as far as the route knows. */
+  /** Runs the follower whenever a lookup has changed some partition's owner. */
+  public void onNewOwners(Runnable follower) {
+    followers.add(follower);
+  }
+
+  /** A connection to the partition's owner. If that is slow to greet, it may be to a new one. */
   public CompletableFuture<Connection> connectToOwner(int partition, int line) {
     Address owner = route.owner(partition);
-    return owner == null
-        ? CompletableFuture.failedFuture(route.offline(partition))
-        : link.connection(new Line(owner, line));
+    if (owner == null) {
+      return CompletableFuture.failedFuture(route.offline(partition));
+    }
+    var dial = new Dial(partition, new Line(owner, line), new CompletableFuture<>());
+    CompletableFuture<Connection> ready = link.connection(dial.line);
+    dials.add(dial);
+    ready.whenComplete(
+        (connection, failure) -> {
+          dials.remove(dial);
+          dial.outcome.complete(ready);
+        });
+    watchDials();
+    return dial.outcome.thenCompose(connection -> connection);
   }
 
   /** Looks the topic up again, unless that was done a moment ago. Any thread may ask. */
   public void refreshNowAndThen() {
-    if (System.nanoTime() - lastRefreshNanos > CALM_NANOS && !refreshRequested.getAndSet(true)) {
+    if (System.nanoTime() - lastLookupNanos > NOW_AND_THEN_NANOS
+        && !lookUpRequested.getAndSet(true)) {
       link.loop()
-          .execute(() -> refresh().whenComplete((fresh, failure) -> refreshRequested.set(false)));
+          .execute(() -> lookUp().whenComplete((fresh, failure) -> lookUpRequested.set(false)));
     }
   }
 
-  /** Waits a little, then looks the topic up again. */
-  public CompletableFuture<Route> refresh() {
-    if (refreshing == null || refreshing.isDone()) {
-      if (System.nanoTime() - lastRefreshNanos > CALM_NANOS) {
-        backoff.reset();
-      }
-      var due = new CompletableFuture<Route>();
-      link.loop().schedule(() -> due.complete(route), backoff.nextMillis(), MILLISECONDS);
-      refreshing =
-          due.thenCompose(link::refresh)
+  /**
+   * Waits a little, then looks the topic up again. The caller with the newest trouble sets the
+   * pace, so a partition that has long been offline does not slow another's failover.
+   */
+  public CompletableFuture<Route> refresh(long troubleSinceNanos) {
+    long nowNanos = System.nanoTime();
+    long longest = longestPauseNanos(nowNanos - troubleSinceNanos);
+    long nanos = ThreadLocalRandom.current().nextLong(longest / 2, longest + 1);
+    if (pause == null || pause.isDone()) {
+      pause = new CompletableFuture<>();
+      pauseEndNanos = nowNanos + nanos + 1;
+    }
+    CompletableFuture<Void> shared = pause;
+    if (nowNanos + nanos - pauseEndNanos < 0) {
+      pauseEndNanos = nowNanos + nanos;
+      link.loop().schedule(() -> shared.complete(null), nanos, NANOSECONDS);
+    }
+    return shared.thenCompose(over -> lookUp());
+  }
+
+  /** A pause adds no more than an eighth to the time that a failover has taken. */
+  private static long longestPauseNanos(long troubleNanos) {
+    return Math.max(SHORTEST_PAUSE_NANOS, Math.min(LONGEST_PAUSE_NANOS, troubleNanos / 8));
+  }
+
+  /** Looks the topic up at once, or joins the lookup that is under way. */
+  CompletableFuture<Route> lookUp() {
+    if (lookup == null || lookup.isDone()) {
+      lookup =
+          link.refresh(route)
               .whenComplete(
                   (fresh, failure) -> {
-                    lastRefreshNanos = System.nanoTime();
+                    lastLookupNanos = System.nanoTime();
                     if (failure == null) {
-                      route = fresh;
+                      adopt(fresh);
                     }
                   });
     }
-    return refreshing;
+    return lookup;
+  }
+
+  private void adopt(Route fresh) {
+    boolean sameOwners = fresh.owners().equals(route.owners());
+    route = fresh;
+    if (sameOwners) {
+      return;
+    }
+    for (Dial dial : List.copyOf(dials)) {
+      if (fresh.hasLeft(dial.partition, dial.line.address()) && dials.remove(dial)) {
+        dial.outcome.complete(connectToOwner(dial.partition, dial.line.number()));
+      }
+    }
+    List.copyOf(followers).forEach(Runnable::run);
+  }
+
+  /** A broker that is starting or frozen takes connections, and does not greet. */
+  private void watchDials() {
+    if (!watchingDials && !dials.isEmpty()) {
+      watchingDials = true;
+      link.loop().schedule(this::checkDials, BrokerRota.SLOW_MILLIS, MILLISECONDS);
+    }
+  }
+
+  private void checkDials() {
+    watchingDials = false;
+    if (!dials.isEmpty()) {
+      lookUp();
+      watchDials();
+    }
   }
 }

@@ -140,7 +140,7 @@ class OneBrokerFaultsTest {
   }
 
   @Test
-  void aBatchDamagedOnItsWayIsReportedAndThenReadAgain() throws Exception {
+  void aBatchDamagedOnItsWayIsReadAgain() throws Exception {
     try (var proxy = new Proxy()) {
       String topic = startBehind(proxy, 1);
       try (var producer = cluster.producer().connect()) {
@@ -148,11 +148,10 @@ class OneBrokerFaultsTest {
       }
       proxy.damageOnce.set(true);
       try (var consumer = cluster.consumer().topics(topic).connect()) {
-        assertThatThrownBy(() -> consumer.poll(Duration.ofSeconds(30)))
-            .hasMessageContainingAll("at offset 0", "checksum");
         assertThat(LocalCluster.take(consumer, 1))
             .extracting(Message::value)
             .containsExactly("################");
+        assertThat(proxy.damageOnce).isFalse();
       }
     }
   }
