@@ -3,6 +3,7 @@ package dev.gyre.cli;
 import dev.gyre.broker.settings.Units;
 import dev.gyre.cli.admin.ConfigCommand;
 import dev.gyre.cli.admin.HealthCommand;
+import dev.gyre.cli.admin.RecoverCommand;
 import dev.gyre.cli.admin.RingCommand;
 import dev.gyre.cli.admin.TopicCommand;
 import dev.gyre.cli.bench.BenchCommand;
@@ -52,6 +53,7 @@ public final class Gyre {
           new Subcommand("ring", shell -> new RingCommand(shell)),
           new Subcommand("config", shell -> new ConfigCommand(shell)),
           new Subcommand("health", shell -> new HealthCommand(shell)),
+          new Subcommand("recover", shell -> new RecoverCommand(shell)),
           new Subcommand("log", shell -> new LogCommand(shell)),
           new Subcommand("bench", shell -> new BenchCommand(shell)));
 

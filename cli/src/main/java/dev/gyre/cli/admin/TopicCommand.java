@@ -1,7 +1,5 @@
 package dev.gyre.cli.admin;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.gyre.broker.settings.Units;
 import dev.gyre.cli.shell.CommandException;
 import dev.gyre.cli.shell.JsonOption;
@@ -12,9 +10,7 @@ import dev.gyre.client.Admin;
 import dev.gyre.client.TopicDescription;
 import dev.gyre.client.TopicDescription.Partition;
 import dev.gyre.client.TopicSummary;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +46,8 @@ public final class TopicCommand {
       @Option(
               names = "--replicas",
               paramLabel = "N",
-              description = "Copies of each partition. Only 1 is supported.")
+              description =
+                  "Copies of each partition. Default: the cluster's default-replicas, 3 unless set.")
           @Nullable Integer replicas,
       @Option(names = "--set", paramLabel = "K=V", description = "A topic setting.")
           @Nullable Map<String, String> settings,
@@ -104,30 +101,21 @@ public final class TopicCommand {
   @Command(description = "Delete a topic and all its records.")
   void delete(
       @Parameters(paramLabel = "NAME", description = "The topic.") String name,
-      @Option(
-              names = {"-y", "--yes"},
-              description = "Do not ask. Needed without a terminal.")
-          boolean yes,
+      @Mixin ConfirmOption confirm,
       @Mixin ServerOption server)
       throws IOException {
-    if (!yes && !shell.terminal().getAsBoolean()) {
-      throw CommandException.wrongCall(
-          "Deleting " + name + " cannot be undone, and there is no terminal to ask on. Add --yes.");
-    }
+    confirm.checkPossible(shell, "Deleting " + name);
     try (Admin admin = server.admin()) {
-      if (!yes && !confirmed(admin.describeTopic(name))) {
+      if (!confirm.yes) {
+        // A mistyped name fails here, before the question.
+        admin.describeTopic(name);
+      }
+      if (!confirm.confirms(shell, "Delete topic " + name + " and all its records?")) {
         throw new CommandException("Nothing was deleted.");
       }
       admin.deleteTopic(name);
     }
     shell.note("Deleted topic " + name + ".");
-  }
-
-  private boolean confirmed(TopicDescription topic) throws IOException {
-    shell.note(
-        "Delete topic " + topic.name() + " and all its records? This cannot be undone. [y/N]");
-    String answer = new BufferedReader(new InputStreamReader(shell.in(), UTF_8)).readLine();
-    return answer != null && answer.strip().matches("(?i)y|yes");
   }
 
   private static int count(@Nullable Integer given, String option) {
@@ -162,7 +150,7 @@ public final class TopicCommand {
     return lines;
   }
 
-  private static String known(long value) {
+  static String known(long value) {
     return value < 0 ? "" : Long.toString(value);
   }
 }

@@ -1,0 +1,35 @@
+package dev.gyre.cli.admin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.gyre.cli.shell.CommandException;
+import dev.gyre.cli.shell.Shell;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import picocli.CommandLine.Option;
+
+/** The mixin of a command that cannot be undone. */
+final class ConfirmOption {
+  @Option(
+      names = {"-y", "--yes"},
+      description = "Do not ask. Needed without a terminal.")
+  boolean yes;
+
+  /** Refuses a call that could never be confirmed. The action reads like "Deleting orders". */
+  void checkPossible(Shell shell, String action) {
+    if (!yes && !shell.terminal().getAsBoolean()) {
+      throw CommandException.wrongCall(
+          action + " cannot be undone, and there is no terminal to ask on. Add --yes.");
+    }
+  }
+
+  boolean confirms(Shell shell, String question) throws IOException {
+    if (yes) {
+      return true;
+    }
+    shell.note(question + " This cannot be undone. [y/N]");
+    String answer = new BufferedReader(new InputStreamReader(shell.in(), UTF_8)).readLine();
+    return answer != null && answer.strip().matches("(?i)y|yes");
+  }
+}
