@@ -23,6 +23,8 @@ public final class BareClient {
     } else {
       consume(given.get(1), given.get(2), count);
     }
+    // As the command does. Otherwise the JVM lingers until a library's idle thread has ended.
+    System.exit(0);
   }
 
   private static void produce(String topic, String servers, long count) {
