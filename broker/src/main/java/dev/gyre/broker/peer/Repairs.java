@@ -53,21 +53,9 @@ public final class Repairs implements DamageReports, AutoCloseable {
   }
 
   @Override
-  public GyreException report(PartitionLog log, Segment segment, Exception fault) {
-    GyreException cause =
-        fault instanceof GyreException known
-            ? known
-            : new GyreException(
-                ErrorCode.STORAGE_FAILED,
-                "The broker cannot read its segment: " + fault + ".",
-                fault);
-    if (log.segments().contains(segment) && isHopeless(log, segment, cause)) {
-      return cause;
-    }
-    return new GyreException(
-        ErrorCode.STORAGE_FAILED,
-        cause.getMessage() + " It is being repaired from another replica.",
-        cause);
+  public boolean report(PartitionLog log, Segment segment, GyreException cause) {
+    // A reader may still be in a segment that has been replaced.
+    return !log.segments().contains(segment) || !isHopeless(log, segment, cause);
   }
 
   @Override

@@ -93,6 +93,6 @@ public final class PartitionReader implements AutoCloseable {
     Segment segment = cursor.segment();
     return horizon.hasEnded() || segment == null
         ? Term.notLeader()
-        : damage.report(log, segment, fault);
+        : damage.explain(log, segment, fault);
   }
 }

@@ -1,8 +1,12 @@
 package dev.gyre.broker.replica;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import dev.gyre.broker.log.PartitionLog;
 import dev.gyre.broker.log.Segment;
+import dev.gyre.broker.replication.Answer;
 import dev.gyre.broker.replication.Horizon;
+import dev.gyre.broker.replication.Replicator;
 import dev.gyre.broker.replication.Term;
 import dev.gyre.broker.store.LogStore;
 import dev.gyre.protocol.ErrorCode;
@@ -13,17 +17,24 @@ import dev.gyre.protocol.message.ListOffsets.Offsets;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.Produce.Outcome;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** Lets consumers at committed records and at nothing else, and other brokers at what they need. */
 public final class ReadService {
   /** Bounds the heap that consumers' places take, at some 250 bytes each. */
   private static final int MAX_READERS = 250_000;
+
+  /** Longer than a leader waits for its followers. */
+  private static final int PATIENCE_SECONDS = 3;
 
   private final Semaphore readers = new Semaphore(MAX_READERS);
   private final Replicas replicas;
@@ -46,14 +57,21 @@ public final class ReadService {
   public PartitionReader open(PartitionRef partition, long offset, Runnable onNews) {
     Term term = replicas.term(partition);
     // What an earlier leader showed may not be committed here yet, but it is in the log.
-    return openCounted(logOf(partition), term.committed(), offset, term.written().offset(), onNews);
+    return openCounted(
+        logOf(partition), term.committed(), offset, term.written().offset(), damage, onNews);
   }
 
   /** Opens a reader of what this broker knows to be committed now, whether or not it leads. */
   public PartitionReader openCopy(PartitionRef partition, long offset, Runnable onNews) {
     PartitionLog log = logOf(partition);
     long commit = log.state().knownCommit();
-    return openCounted(log, new Horizon(commit), offset, commit - 1, onNews);
+    // A broker that is itself looking for the batch needs to hear that it is not here.
+    DamageReports bluntly =
+        (damaged, segment, cause) -> {
+          damage.report(damaged, segment, cause);
+          return false;
+        };
+    return openCounted(log, new Horizon(commit), offset, commit - 1, bluntly, onNews);
   }
 
   /** Opens a follower's reader. Consumers cannot crowd it out. */
@@ -88,19 +106,42 @@ public final class ReadService {
 
   private CompletableFuture<List<Outcome>> ends(List<PartitionRef> partitions, long enoughEnd) {
     var ends = new Outcomes(partitions.size());
+    var questions = new ArrayList<Consumer<Replicator>>();
+    for (int i = 0; i < partitions.size(); i++) {
+      PartitionRef partition = partitions.get(i);
+      Answer answer = ends.answerTo(i);
+      try {
+        long known = replicas.term(partition).committed().offset();
+        if (known >= enoughEnd) {
+          answer.give(known);
+        } else if (replicas.isStuck()) {
+          throw stuck();
+        } else {
+          questions.add(replicator -> replicator.confirmEnd(partition, answer));
+        }
+      } catch (GyreException refusal) {
+        answer.refuse(refusal);
+      }
+    }
+    if (questions.isEmpty()) {
+      return ends.all();
+    }
     return replicas
-        .run(
-            replicator -> {
-              for (int i = 0; i < partitions.size(); i++) {
-                Term term = replicator.term(partitions.get(i));
-                if (term != null && term.committed().offset() >= enoughEnd) {
-                  ends.answerTo(i).give(term.committed().offset());
-                } else {
-                  replicator.confirmEnd(partitions.get(i), ends.answerTo(i));
-                }
-              }
-            })
-        .thenCompose(asked -> ends.all());
+        .run(replicator -> questions.forEach(question -> question.accept(replicator)))
+        .thenCompose(asked -> ends.all())
+        .orTimeout(PATIENCE_SECONDS, SECONDS)
+        .exceptionally(
+            failure ->
+                Collections.nCopies(
+                    partitions.size(),
+                    Outcome.refused(
+                        failure instanceof TimeoutException
+                            ? stuck()
+                            : GyreException.from(failure))));
+  }
+
+  private static GyreException stuck() {
+    return new GyreException(ErrorCode.UNAVAILABLE, "Its leader waits for its disk.");
   }
 
   private Offsets offsets(PartitionRef partition, Outcome confirmed, long timestamp) {
@@ -128,14 +169,19 @@ public final class ReadService {
           return found;
         }
       } catch (IOException | GyreException fault) {
-        throw damage.report(log, segment, fault);
+        throw damage.explain(log, segment, fault);
       }
     }
     return OptionalLong.empty();
   }
 
   private PartitionReader openCounted(
-      PartitionLog log, Horizon horizon, long offset, long maxOffset, Runnable onNews) {
+      PartitionLog log,
+      Horizon horizon,
+      long offset,
+      long maxOffset,
+      DamageReports reports,
+      Runnable onNews) {
     if (offset < log.startOffset() || offset > maxOffset) {
       throw new GyreException(
           ErrorCode.OFFSET_OUT_OF_RANGE,
@@ -149,7 +195,7 @@ public final class ReadService {
               + MAX_READERS
               + " pairs of consumer and partition, which is its limit.");
     }
-    return new PartitionReader(log, horizon, offset, damage, onNews, readers::release);
+    return new PartitionReader(log, horizon, offset, reports, onNews, readers::release);
   }
 
   private PartitionLog logOf(PartitionRef partition) {

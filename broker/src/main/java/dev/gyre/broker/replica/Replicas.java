@@ -20,7 +20,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -35,6 +35,8 @@ import org.slf4j.LoggerFactory;
 public final class Replicas implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Replicas.class);
 
+  private static final int STUCK_TICKS = 20;
+
   private final LogStore store;
   private final Cluster cluster;
   private final Replicator replicator;
@@ -43,7 +45,7 @@ public final class Replicas implements AutoCloseable {
       Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "gyre-clock"));
 
   // Neither ticks nor views pile up behind an appender that hangs.
-  private final AtomicBoolean tickQueued = new AtomicBoolean();
+  private final AtomicInteger ticksDue = new AtomicInteger();
   private final AtomicReference<@Nullable ClusterView> queuedView = new AtomicReference<>();
 
   // Owned by the appender thread.
@@ -97,6 +99,11 @@ public final class Replicas implements AutoCloseable {
     return store.tasks().submitBulky(() -> handle(event));
   }
 
+  /** Whether the appender has handled nothing for seconds, so that questions would only pile up. */
+  boolean isStuck() {
+    return ticksDue.get() > STUCK_TICKS;
+  }
+
   /** Throws {@link GyreException} unless this broker leads the partition. */
   Term term(PartitionRef partition) {
     Term term = replicator.term(partition);
@@ -139,12 +146,12 @@ public final class Replicas implements AutoCloseable {
   }
 
   private void tick() {
-    if (!tickQueued.getAndSet(true)) {
+    if (ticksDue.getAndIncrement() == 0) {
       store
           .tasks()
           .execute(
               () -> {
-                tickQueued.set(false);
+                ticksDue.set(0);
                 replicator.onTick();
               });
     }

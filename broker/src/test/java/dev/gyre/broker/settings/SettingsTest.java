@@ -66,7 +66,7 @@ class SettingsTest {
           max-record-size    | 16MB | it takes a size from 1KB to 15MB
           segment-size       | big  | segment-size cannot be "big"
           segmentsize        | 1MB  | Did you mean segment-size?
-          colour             | red  | The settings here are max-record-size, segment-size
+          colour             | red  | The settings here are durability, min-in-sync, max-record-size
           auto-create-topics | true | is a cluster setting. Set it with `gyre config set
           """)
   void explainsABadTopicSetting(String key, String value, String message) {

@@ -12,6 +12,7 @@ import dev.gyre.consumer.Consumer;
 import dev.gyre.consumer.Message;
 import dev.gyre.producer.Producer;
 import dev.gyre.zookeeper.EmbeddedZooKeeper;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,15 +21,17 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.assertj.core.api.ThrowingConsumer;
 
 /** ZooKeeper and brokers in the test's own process, on free loopback ports. */
 final class LocalCluster implements AutoCloseable {
   private final Path root;
   private final Map<String, String> settings;
-  private final EmbeddedZooKeeper zookeeper;
+  private EmbeddedZooKeeper zookeeper;
   private final Map<Integer, Broker> brokers = new TreeMap<>();
   private final AtomicInteger topics = new AtomicInteger();
   private Admin admin;
@@ -64,6 +67,15 @@ final class LocalCluster implements AutoCloseable {
     return brokers.get(id);
   }
 
+  /**
+   * Stops ZooKeeper, and starts it on the same port with its files as they are after the action.
+   */
+  void restartZooKeeper(ThrowingConsumer<Path> onDirectory) throws IOException {
+    zookeeper.close();
+    onDirectory.accept(root.resolve("zookeeper"));
+    zookeeper = EmbeddedZooKeeper.start(root.resolve("zookeeper"), "127.0.0.1", zookeeper.port());
+  }
+
   Path data(int id) {
     return root.resolve("broker-" + id);
   }
@@ -85,9 +97,17 @@ final class LocalCluster implements AutoCloseable {
     return newTopic(partitions, Map.of());
   }
 
+  String newUnreplicatedTopic(int partitions) {
+    return newTopic(partitions, 1, Map.of());
+  }
+
   String newTopic(int partitions, Map<String, String> topicSettings) {
+    return newTopic(partitions, Math.min(3, brokers.size()), topicSettings);
+  }
+
+  String newTopic(int partitions, int replicas, Map<String, String> topicSettings) {
     String name = "topic-" + topics.incrementAndGet();
-    admin().createTopic(name, partitions, Math.min(3, brokers.size()), topicSettings);
+    admin().createTopic(name, partitions, replicas, topicSettings);
     return name;
   }
 
@@ -150,7 +170,11 @@ final class LocalCluster implements AutoCloseable {
     if (admin != null) {
       admin.close();
     }
-    brokers.values().forEach(Broker::close);
+    // Together, so that none hands over to another.
+    brokers.values().stream()
+        .map(broker -> CompletableFuture.runAsync(broker::close, task -> new Thread(task).start()))
+        .toList()
+        .forEach(CompletableFuture::join);
     zookeeper.close();
   }
 }

@@ -193,7 +193,7 @@ class OneBrokerFaultsTest {
   void clientsAreRedirectedWhenTheOwnerReturnsAtAnotherAddress() {
     cluster.start(1);
     cluster.start(2);
-    String topic = cluster.newTopic(4);
+    String topic = cluster.newUnreplicatedTopic(4);
     try (var producer = cluster.producer().connect();
         var consumer = cluster.consumer().topics(topic).connect()) {
       IntStream.range(0, 100).forEach(i -> producer.send(topic, "key-" + i % 20, "" + i));
@@ -246,7 +246,7 @@ class OneBrokerFaultsTest {
   void recordsWithoutKeysAvoidAnOfflinePartitionUntilItIsBack() throws Exception {
     cluster.start(1);
     cluster.start(2);
-    String topic = cluster.newTopic(2);
+    String topic = cluster.newUnreplicatedTopic(2);
     cluster.broker(2).close();
     await().until(() -> cluster.admin().health().brokers().size() == 1);
     try (var producer = cluster.producer().connect()) {

@@ -337,7 +337,7 @@ class RoundTripTest {
 
   @Test
   void aKeysOwnerIsTheBrokerThatStoredIt() {
-    String topic = cluster.newTopic(12);
+    String topic = cluster.newUnreplicatedTopic(12);
     try (var producer = cluster.producer().connect()) {
       KeyOwner owner = cluster.admin().owner(topic, "alice".getBytes(UTF_8));
       assertThat(producer.send(topic, "alice", "v").join().partition())
