@@ -220,7 +220,7 @@ public final class DevCommand extends ServerCommand {
   private void configure(DevDirectory directory, Address broker, int count) throws IOException {
     if (!directory.isSetUp()) {
       clusterSettings.putIfAbsent("auto-create-topics", "true");
-clusterSettings.putIfAbsent("default-replicas", String.valueOf(Math.min(3, count)));
+      clusterSettings.putIfAbsent("default-replicas", String.valueOf(Math.min(3, count)));
     }
     if (!clusterSettings.isEmpty()) {
       try (Admin admin = Admin.connect(broker.toString())) {
