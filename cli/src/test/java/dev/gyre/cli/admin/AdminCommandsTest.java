@@ -20,7 +20,7 @@ class AdminCommandsTest {
     CLUSTER.gyre("topic", "create", "life").exits(1);
     CLUSTER.gyre("topic", "alter", "life", "--set", "max-record-size=2MB").succeeds();
 
-    assertThat(CLUSTER.gyre("topic", "list").succeeds().out()).containsPattern("(?m)^life +12 +1$");
+    assertThat(CLUSTER.gyre("topic", "list").succeeds().out()).containsPattern("(?m)^life +12 +3$");
     assertThat(CLUSTER.gyre("topic", "describe", "life").succeeds().out())
         .contains("segment-size=1MB", "max-record-size=2MB");
 
