@@ -38,6 +38,8 @@ public final class Broker implements AutoCloseable {
   private final Address address;
   private final CompletableFuture<Void> terminated = new CompletableFuture<>();
 
+  private volatile @Nullable GyreException superseded;
+
   // Each is set once it has started.
   private @Nullable DataDirectory directory;
   private @Nullable Cluster cluster;
@@ -138,7 +140,9 @@ public final class Broker implements AutoCloseable {
       fault = e;
     }
     fault = store != null && store.failure().isDone() ? store.failure().join() : fault;
-    if (fault == null) {
+    if (fault == null && superseded != null) {
+      terminated.completeExceptionally(superseded);
+    } else if (fault == null) {
       terminated.complete(null);
     } else {
       terminated.completeExceptionally(
@@ -201,6 +205,11 @@ public final class Broker implements AutoCloseable {
           others.apply(view);
         },
         local::proposals);
+    cluster.whenSuperseded(
+        cause -> {
+          superseded = cause;
+          stopInBackground();
+        });
     listener.serve(
         new Services(
             new AppendService(local), new ReadService(local, store, repairs), local, cluster));
@@ -210,10 +219,14 @@ public final class Broker implements AutoCloseable {
     return new Address(given.host(), given.port().orElse(listener.address().getPort()));
   }
 
-  /** The failing thread is one that closing waits for, so another has to do it. */
   private void stopAfter(Throwable fault) {
     LOG.error(
         "Broker {} is stopping, because it cannot write to {}.", id(), settings.data(), fault);
+    stopInBackground();
+  }
+
+  /** The thread that finds a reason to stop is one that closing waits for. */
+  private void stopInBackground() {
     new Thread(this::close, "gyre-stop").start();
   }
 }

@@ -31,6 +31,12 @@ public record PartitionNode(
     implements Node {
   public static final int NO_LEADER = -1;
 
+  /**
+   * Far more than a backup is likely to lack. Clients and absent replicas may know any of those
+   * epochs.
+   */
+  private static final int FORGOTTEN_CHANGES = 100_000;
+
   /** A new partition. Its logs are empty, so any of its replicas can be given a seat. */
   public static PartitionNode first(
       UUID topic,
@@ -80,8 +86,9 @@ public record PartitionNode(
 
   /** An epoch beyond all that the reports know, whose leader's log is the truth from now on. */
   public PartitionNode ledAfterLoss(BindingNode next, List<Vacancy.Report> reports) {
-    long lastRevision = revision;
-    int lastEpoch = leaderEpoch;
+    int leap = vacancy != null && vacancy.outdated() ? FORGOTTEN_CHANGES : 0;
+    long lastRevision = revision + leap;
+    int lastEpoch = leaderEpoch + leap;
     for (Vacancy.Report report : reports) {
       lastRevision = Math.max(lastRevision, report.seenRevision());
       lastEpoch = Math.max(lastEpoch, report.seenEpoch());

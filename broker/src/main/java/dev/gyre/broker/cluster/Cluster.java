@@ -1,6 +1,7 @@
 package dev.gyre.broker.cluster;
 
 import dev.gyre.broker.controller.Standing;
+import dev.gyre.protocol.GyreException;
 import dev.gyre.zookeeper.Session;
 import dev.gyre.zookeeper.StateMirror;
 import dev.gyre.zookeeper.Write;
@@ -117,6 +118,11 @@ public final class Cluster implements AutoCloseable {
   /** Says that a drop order has been carried out for good. It is stored in the background. */
   public void confirmDrop(UUID topicId) {
     ifJoined(joined -> joined.confirmDrop(topicId));
+  }
+
+  /** Tells the listener if this run loses its id, after which it can do nothing more. */
+  public void whenSuperseded(Consumer<GyreException> listener) {
+    ifJoined(joined -> joined.superseded().thenAccept(listener));
   }
 
   public void wakeProposer() {

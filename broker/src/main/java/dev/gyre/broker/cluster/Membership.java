@@ -32,6 +32,7 @@ final class Membership {
   private final Session session;
   private final Supplier<Set<UUID>> refusing;
   private final CompletableFuture<ClusterView> joined = new CompletableFuture<>();
+  private final CompletableFuture<GyreException> superseded = new CompletableFuture<>();
   private final StateMirror mirror;
   private final Self self;
   private final LatestView latest;
@@ -46,7 +47,6 @@ final class Membership {
 
   // Owned by the cluster thread.
   private long appliedGeneration;
-  private boolean wasCurrent = true;
 
   Membership(
       Session session,
@@ -131,15 +131,14 @@ final class Membership {
   private void apply(Standing standing) {
     ClusterState state = standing.state();
     boolean current = state.isCurrent(self.id(), incarnation);
-    if (wasCurrent && !current) {
-      String message =
-          ("ZooKeeper no longer names this process as broker %d: another took its id, or ZooKeeper"
-                  + " lost data. It leads nothing from now on. Stop it.")
-              .formatted(self.id());
-      LOG.error("{}", message);
-      joined.completeExceptionally(new GyreException(ErrorCode.CLUSTER_MISMATCH, message));
+    if (!current) {
+      superseded.complete(
+          new GyreException(
+              ErrorCode.CLUSTER_MISMATCH,
+              "ZooKeeper no longer names this process as broker %d: another took its id, or ZooKeeper was restored from a backup."
+                  .formatted(self.id())));
+      joined.completeExceptionally(superseded.join());
     }
-    wasCurrent = current;
     var view = new ClusterView(standing, current ? drops.open(state) : Set.of());
     listener.accept(view);
     appliedGeneration = state.generation();
@@ -149,6 +148,10 @@ final class Membership {
   void confirmDrop(UUID topic) {
     drops.confirm(topic);
     viewLoop.wake();
+  }
+
+  CompletableFuture<GyreException> superseded() {
+    return superseded;
   }
 
   void wake() {

@@ -52,7 +52,7 @@ final class TopicRules {
   static void checkReplicas(TopicNode topic, int ringMembers) {
     if (topic.replicas() > ringMembers) {
       throw new GyreException(
-          ErrorCode.INVALID_REQUEST,
+          ErrorCode.LIMIT_EXCEEDED,
           "Cannot create %s with %d replicas: the ring has %d %s. Start more, or accept fewer copies with --replicas %3$d or `gyre config set default-replicas=%3$d`."
               .formatted(
                   topic.name(),

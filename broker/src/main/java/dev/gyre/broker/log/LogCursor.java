@@ -46,13 +46,14 @@ public final class LogCursor {
   }
 
   /**
-   * Whether the rest of the log is short, and in the segment that it is reading. It does not block.
+   * Whether the rest of the log is this short, and in the segment that it is reading. It does not
+   * block.
    */
-  public boolean isNearEnd() {
+  public boolean isWithin(int bytes) {
     long endOffset = log.state().endOffset();
     return segment != null
         && segment.extent().endOffset() >= endOffset
-        && segment.extent().endPosition() - position <= SegmentIndex.INTERVAL_BYTES;
+        && segment.extent().endPosition() - position <= bytes;
   }
 
   /** Whether the next read is of a recent segment, and so waits for no disk. It does not block. */

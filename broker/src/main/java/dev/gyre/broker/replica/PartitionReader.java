@@ -41,9 +41,9 @@ public final class PartitionReader implements AutoCloseable {
     return cursor.offset() < horizon.offset() || horizon.hasEnded();
   }
 
-  /** Whether only a few small batches lie between the reader and the log's end. */
-  public boolean isNearEnd() {
-    return cursor.isNearEnd();
+  /** Whether it is known to be no further than this from the log's end. */
+  public boolean isWithin(int bytes) {
+    return cursor.isWithin(bytes);
   }
 
   public boolean isInRecentSegment() {

@@ -8,7 +8,6 @@ import dev.gyre.protocol.message.StreamEnded;
 import dev.gyre.protocol.wire.Frame;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -28,13 +27,18 @@ final class Pusher {
   /** One is written while the next is read. */
   private static final int MAX_ROUNDS = 2;
 
+  private static final int JUST_WRITTEN_BYTES = 64 << 10;
+
+  /** A stream that is this close to its log's end is keeping up with the producers. */
+  private static final int LIVE_BYTES = 4 << 20;
+
   private final Channel channel;
   private final Outbox outbox;
   private MemoryBudget budget;
   private final Executor readers;
 
   private final Map<Long, Stream> streams = new HashMap<>();
-  private final ArrayDeque<Stream> ready = new ArrayDeque<>();
+  private final Turns<Stream> ready = new Turns<>();
 
   /** Streams that had caught up when a commit came. One sync's commits are taken together. */
   private final Queue<Stream> news = new ConcurrentLinkedQueue<>();
@@ -72,7 +76,6 @@ final class Pusher {
   Pusher(Channel channel, Outbox outbox, MemoryBudget budget, Executor readers) {
     this.channel = channel;
     this.outbox = outbox;
-
     this.budget = budget;
     this.readers = readers;
   }
@@ -131,13 +134,7 @@ final class Pusher {
     if (reading || credit <= 0 || rounds == MAX_ROUNDS) {
       return;
     }
-    var turn = new ArrayList<Stream>();
-    while (turn.size() < Round.MAX_STREAMS && !ready.isEmpty()) {
-      Stream stream = ready.remove();
-      if (!stream.ended) {
-        turn.add(stream);
-      }
-    }
+    List<Stream> turn = ready.take(Round.MAX_STREAMS, stream -> !stream.ended);
     if (!turn.isEmpty()) {
       reading = true;
       rounds++;
@@ -159,8 +156,8 @@ final class Pusher {
     newsScheduled.set(false);
     boolean justWritten = ready.isEmpty();
     for (Stream stream; (stream = news.poll()) != null; ) {
-      ready.add(stream);
-      justWritten &= stream.reader.isNearEnd();
+      ready.add(stream, true);
+      justWritten &= stream.reader.isWithin(JUST_WRITTEN_BYTES);
     }
     push(justWritten);
   }
@@ -169,16 +166,13 @@ final class Pusher {
   private void requeue(Stream stream) {
     stream.queued.set(false);
     if (!stream.ended && stream.reader.isReady() && !stream.queued.getAndSet(true)) {
-      ready.add(stream);
+      ready.add(stream, stream.reader.isWithin(LIVE_BYTES));
     }
   }
 
   private void deliver(Round round) {
     reading = false;
-    List<Stream> skipped = round.skipped();
-    for (int i = skipped.size() - 1; i >= 0; i--) {
-      ready.addFirst(skipped.get(i));
-    }
+    ready.putBack(round.skipped());
     var frames = new ArrayList<Object>();
     for (Round.Read read : round.reads()) {
       Stream stream = read.stream;

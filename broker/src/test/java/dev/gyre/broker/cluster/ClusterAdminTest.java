@@ -62,7 +62,7 @@ class ClusterAdminTest extends ClusterFixture {
     assertRefused(
         admin.createTopic("a", 10_001, 1, Map.of()), ErrorCode.LIMIT_EXCEEDED, "1 to 10000");
     assertRefused(
-        admin.createTopic("a", 1, 3, Map.of()), ErrorCode.INVALID_REQUEST, "the ring has 1 broker");
+        admin.createTopic("a", 1, 3, Map.of()), ErrorCode.LIMIT_EXCEEDED, "the ring has 1 broker");
     assertRefused(admin.createTopic("a", 1, 8, Map.of()), ErrorCode.INVALID_REQUEST, "Use 1 to 7");
     assertRefused(
         admin.createTopic("a", 1, 1, Map.of("min-in-sync", "2")),

@@ -127,7 +127,10 @@ class ServerCommandsTest {
       assertThat(one.awaitReady()).isEqualTo(server);
       assertThat(waiting.succeeds().out()).startsWith("healthy");
       other.awaitReady();
-      gyre("topic", "create", "t", "--partitions", "4", "--server", server).succeeds();
+      assertThat(gyre("topic", "create", "t", "--server", server).exits(1).err())
+          .contains("the ring has 2 brokers", "--replicas 2");
+      gyre("topic", "create", "t", "--partitions", "4", "--replicas", "1", "--server", server)
+          .succeeds();
       assertThat(gyre("ring", "--server", server).succeeds().out())
           .containsPattern("(?m)^7 +variable +1 ");
 

@@ -11,7 +11,11 @@ import dev.gyre.client.Serdes;
 import dev.gyre.consumer.Consumer;
 import dev.gyre.consumer.Message;
 import dev.gyre.producer.Producer;
+import dev.gyre.zookeeper.ClusterState;
 import dev.gyre.zookeeper.EmbeddedZooKeeper;
+import dev.gyre.zookeeper.Session;
+import dev.gyre.zookeeper.StateMirror;
+import dev.gyre.zookeeper.Write;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -23,6 +27,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowingConsumer;
@@ -74,6 +79,14 @@ final class LocalCluster implements AutoCloseable {
     zookeeper.close();
     onDirectory.accept(root.resolve("zookeeper"));
     zookeeper = EmbeddedZooKeeper.start(root.resolve("zookeeper"), "127.0.0.1", zookeeper.port());
+  }
+
+  /** Changes the cluster's state behind the brokers' backs. */
+  void inZooKeeper(Function<ClusterState, Write> change) {
+    try (var session = Session.open(zookeeper.connectString(), Duration.ofSeconds(60))) {
+      assertThat(session.commit(List.of(change.apply(StateMirror.open(session, null).refresh()))))
+          .isTrue();
+    }
   }
 
   Path data(int id) {

@@ -1,5 +1,6 @@
 package dev.gyre.system.clients;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -12,6 +13,7 @@ import dev.gyre.client.TopicDescription.Partition;
 import dev.gyre.consumer.Position;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.batch.RecordBatch;
+import dev.gyre.zookeeper.BindingNode;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
@@ -21,6 +23,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
@@ -168,6 +171,25 @@ class ReplicaFaultsTest {
     cluster.admin().recover(topic, List.of());
     send(20, 30);
     LocalCluster.assertOnceAndInOrder(cluster.readAll(topic), 30);
+  }
+
+  @Test
+  void aBrokerWhoseIdHasGoneToAnotherRunStops() {
+    cluster.inZooKeeper(
+        state -> {
+          var bound = state.bindings().get(1);
+          var usurper =
+              BindingNode.first(
+                  1,
+                  UUID.randomUUID(),
+                  UUID.randomUUID(),
+                  bound.node().peerHost(),
+                  bound.node().peerPort());
+          return bound.replace(usurper.after(bound.node(), null));
+        });
+
+    assertThatThrownBy(() -> cluster.broker(1).terminated().get(60, SECONDS))
+        .hasMessageContaining("no longer names this process as broker 1");
   }
 
   private void start(int broker) {
