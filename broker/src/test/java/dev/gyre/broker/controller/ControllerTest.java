@@ -4,7 +4,10 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gyre.broker.simulation.FakeZooKeeper;
 import dev.gyre.ring.Member;
+import dev.gyre.zookeeper.BindingNode;
+import dev.gyre.zookeeper.ClusterState;
 import dev.gyre.zookeeper.ControllerNode;
 import dev.gyre.zookeeper.DropNode;
 import dev.gyre.zookeeper.PartitionNode;
@@ -16,15 +19,17 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class ControllerTest {
   private static final Duration SESSION = Duration.ofSeconds(6);
 
-  private final FakeStore store = new FakeStore();
-  private final RegistrationNode one = store.start(1, 1);
-  private final RegistrationNode two = store.start(2, 1);
+  private final FakeZooKeeper store = new FakeZooKeeper(UUID.randomUUID());
+  private long session = store.openSession();
+  private final RegistrationNode one = start(1, 1);
+  private final RegistrationNode two = start(2, 1);
   private final Controller first = controllerOf(one);
   private final Controller second = controllerOf(two);
   private long nowNanos;
@@ -39,40 +44,39 @@ class ControllerTest {
   void oneBrokerControlsAndPutsAllOnTheRing() {
     pass(Duration.ofHours(1));
     settle(second);
-    assertThat(store.state().controller().node())
-        .isEqualTo(new ControllerNode(1, 1, one.incarnation()));
-    assertThat(store.state().ring().node().members()).containsExactly(one.member(), two.member());
+    assertThat(state().controller().node()).isEqualTo(new ControllerNode(1, 1, one.incarnation()));
+    assertThat(state().ring().node().members()).containsExactly(one.member(), two.member());
   }
 
   @Test
   void aWeightCountsAtTheFirstJoinOnly() {
-    store.start(2, 5);
-    store.start(3, 2);
+    start(2, 5);
+    start(3, 2);
     settle(first);
-    assertThat(store.state().ring().node().members())
+    assertThat(state().ring().node().members())
         .extracting(Member::weight)
         .containsExactly(1.0, 1.0, 2.0);
   }
 
   @Test
   void newPartitionsGoToLiveMembersOnly() {
-    store.start(3, 1);
+    start(3, 1);
     store.remove(two);
-    TopicNode topic = store.createTopic("orders", 12);
+    TopicNode topic = createTopic("orders", 12);
     settle(first);
     assertThat(leaderCounts(topic)).isEqualTo(Map.of(1, 6L, 3, 6L));
   }
 
   @Test
   void aSuccessorFinishesAHalfPlacedTopicAndTheDeposedControllerCannot() {
-    TopicNode topic = store.createTopic("orders", 1200);
+    TopicNode topic = createTopic("orders", 1200);
     List<List<Write>> planned = decide(first).transactions();
-    store.commit(planned.get(0));
-    assertThat(store.state().isPlaced(topic)).isFalse();
+    commit(planned.get(0));
+    assertThat(state().isPlaced(topic)).isFalse();
 
     store.remove(one);
-    store.commit(decide(second).transactions().get(0));
-    assertThat(planned.subList(1, planned.size())).isNotEmpty().noneMatch(store::commit);
+    commit(decide(second).transactions().get(0));
+    assertThat(planned.subList(1, planned.size())).isNotEmpty().noneMatch(this::commit);
 
     store.put(one);
     settle(second);
@@ -81,10 +85,10 @@ class ControllerTest {
 
   @Test
   void aMissingBrokerIsDeadOnlyOneTimeoutIntoTheControllersSession() {
-    TopicNode topic = store.createTopic("orders", 2);
+    TopicNode topic = createTopic("orders", 2);
     settle(first);
     pass(Duration.ofHours(1));
-    store.session++;
+    session = store.openSession();
     store.remove(two);
 
     assertThat(decide(first)).isEqualTo(new Decision(List.of(), SESSION));
@@ -103,9 +107,9 @@ class ControllerTest {
 
   @Test
   void aRestartedBrokerLeadsInAHigherEpochAtOnce() {
-    TopicNode topic = store.createTopic("orders", 2);
+    TopicNode topic = createTopic("orders", 2);
     settle(first);
-    RegistrationNode again = store.start(2, 1);
+    RegistrationNode again = start(2, 1);
     settle(first);
     assertThat(heldBy(2, topic).leaderIncarnation()).isEqualTo(again.incarnation());
     assertThat(heldBy(2, topic).leaderEpoch()).isEqualTo(1);
@@ -113,50 +117,84 @@ class ControllerTest {
 
   @Test
   void aRestartedControllerResumesAtOnceAndItsOldSelfStaysOut() {
-    RegistrationNode again = store.start(1, 1);
+    RegistrationNode again = start(1, 1);
     settle(controllerOf(again));
     pass(Duration.ofHours(1));
     settle(first);
-    assertThat(store.state().controller().node())
+    assertThat(state().controller().node())
         .isEqualTo(new ControllerNode(2, 1, again.incarnation()));
   }
 
   @Test
   void aBrokerThatIsKeptWaitingDeposesASilentController() {
-    Controller third = controllerOf(store.start(3, 1));
+    Controller third = controllerOf(start(3, 1));
     assertThat(decide(third)).isEqualTo(new Decision(List.of(), Controller.FIRST_PATIENCE));
     pass(Controller.FIRST_PATIENCE);
     settle(third);
-    assertThat(store.state().controller().node().broker()).isEqualTo(3);
-    assertThat(store.state().ring().node().has(3)).isTrue();
+    assertThat(state().controller().node().broker()).isEqualTo(3);
+    assertThat(state().ring().node().has(3)).isTrue();
   }
 
   @Test
   void aDropOrderNamesEveryCopyBeforeAnyNodeGoes() {
-    TopicNode topic = store.createTopic("orders", 1200);
+    TopicNode topic = createTopic("orders", 1200);
     settle(first);
     store.remove(two);
     store.put(topic.with(TopicNode.Stage.DELETED));
 
-    decide(first).transactions().forEach(store::commit);
+    decide(first).transactions().forEach(this::commit);
     var order =
         new DropNode(
             topic.id(),
             List.of(new DropNode.Copy(1, one.directory()), new DropNode.Copy(2, two.directory())));
-    assertThat(store.state().isPlaced(topic)).isTrue();
+    assertThat(state().isPlaced(topic)).isTrue();
     settle(first);
-    assertThat(store.state().drops()).extracting(Stored::node).containsExactly(order);
-    assertThat(store.state().topics()).isEmpty();
-    assertThat(store.state().partitions()).isEmpty();
+    assertThat(state().drops()).extracting(Stored::node).containsExactly(order);
+    assertThat(state().topics()).isEmpty();
+    assertThat(state().partitions()).isEmpty();
   }
 
   @Test
   void aTopicWhoseNodeIsMissingIsNotDropped() {
-    TopicNode topic = store.createTopic("orders", 2);
+    TopicNode topic = createTopic("orders", 2);
     settle(first);
     store.remove(topic);
     pass(Duration.ofHours(1));
     assertThat(decide(first).transactions()).isEmpty();
+  }
+
+  private ClusterState state() {
+    return store.state(session);
+  }
+
+  private boolean commit(List<Write> writes) {
+    return store.commit(session, writes);
+  }
+
+  /** Registers a new incarnation, and leaves any older registration to expire. */
+  private RegistrationNode start(int broker, double weight) {
+    var registration =
+        new RegistrationNode(
+            new Member(broker, "", weight),
+            new UUID(0, broker),
+            UUID.randomUUID(),
+            store.openSession(),
+            "host",
+            1);
+    var binding =
+        BindingNode.first(broker, registration.directory(), registration.incarnation(), "host", 1);
+    Stored<BindingNode> last = state().bindings().get(broker);
+    store.put(last == null ? binding : binding.after(last.node(), null));
+    store.put(registration);
+    return registration;
+  }
+
+  private TopicNode createTopic(String name, int partitions) {
+    var topic =
+        new TopicNode(
+            UUID.randomUUID(), name, partitions, 1, Map.of(), false, TopicNode.Stage.IN_USE);
+    store.put(topic);
+    return topic;
   }
 
   private static Controller controllerOf(RegistrationNode broker) {
@@ -164,13 +202,13 @@ class ControllerTest {
   }
 
   private Decision decide(Controller controller) {
-    return controller.decide(new Standing(store.state(), Set.of()), SESSION, nowNanos);
+    return controller.decide(new Standing(state(), Set.of()), SESSION, nowNanos);
   }
 
   private void settle(Controller controller) {
     for (int round = 0; round < 5; round++) {
       for (List<Write> transaction : decide(controller).transactions()) {
-        assertThat(store.commit(transaction)).isTrue();
+        assertThat(commit(transaction)).isTrue();
       }
     }
     assertThat(decide(controller).transactions()).isEmpty();
@@ -181,12 +219,12 @@ class ControllerTest {
   }
 
   private Map<Integer, Long> leaderCounts(TopicNode topic) {
-    return store.state().partitionsOf(topic).stream()
+    return state().partitionsOf(topic).stream()
         .collect(groupingBy(p -> p.node().leader(), counting()));
   }
 
   private PartitionNode heldBy(int broker, TopicNode topic) {
-    return store.state().partitionsOf(topic).stream()
+    return state().partitionsOf(topic).stream()
         .map(Stored::node)
         .filter(partition -> partition.replicas().contains(broker))
         .findAny()

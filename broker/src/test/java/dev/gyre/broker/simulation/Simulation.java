@@ -1,0 +1,94 @@
+package dev.gyre.broker.simulation;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+
+/** One seed's run: clients work through a time of faults, and then everything has to recover. */
+final class Simulation {
+  private final World world;
+  private final Dice dice;
+  private final List<FakeProducer> producers = new ArrayList<>();
+  private final List<FakeConsumer> consumers = new ArrayList<>();
+  private final List<EndAsker> askers = new ArrayList<>();
+
+  private Simulation(long seed) {
+    dice = new Dice(seed);
+    world = new World(Setup.random(dice), dice);
+  }
+
+  /**
+   * Returns how often it saw each {@link Sight}.
+   *
+   * @param trace takes a line for each step; null for none
+   * @throws AssertionError that says how to replay the run, if a check fails or the logic throws
+   */
+  static long[] run(long seed, Consumer<String> trace) {
+    var simulation = new Simulation(seed);
+    simulation.world.clock.traceTo(trace);
+    try {
+      simulation.run();
+    } catch (Check.Violation | RuntimeException e) {
+      throw new AssertionError(
+          "Seed %d: %s%n  Replay: sim/run --seed %d --trace"
+              .formatted(seed, e instanceof Check.Violation ? e.getMessage() : e, seed),
+          e);
+    }
+    return simulation.world.sights;
+  }
+
+  private void run() {
+    world.clock.note(world.setup::toString);
+    world.machines.forEach(Machine::start);
+    world.histories.forEach(this::addClients);
+    if (dice.chance(0.9)) {
+      world.clock.runUntil(() -> world.histories.get(0).node != null, 10 * world.lag());
+    }
+    long duration = dice.between(2, 8) * world.lag();
+    for (int i = dice.pick(List.of(3, 15, 40, 40)); i > 0; i--) {
+      world.clock.after(dice.upTo(duration), this::work);
+    }
+    var faults = new Faults(world);
+    faults.begin(duration);
+    IntConsumer strike = world.turningPoints;
+    world.turningPoints = strike.andThen(broker -> workSoon());
+    world.clock.run(duration);
+
+    world.turningPoints = broker -> {};
+    faults.heal();
+    world.settle();
+    // A quiet cluster may be one that is stuck.
+    producers.forEach(producer -> producer.produce(1));
+    askers.forEach(EndAsker::ask);
+    world.settle();
+  }
+
+  private void addClients(History history) {
+    for (int i = 0; i < 2; i++) {
+      producers.add(tune(new FakeProducer(world, history, Wires.FIRST_CLIENT + i)));
+    }
+    consumers.add(tune(new FakeConsumer(world, history, Wires.FIRST_CLIENT + dice.between(0, 1))));
+    askers.add(tune(new EndAsker(world, history, Wires.FIRST_CLIENT + dice.between(0, 1))));
+  }
+
+  private <T extends Client> T tune(T client) {
+    client.interval = dice.spread(20 * Clock.MILLI, 200 * Clock.MILLI);
+    client.patience = 30 * world.setup.pace() + dice.spread(world.lag() / 10, 3 * world.lag());
+    return client;
+  }
+
+  private void workSoon() {
+    if (dice.chance(0.3)) {
+      world.clock.after(dice.upTo(10 * world.setup.pace()), this::work);
+    }
+  }
+
+  private void work() {
+    dice.pick(producers).produce(dice.pick(List.of(1, 1, 2, 6)));
+    dice.pick(consumers).wake();
+    if (dice.chance(0.5)) {
+      dice.pick(askers).ask();
+    }
+  }
+}

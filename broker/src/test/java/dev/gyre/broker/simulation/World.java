@@ -1,0 +1,190 @@
+package dev.gyre.broker.simulation;
+
+import dev.gyre.broker.controller.Standing;
+import dev.gyre.broker.replication.Term;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.PartitionRef;
+import dev.gyre.zookeeper.ClusterState;
+import dev.gyre.zookeeper.PartitionNode;
+import dev.gyre.zookeeper.Stored;
+import dev.gyre.zookeeper.TopicNode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntConsumer;
+
+/** A cluster with one topic, and all that surrounds it. It starts with every machine down. */
+final class World {
+  static final GyreException NOT_LEADER = Term.notLeader();
+
+  final Setup setup;
+  final Dice dice;
+  final Clock clock = new Clock();
+  final Latency scheduling;
+  final Latency diskLatency;
+  final Latency zooKeeperLatency;
+  final Wires wires;
+  final FakeNetwork network;
+  final FakeZooKeeper zooKeeper;
+  final List<Machine> machines = new ArrayList<>();
+  final List<History> histories = new ArrayList<>();
+  final List<Client> clients = new ArrayList<>();
+  final long[] sights = new long[Sight.values().length];
+
+  int zooKeeperOutages;
+  double lostWriteChance;
+  double checkpointChance;
+  long nextProducerId;
+
+  /** Told of a broker that is in the middle of an election, a join or a truncation. */
+  IntConsumer turningPoints = broker -> {};
+
+  private TopicNode topic;
+
+  World(Setup setup, Dice dice) {
+    this.setup = setup;
+    this.dice = dice;
+    scheduling = new Latency(dice, dice.spread(setup.pace() / 20, setup.pace() / 2));
+    diskLatency = new Latency(dice, dice.spread(setup.pace() / 2, setup.pace() * 4));
+    zooKeeperLatency = new Latency(dice, dice.spread(setup.pace() / 2, setup.pace() * 2));
+    wires = new Wires(clock, dice, new Latency(dice, setup.pace()));
+    network = new FakeNetwork(wires, 3 * lag());
+    zooKeeper = new FakeZooKeeper(dice.uuid());
+    topic =
+        new TopicNode(
+            dice.uuid(),
+            "orders",
+            setup.partitions(),
+            setup.replicas(),
+            setup.topicSettings(),
+            !setup.syncs(),
+            TopicNode.Stage.IN_USE);
+    for (int id = 1; id <= setup.brokers(); id++) {
+      machines.add(new Machine(this, id));
+    }
+    for (int index = 0; index < setup.partitions(); index++) {
+      histories.add(new History(this, new PartitionRef(topic.id(), index)));
+    }
+    zooKeeper.onChange(this::onChange);
+    zooKeeper.put(topic);
+  }
+
+  Machine machine(int id) {
+    return machines.get(id - 1);
+  }
+
+  TopicNode topic() {
+    return topic;
+  }
+
+  /** What ZooKeeper has now. */
+  ClusterState state() {
+    return zooKeeper.state(0);
+  }
+
+  long lag() {
+    return Clock.micros(setup.lagTimeout());
+  }
+
+  void alterTopic(int minInSync, boolean syncs) {
+    clock.note(() -> "the topic gets min-in-sync %d, syncs %b".formatted(minInSync, syncs));
+    topic = topic.with(setup.with(minInSync, syncs).topicSettings(), !syncs);
+    zooKeeper.put(topic);
+  }
+
+  void count(Sight sight) {
+    sights[sight.ordinal()]++;
+  }
+
+  long seen(Sight sight) {
+    return sights[sight.ordinal()];
+  }
+
+  void onTurningPoint(int broker) {
+    turningPoints.accept(broker);
+  }
+
+  /** Runs until all is as if nothing had ever gone wrong, and has been quiet for a while. */
+  void settle() {
+    // The wait before leadership goes back can have doubled six times.
+    long deadline = clock.now() + 100 * lag();
+    long quietSince = clock.now();
+    long activity = activity();
+    while (clock.now() - quietSince < 3 * lag() / 2) {
+      clients.forEach(Client::wake);
+      clock.run(lag() / 2);
+      String unsettled = unsettled();
+      if (unsettled != null || activity != activity()) {
+        Check.PROGRESS.require(unsettled == null || clock.now() < deadline, () -> unsettled);
+        Check.QUIET_WHEN_IDLE.require(clock.now() < deadline + 10 * lag(), histories::toString);
+        quietSince = clock.now();
+        activity = activity();
+      }
+    }
+  }
+
+  private long activity() {
+    long sum = network.messages + zooKeeper.generation();
+    for (Machine machine : machines) {
+      sum += machine.logs.written();
+    }
+    return sum;
+  }
+
+  /** What is still amiss, or null. */
+  private String unsettled() {
+    for (Machine machine : machines) {
+      if (machine.broker == null || !machine.broker.isServing()) {
+        return "broker " + machine.id + " does not serve";
+      }
+    }
+    for (History history : histories) {
+      PartitionNode node = history.node;
+      if (node == null || node.leader() != node.replicas().get(0)) {
+        return "the preferred broker does not lead partition " + history.partition.partition();
+      }
+      for (int id : node.replicas()) {
+        Machine machine = machine(id);
+        if (!history.isMatchedBy(machine)
+            || !new Standing(state(), Set.of()).isWhole(node, node.seatOf(id))
+            || machine.broker.leads(history.partition) != (id == node.leader())) {
+          return "broker " + id + " is out of step in partition " + node.index();
+        }
+      }
+    }
+    for (Client client : clients) {
+      if (!client.isDone()) {
+        return client.getClass().getSimpleName() + " waits for " + client.partition.partition();
+      }
+    }
+    return null;
+  }
+
+  private void onChange() {
+    ClusterState state = state();
+    clock.note(() -> "ZooKeeper has " + describe(state));
+    state.bindings().forEach((id, stored) -> machine(id).onBinding(stored.node()));
+    for (Stored<PartitionNode> stored : state.partitionsOf(topic)) {
+      History history = histories.get(stored.node().index());
+      if (history.node != stored.node()) {
+        history.onNode(stored.node());
+      }
+    }
+    for (Machine machine : machines) {
+      if (machine.broker != null) {
+        machine.broker.membership.client.onChange();
+      }
+    }
+  }
+
+  private static String describe(ClusterState state) {
+    return "controller %d, registered %s, runs %s"
+        .formatted(
+            state.controller().node().broker(),
+            state.alive().keySet(),
+            state.bindings().values().stream()
+                .map(Stored::node)
+                .map(one -> one.broker() + "#" + one.run() + (one.fit() ? "" : " unfit"))
+                .toList());
+  }
+}
