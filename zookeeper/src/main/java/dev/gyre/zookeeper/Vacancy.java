@@ -14,9 +14,14 @@ public record Vacancy(boolean outdated, boolean lossAccepted, List<Report> repor
   public static final Vacancy PLAIN = new Vacancy(false, false, List.of());
   public static final Vacancy OUTDATED = new Vacancy(true, false, List.of());
 
-  /** Where a replica's log ends, and the latest state of the partition that it has ever seen. */
+  /**
+   * Where a replica's log ends, and the latest state of the partition that it has ever seen.
+   *
+   * @param matchedEpoch the last epoch whose start its log has reached. Unlike the last batch's
+   *     epoch, it shows that old batches were committed later.
+   */
   public record Report(
-      Seat from, int lastEpoch, long endOffset, long seenRevision, int seenEpoch) {}
+      Seat from, int matchedEpoch, long endOffset, long seenRevision, int seenEpoch) {}
 
   /** With this report in place of any earlier one of its broker. */
   public Vacancy with(Report report) {

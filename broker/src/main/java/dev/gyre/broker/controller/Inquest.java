@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Inquest(Standing standing, PartitionNode partition, Vacancy vacancy) {
   private static final Comparator<Vacancy.Report> BY_LENGTH =
-      Comparator.comparingInt(Vacancy.Report::lastEpoch)
+      Comparator.comparingInt(Vacancy.Report::matchedEpoch)
           .thenComparingLong(Vacancy.Report::endOffset);
 
   /** Whether the replicas should say what they hold. */

@@ -111,10 +111,16 @@ public record Standing(ClusterState state, Set<UUID> refusing) {
     return state
         .partitionsAt(TopicNode.Stage.IN_USE)
         .map(Stored::node)
-        .filter(partition -> partition.seatOf(broker) != null && candidate(partition).isPresent())
+        .filter(partition -> partition.seatOf(broker) != null && partition.vacancy() == null)
         .noneMatch(
-            partition ->
-                partition.leader() == broker || partition.inSync().size() > partition.minInSync());
+            partition -> {
+              // Those that are still catching up count too: they are about to take its place.
+              long others =
+                  partition.replicas().stream()
+                      .filter(other -> other != broker && isUsable(other))
+                      .count();
+              return others >= (partition.leader() == broker ? 1 : partition.minInSync());
+            });
   }
 
   TopicNode topicOf(PartitionNode partition) {

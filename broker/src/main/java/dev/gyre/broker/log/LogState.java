@@ -34,7 +34,10 @@ public final class LogState {
     return epochs.endOf(epoch, endOffset);
   }
 
-  /** All before this offset is committed, and more may be. Only checkpoints keep it. */
+  /**
+   * All before this offset is committed, and more may be. It is stored with the next append or
+   * checkpoint.
+   */
   public long knownCommit() {
     return knownCommit;
   }

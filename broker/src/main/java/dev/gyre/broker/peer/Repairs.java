@@ -94,7 +94,7 @@ public final class Repairs implements DamageReports, AutoCloseable {
             segment.baseOffset(),
             segment.endOffset());
       }
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | Error e) {
       hopeless = e instanceof GyreException known && known.code() == ErrorCode.CORRUPT_BATCH;
       LOG.error("Cannot repair {} yet: {}", segment.file(), e.getMessage());
     }

@@ -6,6 +6,7 @@ import dev.gyre.broker.log.PartitionLog;
 import dev.gyre.broker.log.Segment;
 import dev.gyre.broker.log.SegmentBuilder;
 import dev.gyre.broker.log.Span;
+import dev.gyre.broker.replication.Replicator;
 import dev.gyre.broker.store.LogStore;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
@@ -15,6 +16,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -45,7 +47,12 @@ final class SegmentRepair {
 
   /** Throws {@code CORRUPT_BATCH} if some batch is damaged in every copy. */
   void run(List<? extends CopySource> others) throws IOException {
-    endOffset = store.tasks().call(this::seal).join();
+    boolean wasActive = store.tasks().call(this::seal).join();
+    endOffset = damaged.endOffset();
+    if (wasActive) {
+      // Followers hear of a commit a tick late, and serve only what they know to be committed.
+      LockSupport.parkNanos(Replicator.TICK.multipliedBy(2).toNanos());
+    }
     nextOffset = damaged.baseOffset();
     List<CopySource> sources =
         Stream.<CopySource>concat(Stream.of(this::readOwn), others.stream()).toList();
@@ -62,11 +69,12 @@ final class SegmentRepair {
     }
   }
 
-  private long seal() {
-    if (!log.isSealed(damaged)) {
+  private boolean seal() {
+    boolean active = !log.isSealed(damaged);
+    if (active) {
       log.seal();
     }
-    return damaged.endOffset();
+    return active;
   }
 
   /** Reads from each source as far as it gets. */

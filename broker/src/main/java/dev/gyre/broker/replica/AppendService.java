@@ -16,6 +16,11 @@ public final class AppendService {
   /** Bounds how long a small request can keep the caller's thread decompressing. */
   private static final int MAX_EXPANDED_BYTES = 16 << 20;
 
+  /**
+   * Each may open a segment, which takes milliseconds. Ticks and acknowledgements come in between.
+   */
+  private static final int MAX_TASK_PARTS = 64;
+
   private final Replicas replicas;
 
   private final ThreadLocal<BatchValidator> validators =
@@ -60,10 +65,11 @@ public final class AppendService {
         outcomes.answerTo(i).refuse(refusal);
       }
     }
-    return appends.isEmpty()
-        ? outcomes.all()
-        : replicas
-            .runBulky(replicator -> replicator.append(appends))
-            .thenCompose(stored -> outcomes.all());
+    CompletableFuture<?> stored = CompletableFuture.completedFuture(null);
+    for (int from = 0; from < appends.size(); from += MAX_TASK_PARTS) {
+      List<Append> some = appends.subList(from, Math.min(appends.size(), from + MAX_TASK_PARTS));
+      stored = replicas.runBulky(replicator -> replicator.append(some));
+    }
+    return stored.thenCompose(last -> outcomes.all());
   }
 }

@@ -6,6 +6,7 @@ import dev.gyre.broker.log.Segment;
 import dev.gyre.broker.log.Span;
 import dev.gyre.broker.replication.Horizon;
 import dev.gyre.broker.replication.Term;
+import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -38,7 +39,7 @@ public final class PartitionReader implements AutoCloseable {
 
   /** Whether a read would give records, or the news that this broker no longer leads. */
   public boolean isReady() {
-    return cursor.offset() < horizon.offset() || horizon.hasEnded();
+    return cursor.offset() < horizon.offset() || horizon.hasEnded() || horizon.isFixed();
   }
 
   /** Whether it is known to be no further than this from the log's end. */
@@ -63,6 +64,11 @@ public final class PartitionReader implements AutoCloseable {
     }
     if (horizon.hasEnded()) {
       throw Term.notLeader();
+    }
+    if (bytes == 0 && horizon.isFixed()) {
+      throw new GyreException(
+          ErrorCode.OFFSET_OUT_OF_RANGE,
+          "The copy is known to be committed only up to offset " + horizon.offset() + ".");
     }
     return bytes;
   }

@@ -71,7 +71,7 @@ public final class ReadService {
           damage.report(damaged, segment, cause);
           return false;
         };
-    return openCounted(log, new Horizon(commit), offset, commit - 1, bluntly, onNews);
+    return openCounted(log, Horizon.fixedAt(commit), offset, commit - 1, bluntly, onNews);
   }
 
   /** Opens a follower's reader. Consumers cannot crowd it out. */

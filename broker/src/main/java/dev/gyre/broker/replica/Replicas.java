@@ -156,7 +156,7 @@ public final class Replicas implements AutoCloseable {
               });
     }
     boolean wasHung = diskWatch.isHung();
-    diskWatch.onTick(!probe.isDone(), store.durableBytes());
+    diskWatch.onTick(!probe.isDone(), store.progress());
     if (probe.isDone()) {
       probe = store.probe();
     }

@@ -13,6 +13,9 @@ final class Audience {
   /** Twice the partitions of a cluster. */
   private static final int MAX_PARKED = 100_000;
 
+  /** After this long it is asked for a sign of life, in case it has nothing left to say. */
+  private static final int NUDGE_TICKS = 3;
+
   final Downlink downlink;
   final Map<Long, Progress> streams = new LinkedHashMap<>();
 
@@ -22,8 +25,11 @@ final class Audience {
   private final List<StreamOffset> commits = new ArrayList<>();
   private long probed;
   private long echoed;
-  private long probedAtLastTick;
-  private boolean silent;
+
+  /** Whether some message is due from the follower, and for how many ticks none at all has come. */
+  private boolean expecting;
+
+  private int quietTicks;
 
   Audience(Downlink downlink) {
     this.downlink = downlink;
@@ -51,22 +57,33 @@ final class Audience {
   void probe(long round) {
     if (probed < round) {
       probed = round;
+      expect();
       downlink.send(new FromLeader.Probe(round));
     }
   }
 
   void onEcho(long round) {
     echoed = Math.max(echoed, round);
-    silent = false;
+  }
+
+  void expect() {
+    expecting = true;
+  }
+
+  void onHeard() {
+    expecting = false;
+    quietTicks = 0;
   }
 
   boolean hasEchoed(long round) {
     return echoed >= round;
   }
 
-  /** Whether a probe has gone unanswered for a whole tick. */
-  boolean isSilent() {
-    return silent;
+  /**
+   * Silence on one stream counts against all, so that they do not each wait out a timeout in turn.
+   */
+  int quietTicks() {
+    return quietTicks;
   }
 
   void tellCommit(long stream, long offset) {
@@ -74,8 +91,9 @@ final class Audience {
   }
 
   void onTick() {
-    silent = echoed < probedAtLastTick;
-    probedAtLastTick = probed;
+    if (expecting && quietTicks < Integer.MAX_VALUE && ++quietTicks == NUDGE_TICKS) {
+      downlink.send(new FromLeader.Probe(probed));
+    }
     StreamOffset.inChunks(commits, chunk -> downlink.send(new FromLeader.Committed(chunk)));
   }
 }

@@ -38,6 +38,7 @@ final class Follower {
   private boolean accepted;
 
   private long producersFrom;
+  private long epochStart;
 
   Follower(Role role, Runnable onContradiction) {
     partition = role.partition();
@@ -68,6 +69,8 @@ final class Follower {
   void onAccepted(FromLeader.Accepted news) {
     accepted = true;
     producersFrom = news.producersFrom();
+    epochStart = news.epochStart();
+    noteMatch();
   }
 
   /** Returns whether it has truncated, and should ask again. */
@@ -90,10 +93,18 @@ final class Follower {
           return false;
         }
         log.append(batch, settings.segmentBytes(), batch.baseOffset() >= producersFrom);
+        noteMatch();
       }
       return true;
     } catch (GyreException noRoom) {
       return false;
+    }
+  }
+
+  private void noteMatch() {
+    LogState state = log.state();
+    if (state.witness().matchedEpoch() != epoch && state.endOffset() >= epochStart) {
+      log.witness(state.witness().matchedIn(epoch));
     }
   }
 }

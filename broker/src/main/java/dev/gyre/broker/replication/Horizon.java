@@ -9,11 +9,26 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 public final class Horizon {
   private final Set<Runnable> watchers = ConcurrentHashMap.newKeySet();
+  private final boolean fixed;
   private volatile long offset;
   private volatile boolean ended;
 
-  public Horizon(long offset) {
+  Horizon(long offset) {
+    this(offset, false);
+  }
+
+  private Horizon(long offset, boolean fixed) {
     this.offset = offset;
+    this.fixed = fixed;
+  }
+
+  /** One that never moves, so that a reader is finished when it gets there. */
+  public static Horizon fixedAt(long offset) {
+    return new Horizon(offset, true);
+  }
+
+  public boolean isFixed() {
+    return fixed;
   }
 
   public long offset() {

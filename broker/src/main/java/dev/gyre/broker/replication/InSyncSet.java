@@ -99,12 +99,17 @@ final class InSyncSet {
     boolean restless = false;
     for (Progress follower : followers) {
       Audience link = follower.link;
+      if (link != null && follower.reached < endOffset) {
+        link.expect();
+      }
+      int quietTicks = link == null ? 0 : link.quietTicks();
       boolean owes =
           link == null
-              || link.isSilent()
+              || quietTicks > 0
               || follower.reached < endOffset
               || !standing.isRegistered(follower.broker);
-      follower.idleTicks = owes ? Math.min(lagTicks, follower.idleTicks + 1) : 0;
+      follower.idleTicks =
+          owes ? Math.min(lagTicks, Math.max(quietTicks, follower.idleTicks + 1)) : 0;
       follower.lastTicksCommit = commit;
       boolean steady = link != null && follower.idleTicks <= lagTicks / 4 && canLead(follower);
       follower.steadyTicks = steady ? follower.steadyTicks + 1 : 0;
@@ -135,13 +140,13 @@ final class InSyncSet {
     for (Progress follower : followers) {
       boolean plain =
           hasSeat(follower)
-              ? isWhole(follower) && !isGone(follower) && !isDueToLead(follower)
+              ? isWhole(follower.broker) && !isGone(follower) && !isDueToLead(follower)
               : !follower.awaited;
       if (!plain || follower.askedAtVersion != Progress.NOT_ASKED) {
         return next(commit) != null;
       }
     }
-    return false;
+    return !isWhole(stored.node().leader());
   }
 
   /**
@@ -167,15 +172,18 @@ final class InSyncSet {
   private @Nullable PartitionNode next(long commit) {
     PartitionNode node = stored.node();
     var seats = new ArrayList<>(node.inSync());
+    if (!isWhole(node.leader())) {
+      // A change of durability can lapse the seat that it was elected on.
+      seat(seats, standing.seatFor(node.leader()));
+    }
     var gone = new HashSet<Integer>();
     boolean asked = false;
     for (Progress follower : followers) {
       if (follower.awaited
           && mayJoin(follower)
           && follower.reached >= commit
-          && !isWhole(follower)) {
-        seats.removeIf(seat -> seat.broker() == follower.broker);
-        seats.add(new Seat(follower.broker, follower.run));
+          && !isWhole(follower.broker)) {
+        seat(seats, new Seat(follower.broker, follower.run));
       } else if (isGone(follower)) {
         gone.add(follower.broker);
       }
@@ -188,6 +196,11 @@ final class InSyncSet {
     }
     // Even a write that changes nothing settles an earlier one.
     return asked || !kept.equals(node.inSync()) ? node.withInSync(kept, node.minInSync()) : null;
+  }
+
+  private static void seat(List<Seat> seats, Seat fresh) {
+    seats.removeIf(seat -> seat.broker() == fresh.broker());
+    seats.add(fresh);
   }
 
   private Optional<Progress> successor(List<Seat> kept) {
@@ -234,14 +247,14 @@ final class InSyncSet {
   }
 
   private boolean canLead(Progress follower) {
-    return isWhole(follower) && standing.isUsable(follower.broker);
+    return isWhole(follower.broker) && standing.isUsable(follower.broker);
   }
 
   private boolean hasSeat(Progress follower) {
     return stored.node().seatOf(follower.broker) != null;
   }
 
-  private boolean isWhole(Progress follower) {
-    return standing.isWhole(stored.node(), stored.node().seatOf(follower.broker));
+  private boolean isWhole(int broker) {
+    return standing.isWhole(stored.node(), stored.node().seatOf(broker));
   }
 }

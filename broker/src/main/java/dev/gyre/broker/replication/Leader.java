@@ -148,7 +148,8 @@ final class Leader {
     follower.link = link;
     follower.toldCommit = -1;
     link.streams.put(request.stream(), follower);
-    link.downlink.send(new FromLeader.Accepted(request.stream(), state.producersFrom()));
+    link.downlink.send(
+        new FromLeader.Accepted(request.stream(), state.endOf(epoch - 1), state.producersFrom()));
     link.downlink.push(request.stream(), partition, written, request.endOffset());
   }
 

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Routes events to the partitions that this broker leads. One that is idle is never visited. */
 final class Leading {
   private final Logs logs;
+  private final int lagTicks;
   private final Map<PartitionRef, Leader> leaders = new HashMap<>();
   private final Map<PartitionRef, Term> terms = new ConcurrentHashMap<>();
   private final Map<Downlink, Audience> audiences = new LinkedHashMap<>();
@@ -34,7 +35,8 @@ final class Leading {
   private boolean questionsDue;
   private boolean newProposal;
 
-  Leading(Logs logs) {
+  Leading(Logs logs, int lagTicks) {
+    this.lagTicks = lagTicks;
     this.logs = logs;
   }
 
@@ -107,6 +109,10 @@ final class Leading {
 
   void onMessage(Downlink from, FromFollower message) {
     Audience link = audiences.computeIfAbsent(from, Audience::new);
+    if (link.quietTicks() >= lagTicks) {
+      wakeAll(link);
+    }
+    link.onHeard();
     if (message instanceof FromFollower.Reached reached) {
       for (StreamOffset end : reached.ends()) {
         Progress follower = link.streams.get(end.stream());
@@ -147,7 +153,12 @@ final class Leading {
         restless.remove(leader);
       }
     }
-    audiences.values().forEach(Audience::onTick);
+    for (Audience link : audiences.values()) {
+      link.onTick();
+      if (link.quietTicks() == lagTicks) {
+        wakeAll(link);
+      }
+    }
   }
 
   /** Returns whether there is a proposal that there was not at the last call. */
@@ -172,6 +183,10 @@ final class Leading {
         into.add(writes);
       }
     }
+  }
+
+  private void wakeAll(Audience link) {
+    link.streams.values().forEach(follower -> restless.add(follower.leader));
   }
 
   private void onFollow(Audience link, FromFollower.Follow request) {

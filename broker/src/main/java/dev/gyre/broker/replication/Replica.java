@@ -81,6 +81,7 @@ final class Replica {
     if (incarnation.equals(node.leaderIncarnation())) {
       if (leader == null) {
         leader = new Leader(next, lagTicks, handBackTicks(lagTicks));
+        next.log().witness(witnessOf(node).matchedIn(leader.epoch));
         leading.begin(leader);
       }
       leading.update(leader, next);
@@ -125,7 +126,7 @@ final class Replica {
     var report =
         new Vacancy.Report(
             role.standing().seatFor(broker),
-            state.epochs().lastEpoch(),
+            state.witness().matchedEpoch(),
             state.endOffset(),
             state.witness().revision(),
             state.witness().epoch());
@@ -152,11 +153,12 @@ final class Replica {
     return lagTicks << doublings;
   }
 
-  private static Witness witnessOf(PartitionNode node) {
+  private Witness witnessOf(PartitionNode node) {
     UUID incarnation = node.leaderIncarnation();
     return new Witness(
         node.revision(),
         node.leaderEpoch(),
-        incarnation == null ? 0 : incarnation.getLeastSignificantBits());
+        incarnation == null ? 0 : incarnation.getLeastSignificantBits(),
+        role.log().state().witness().matchedEpoch());
   }
 }

@@ -60,7 +60,7 @@ public final class Replicator {
     this.incarnation = incarnation;
     this.lagTicks = (int) lagTimeout.dividedBy(TICK);
     this.logs = logs;
-    leading = new Leading(logs);
+    leading = new Leading(logs, lagTicks);
     following = new Following(logs, () -> requireNonNull(self));
   }
 

@@ -95,7 +95,7 @@ final class Checkpoint {
    *
    * @throws NotWritten if all but the last step is done, and a later checkpoint can take its place
    */
-  void store(DataDirectory directory) throws IOException {
+  void store(DataDirectory directory, Runnable onProgress) throws IOException {
     Disk disk = directory.disk();
     Layout layout = directory.layout();
     for (CopyName name : dropped) {
@@ -104,9 +104,11 @@ final class Checkpoint {
     }
     for (Segment segment : unsynced) {
       disk.force(segment.file());
+      onProgress.run();
     }
     for (Path changed : directories) {
       disk.forceDirectory(changed);
+      onProgress.run();
     }
     sealed.forEach(Segment::saveIndex);
     Path staged;

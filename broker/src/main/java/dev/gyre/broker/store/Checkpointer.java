@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,6 +30,7 @@ final class Checkpointer {
   private volatile JournalPosition storedPosition;
 
   private volatile boolean putOff;
+  private final AtomicLong awaitedSyncs = new AtomicLong();
 
   Checkpointer(DataDirectory directory, Copies copies, Journal journal, Tasks tasks) {
     this.directory = directory;
@@ -91,13 +93,18 @@ final class Checkpointer {
     return !journal.isFull();
   }
 
+  /** How many files it has synced while appends were waiting for it. Any thread may ask. */
+  long awaitedSyncs() {
+    return awaitedSyncs.get();
+  }
+
   ExecutorService thread() {
     return thread;
   }
 
   private void store(Checkpoint checkpoint) {
     try {
-      checkpoint.store(directory);
+      checkpoint.store(directory, () -> awaitedSyncs.addAndGet(journal.isFull() ? 1 : 0));
       journal.release(checkpoint.position());
       storedPosition = checkpoint.position();
       putOff = false;

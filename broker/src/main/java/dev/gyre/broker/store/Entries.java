@@ -5,6 +5,7 @@ import dev.gyre.broker.journal.Journal;
 import dev.gyre.broker.journal.JournalPosition;
 import dev.gyre.broker.journal.JournalReplay;
 import dev.gyre.broker.log.CopyName;
+import dev.gyre.broker.log.PartitionLog;
 import dev.gyre.broker.log.Witness;
 import dev.gyre.protocol.batch.RecordBatch;
 import java.io.ByteArrayOutputStream;
@@ -21,7 +22,7 @@ import java.nio.file.Path;
  *
  * <pre>
  * 1  create    the copy's name
- * 2  append    int64 copy id, int8 whether to remember the producer, int32 segment size,
+ * 2  append    int64 copy id, int64 known commit offset, int8 whether to remember the producer, int32 segment size,
  *              int32 batch length, the stamped batch
  * 3  drop      the copy's name
  * 4  truncate  int64 copy id, int64 the new end offset
@@ -36,7 +37,7 @@ final class Entries {
   private static final byte WITNESS = 5;
 
   private final Journal journal;
-  private final ByteBuffer appendHeader = ByteBuffer.allocate(18);
+  private final ByteBuffer appendHeader = ByteBuffer.allocate(26);
 
   /** What a replay does with each entry. */
   interface Handler {
@@ -45,6 +46,8 @@ final class Entries {
     /** The batch is in direct memory, and valid during the call. */
     default void append(long copyId, RecordBatch batch, int segmentBytes, boolean rememberProducer)
         throws IOException {}
+
+    default void commit(long copyId, long offset) throws IOException {}
 
     default void drop(CopyName name) throws IOException {}
 
@@ -61,12 +64,13 @@ final class Entries {
     write(CREATE, name::write);
   }
 
-  void append(CopyName name, RecordBatch batch, int segmentBytes, boolean rememberProducer) {
+  void append(PartitionLog log, RecordBatch batch, int segmentBytes, boolean rememberProducer) {
     write(
         appendHeader
             .clear()
             .put(APPEND)
-            .putLong(name.id())
+            .putLong(log.name().id())
+            .putLong(log.state().knownCommit())
             .put((byte) (rememberProducer ? 1 : 0))
             .putInt(segmentBytes)
             .putInt(batch.sizeInBytes())
@@ -109,6 +113,7 @@ final class Entries {
           case WITNESS -> handler.witness(in.readLong(), Witness.read(in));
           case APPEND -> {
             long copyId = in.readLong();
+            handler.commit(copyId, in.readLong());
             boolean rememberProducer = in.readBoolean();
             int segmentBytes = in.readInt();
             int length = in.readInt();

@@ -24,7 +24,7 @@ record JournaledLog(PartitionLog log, Entries entries, FreeSpace freeSpace) impl
       throw new UncheckedIOException(e);
     }
     log.append(batch, segmentBytes, rememberProducer, nowNanos);
-    entries.append(log.name(), batch, segmentBytes, rememberProducer);
+    entries.append(log, batch, segmentBytes, rememberProducer);
   }
 
   @Override

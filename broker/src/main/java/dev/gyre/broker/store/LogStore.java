@@ -155,9 +155,9 @@ public final class LogStore implements Logs, Closeable {
     return tasks.submitBulky(journal::sync);
   }
 
-  /** How much the journal has synced. While this rises, the disk is slow at worst. */
-  public long durableBytes() {
-    return journal.durableBytes();
+  /** Rises with each sync that appends wait for. While it does, the disk is slow at worst. */
+  public long progress() {
+    return journal.durableBytes() + checkpointer.awaitedSyncs();
   }
 
   /** Deletes the logs of the topics. It completes when their files are gone for good. */

@@ -45,7 +45,7 @@ final class Recovery implements Entries.Handler {
     }
     Entries.replay(layout.journal(), checkpointed, recovery);
     JournalPosition next = checkpointed.nextRun();
-    new Checkpoint(copies, next).store(directory);
+    new Checkpoint(copies, next).store(directory, () -> {});
     return next;
   }
 
@@ -58,6 +58,11 @@ final class Recovery implements Entries.Handler {
   public void append(long copyId, RecordBatch batch, int segmentBytes, boolean rememberProducer)
       throws IOException {
     copy(copyId).append(batch, segmentBytes, rememberProducer, nowNanos);
+  }
+
+  @Override
+  public void commit(long copyId, long offset) throws IOException {
+    copy(copyId).state().noteCommit(offset);
   }
 
   @Override

@@ -12,16 +12,17 @@ public sealed interface FromLeader extends Control
   /**
    * The follower's log is a prefix of the leader's. Deliveries follow from its end.
    *
+   * @param epochStart where the leader's log ended when its epoch began
    * @param producersFrom the leader has forgotten the producers of the batches before this offset
    */
-  record Accepted(long stream, long producersFrom) implements FromLeader {
+  record Accepted(long stream, long epochStart, long producersFrom) implements FromLeader {
     static Accepted read(FieldReader in) {
-      return new Accepted(in.getLong(), in.getLong());
+      return new Accepted(in.getLong(), in.getLong(), in.getLong());
     }
 
     @Override
     public void write(FieldWriter out) {
-      out.putLong(stream).putLong(producersFrom);
+      out.putLong(stream).putLong(epochStart).putLong(producersFrom);
     }
   }
 

@@ -65,7 +65,7 @@ class MessageCodecTest {
           new FromFollower.Unfollow(1, 2),
           new FromFollower.Reached(List.of(new StreamOffset(1, 2))),
           new FromFollower.Echo(1),
-          new FromLeader.Accepted(1, 2),
+          new FromLeader.Accepted(1, 2, 3),
           new FromLeader.Diverged(1, 2, 3),
           new FromLeader.Committed(List.of(new StreamOffset(1, 2))),
           new FromLeader.Probe(1));
