@@ -1,28 +1,34 @@
 package dev.gyre.system.process;
 
-import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
 /** Brokers, each a process, that keep their ports and directories across restarts. */
-final class Cluster {
+final class Cluster implements Deployment {
   private final Terminal terminal;
   private final String zooKeeper;
+  private final String[] settings;
   private final Map<Integer, Integer> ports = new TreeMap<>();
   private final Map<Integer, Child> brokers = new TreeMap<>();
 
-  /** Starts brokers 1 to {@code size}, and makes them the terminal's default servers. */
-  Cluster(Terminal terminal, String zooKeeper, int size) {
+  /**
+   * Starts brokers 1 to {@code size}, and makes them the terminal's default servers.
+   *
+   * @param settings each as {@code KEY=VALUE}
+   */
+  Cluster(Terminal terminal, String zooKeeper, int size, String... settings) {
     this.terminal = terminal;
     this.zooKeeper = zooKeeper;
+    this.settings = settings;
     for (int id = 1; id <= size; id++) {
       ports.put(id, Ports.free());
-      launch(id);
     }
-    brokers.values().forEach(Child::awaitReady);
+    start(ids());
     terminal.export("GYRE_SERVER", servers());
   }
 
@@ -34,39 +40,66 @@ final class Cluster {
         .awaitReady();
   }
 
-  static Child launchBroker(Terminal terminal, int id, String zooKeeper, Path data, int port) {
-    Path script = Terminal.BIN.resolve("gyre-broker");
-    return terminal.start(
-        script, "--id", id, "--zookeeper", zooKeeper, "--data", data, "--port", port);
+  static Child launchBroker(
+      Terminal terminal, int id, String zooKeeper, Path data, int port, String... settings) {
+    var arguments =
+        new ArrayList<Object>(
+            List.of("--id", id, "--zookeeper", zooKeeper, "--data", data, "--port", port));
+    for (String setting : settings) {
+      arguments.addAll(List.of("--set", setting));
+    }
+    return terminal.start(Terminal.BIN.resolve("gyre-broker"), arguments.toArray());
   }
 
-  /** Starts a broker that is not running, without waiting for it. */
-  Child launch(int id) {
-    brokers.put(id, launchBroker(terminal, id, zooKeeper, data(id), port(id)));
-    return broker(id);
+  /** Starts brokers that are not running, all at once, and waits until they are ready. */
+  void start(List<Integer> ids) {
+    for (int id : ids) {
+      brokers.put(id, launchBroker(terminal, id, zooKeeper, data(id), ports.get(id), settings));
+    }
+    ids.forEach(id -> broker(id).awaitReady());
+  }
+
+  void start(int id) {
+    start(List.of(id));
+  }
+
+  /** Sends SIGKILL with one command, so that none of the brokers has time to miss another. */
+  void kill(List<Integer> ids) {
+    terminal.signal("KILL", ids.stream().map(this::broker).toList());
+    ids.forEach(id -> broker(id).exitsWith(128 + 9));
+  }
+
+  void kill(int id) {
+    kill(List.of(id));
+  }
+
+  /** Removes the directory of a broker that is not running. */
+  void wipe(int id) {
+    assertThat(broker(id).process().isAlive()).isFalse();
+    terminal.start("rm", "-r", data(id)).succeeds();
   }
 
   Child broker(int id) {
     return brokers.get(id);
   }
 
-  List<Integer> ids() {
+  @Override
+  public List<Integer> ids() {
     return List.copyOf(ports.keySet());
   }
 
-  int port(int id) {
-    return ports.get(id);
+  @Override
+  public String address(int id) {
+    return Ports.address(ports.get(id));
   }
 
-  Path data(int id) {
+  @Override
+  public Path data(int id) {
     return terminal.directory().resolve("broker " + id);
   }
 
-  String zooKeeper() {
+  @Override
+  public String zooKeeper() {
     return zooKeeper;
-  }
-
-  String servers() {
-    return ports.values().stream().map(Ports::address).collect(joining(","));
   }
 }

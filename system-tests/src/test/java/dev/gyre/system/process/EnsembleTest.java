@@ -30,9 +30,9 @@ class EnsembleTest extends ProcessTest {
     for (int id : IDS) {
       servers.get(id).kill();
       // A broker's start and a new topic both write to ZooKeeper.
-      cluster.broker(1).kill();
-      cluster.launch(1).awaitReady();
-      try (var traffic = new Traffic(cluster.servers(), "without-" + id)) {
+      cluster.kill(1);
+      cluster.start(1);
+      try (var traffic = new Traffic(cluster, "without-" + id)) {
         traffic.verify();
       }
       servers.put(id, launch(id).awaitReady());

@@ -4,15 +4,19 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Gives the tests of a class one terminal, so that they can share servers. */
+/**
+ * Gives the tests of a class one terminal, so that they can share servers. After a failure its
+ * directory stays, with the servers' logs.
+ */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class ProcessTest {
   Terminal terminal;
 
   @BeforeAll
-  void openTerminal(@TempDir Path directory) {
+  void openTerminal(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory) {
     terminal = new Terminal(directory);
   }
 

@@ -21,7 +21,7 @@ class RefusalTest extends ProcessTest {
     int port = Ports.free();
     Cluster.startZooKeeper(terminal, port);
     cluster = new Cluster(terminal, Ports.address(port), 1);
-    terminal.gyre("topic", "create", "kept", "--partitions", 1).succeeds();
+    terminal.gyre("topic", "create", "kept", "--partitions", 1, "--replicas", 1).succeeds();
     terminal.gyre("produce", "kept").type("precious\n").endInput().succeeds();
   }
 
@@ -66,7 +66,7 @@ class RefusalTest extends ProcessTest {
       assertThat(broker(1, other, cluster.data(1)).refusal()).contains("ZooKeeper", "cluster");
     } finally {
       zooKeeper.kill();
-      cluster.launch(1).awaitReady();
+      cluster.start(1);
     }
     assertRecordIsKept();
   }

@@ -1,94 +1,80 @@
 package dev.gyre.system.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
-import dev.gyre.client.Admin;
-import java.time.Duration;
-import org.junit.jupiter.api.BeforeAll;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Servers die and return under load. No send fails, and no record is lost, repeated or moved. */
-class RestartTest extends ProcessTest {
-  private final int zooKeeperPort = Ports.free();
-  private Child zooKeeper;
-  private Cluster cluster;
-
-  @BeforeAll
-  void startCluster() {
-    zooKeeper = Cluster.startZooKeeper(terminal, zooKeeperPort);
-    cluster = new Cluster(terminal, Ports.address(zooKeeperPort), 3);
+/** Servers end and return. Sessions last a minute, so nothing here can wait for one to expire. */
+class RestartTest extends FaultTest {
+  RestartTest() {
+    super("session-timeout=60s", "lag-timeout=2s");
   }
 
   @Test
-  void killedBrokersLoseNothing() throws Exception {
-    killBrokers("killed", 1);
+  void aKilledBrokerIsReplacedWhileItIsStillRegistered() {
+    int controller = roles.controller();
+    killAndRestart(controller);
+    cluster.othersThan(controller).forEach(this::killAndRestart);
   }
 
+  @Test
+  void killingAllBrokersAtOnceLosesNothing() {
+    cluster.kill(cluster.ids());
+    cluster.start(cluster.ids());
+  }
+
+  @Test
+  void aTerminatedBrokerHandsOverBeforeItExits() {
+    for (int id : cluster.ids()) {
+      cluster.broker(id).stop();
+      assertThat(roles.partitions())
+          .allSatisfy(partition -> assertThat(partition.leader()).isIn(cluster.othersThan(id)));
+      traffic.awaitProgress();
+
+      cluster.start(id);
+      roles.awaitAll("whole in-sync sets", p -> p.inSync().containsAll(p.replicas()));
+    }
+  }
+
+  @Test
+  void brokersOutliveARestartOfZooKeeper() {
+    zooKeeper.stop();
+    traffic.awaitProgress();
+    startZooKeeper();
+  }
+
+  /** No round waits for the last one's brokers to catch up, so kills land on unfinished work. */
   @Test
   @Tag("long")
-  void brokersThatAreKilledAgainAndAgainLoseNothing() throws Exception {
-    killBrokers("killed-often", 5);
-  }
-
-  @Test
-  void aTerminatedBrokerExitsCleanlyAndLosesNothing() throws Exception {
-    try (var traffic = new Traffic(cluster.servers(), "terminated")) {
-      int id = controller();
-      cluster.broker(id).stop();
-      cluster.launch(id).awaitReady();
+  void brokersThatAreKilledAgainAndAgainLoseNothing() {
+    var random = new Random(1);
+    for (int round = 0; round < 10; round++) {
+      int id = cluster.ids().get(random.nextInt(cluster.ids().size()));
+      List<Integer> victims =
+          List.of(List.of(id), cluster.othersThan(id), cluster.ids()).get(round % 3);
+      cluster.kill(victims);
+      cluster.start(victims);
       traffic.awaitProgress();
-      traffic.verify();
     }
   }
 
-  @Test
-  void brokersOutliveARestartOfZooKeeper() throws Exception {
-    try (var traffic = new Traffic(cluster.servers(), "before")) {
-      zooKeeper.stop();
-      traffic.awaitProgress();
-      zooKeeper = Cluster.startZooKeeper(terminal, zooKeeperPort);
-      traffic.awaitProgress();
-      traffic.verify();
-    }
-    // Creating a topic takes a controller, and every broker's watch on ZooKeeper.
-    try (var traffic = new Traffic(cluster.servers(), "after")) {
-      traffic.verify();
-    }
-    assertThat(cluster.ids()).allMatch(id -> cluster.broker(id).process().isAlive());
-  }
+  private void killAndRestart(int id) {
+    Map<Integer, Long> sessions = roles.sessions();
+    assertThat(roles.partitions()).anyMatch(partition -> partition.leader() == id);
 
-  /** Each round kills the controller, then another broker, then all of them at once. */
-  private void killBrokers(String topic, int rounds) throws Exception {
-    try (var traffic = new Traffic(cluster.servers(), topic)) {
-      for (int round = 0; round < rounds; round++) {
-        killAndRestart(traffic, controller());
-        killAndRestart(traffic, controller() % cluster.ids().size() + 1);
-        killAndRestart(traffic, cluster.ids().toArray(Integer[]::new));
-      }
-      traffic.verify();
-    }
-  }
+    cluster.kill(id);
 
-  private void killAndRestart(Traffic traffic, Integer... ids) {
-    for (int id : ids) {
-      cluster.broker(id).kill();
-    }
-    for (int id : ids) {
-      cluster.launch(id);
-    }
-    for (int id : ids) {
-      cluster.broker(id).awaitReady();
-    }
+    roles.awaitReplaced(id);
     traffic.awaitProgress();
-  }
+    // Only its refused port can have told the others.
+    assertThat(roles.sessions()).isEqualTo(sessions);
+    assertThat(roles.controller()).isNotEqualTo(id);
 
-  private int controller() {
-    try (var admin = Admin.connect(cluster.servers())) {
-      return await("a controller")
-          .atMost(Duration.ofMinutes(1))
-          .until(() -> admin.health().controller(), id -> id > 0);
-    }
+    cluster.start(id);
+    traffic.awaitRecovery();
   }
 }

@@ -34,19 +34,22 @@ class RoundTripTest extends ProcessTest {
   }
 
   @Test
-  void everyLineReturnsInItsKeysOrderFromTheBrokerThatTheRingNames() throws IOException {
+  void everyLineReturnsInItsKeysOrderFromTheBrokersThatTheRingNames() throws IOException {
     Path text = keyedLines(Terminal.CHECKOUT, 4 << 20);
 
+    terminal.gyre("topic", "create", "sources", "--replicas", 2).succeeds();
     sendAndReadBack("sources", text);
 
     String key = summarize(text).keySet().iterator().next();
     JsonNode answer =
         new ObjectMapper()
             .readTree(terminal.gyre("ring", "owner", "sources", key, "--json").succeeds().out());
-    int owner = answer.required("owner").asInt();
+    List<Integer> replicas =
+        answer.required("replicas").valueStream().map(JsonNode::asInt).toList();
+    assertThat(replicas).hasSize(2).contains(answer.required("owner").asInt());
     for (int id : cluster.ids()) {
       List<String> holders = partitionsThatHold(id, "sources", key);
-      if (id == owner) {
+      if (replicas.contains(id)) {
         assertThat(holders).containsExactly("sources-" + answer.required("partition").asInt());
       } else {
         assertThat(holders).isEmpty();
@@ -61,6 +64,7 @@ class RoundTripTest extends ProcessTest {
     Path archive = Path.of(System.getenv().getOrDefault("GYRE_TEST_SOURCES", own));
     assumeTrue(Files.exists(archive), "Set GYRE_TEST_SOURCES to the lib/src.zip of a JDK.");
 
+    createTopic("jdk", 12);
     try (var zip = FileSystems.newFileSystem(archive)) {
       sendAndReadBack("jdk", keyedLines(zip.getPath("/"), 200 << 20));
     }
@@ -98,7 +102,6 @@ class RoundTripTest extends ProcessTest {
   }
 
   private void sendAndReadBack(String topic, Path text) throws IOException {
-    createTopic(topic, 12);
     terminal.gyre("produce", topic, "--key-separator", "|", "--file", text).succeeds();
     Child consume =
         terminal.gyre("consume", topic, "--key-separator", "|", "--until-end").succeeds();

@@ -1,5 +1,7 @@
 package dev.gyre.system.process;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -45,6 +47,17 @@ final class Terminal implements AutoCloseable {
   /** Starts a line of bash, which fails if any command of a pipe does. */
   Child shell(String line) {
     return start("bash", "-o", "pipefail", "-c", line);
+  }
+
+  /** Sends a signal, named as for {@code kill}, to children that have to be running. */
+  void signal(String name, List<Child> targets) {
+    var line = new StringBuilder("kill -" + name);
+    for (Child target : targets) {
+      // The id of a process that has ended may be a stranger's by now.
+      assertThat(target.process().isAlive()).as(target::toString).isTrue();
+      line.append(' ').append(target.process().pid());
+    }
+    shell(line.toString()).succeeds();
   }
 
   Child start(Object program, Object... arguments) {

@@ -1,132 +1,204 @@
 package dev.gyre.system.process;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.gyre.client.Admin;
 import dev.gyre.client.Serdes;
+import dev.gyre.client.TopicPartition;
 import dev.gyre.consumer.Consumer;
-import dev.gyre.consumer.Message;
+import dev.gyre.consumer.Position;
 import dev.gyre.producer.Producer;
-import dev.gyre.producer.Receipt;
+import dev.gyre.protocol.message.PartitionRef;
+import dev.gyre.system.process.History.Entry;
+import dev.gyre.system.process.History.Place;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLongArray;
-import java.util.stream.IntStream;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
-/** A producer of numbered, keyed records, and a consumer that reads along, each on its thread. */
+/**
+ * Records a {@link History} on a new topic that every broker holds. Two producers, a consumer that
+ * reads along and an observer for each broker have a thread each.
+ */
 final class Traffic implements AutoCloseable {
-  private static final int PARTITIONS = 6;
+  static final List<Integer> PARTITIONS = List.of(0, 1, 2, 3, 4, 5);
+
+  private static final int PRODUCERS = 2;
   private static final int KEYS = 101;
-  private static final int BURST = 10;
-  private static final int MAX_RECORDS = 2_000_000;
+  private static final int BURST = 5;
   private static final String PADDING = " ".repeat(200);
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
 
-  /** What the consumer saw of one record. */
-  private record Sighting(int number, String key, Receipt place) {}
-
-  private final String servers;
+  private final Deployment cluster;
   private final String topic;
-  private final ExecutorService threads = Executors.newFixedThreadPool(2);
-  private final AtomicLongArray readPerPartition = new AtomicLongArray(PARTITIONS);
-  private final Future<List<Receipt>> sent;
-  private final Future<List<Sighting>> read;
-  private volatile boolean sending = true;
+  private final UUID topicId;
+  private final Roles roles;
+  private final History history = new History();
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final List<Future<?>> producers = new ArrayList<>();
+  private final List<Future<?>> readers = new ArrayList<>();
 
-  Traffic(String servers, String topic) {
-    this.servers = servers;
+  /** By partition, the last record that the tailing consumer got. */
+  private final Map<Integer, Entry> tail = new ConcurrentHashMap<>();
+
+  private volatile boolean sending;
+  private volatile boolean reading;
+
+  /** Returns once records flow through a settled cluster. */
+  Traffic(Deployment cluster, String topic) {
+    this.cluster = cluster;
     this.topic = topic;
-    try (var admin = Admin.connect(servers)) {
-      admin.createTopic(topic, PARTITIONS);
+    try (var admin = Admin.connect(cluster.servers())) {
+      admin.createTopic(topic, PARTITIONS.size(), cluster.ids().size(), Map.of());
+      topicId = admin.describeTopic(topic).id();
     }
-    sent = threads.submit(this::send);
-    read = threads.submit(this::readAll);
+    roles = new Roles(cluster, topic);
+    start();
+    awaitRecovery();
+  }
+
+  static Entry entry(int partition, long offset, String key, String value) {
+    return new Entry(new Place(partition, offset), key, Integer.parseInt(value.strip()));
+  }
+
+  Roles roles() {
+    return roles;
+  }
+
+  /** Connects new clients. After a {@link #stop}, the consumer goes on where it was. */
+  void start() {
+    sending = true;
+    reading = true;
+    for (int producer = 0; producer < PRODUCERS; producer++) {
+      String keyPrefix = "producer-" + producer + "-key-";
+      producers.add(spawn(() -> send(keyPrefix)));
+    }
+    readers.add(spawn(() -> consume("the tailing consumer", tail, () -> reading)));
+    cluster.ids().forEach(id -> readers.add(spawn(() -> observe(id))));
+  }
+
+  /** Waits for every send's outcome and for the consumer to catch up, and closes the clients. */
+  void stop() throws Exception {
+    sending = false;
+    join(producers);
+    reading = false;
+    join(readers);
+  }
+
+  /** Waits until every partition has delivered a record that was sent after this call. */
+  void awaitProgress() {
+    awaitProgress(PARTITIONS);
+  }
+
+  void awaitProgress(List<Integer> partitions) {
+    int mark = mark();
+    Patience.await("progress on partitions " + partitions)
+        .failFast(this::rethrowFailure)
+        .until(() -> progressSince(mark), advanced -> advanced.containsAll(partitions));
+  }
+
+  /** Demands progress again and again, for at least this long. */
+  void keepFlowing(List<Integer> partitions, Duration time) {
+    long start = System.nanoTime();
+    while (System.nanoTime() - start < time.toNanos()) {
+      awaitProgress(partitions);
+    }
+    awaitProgress(partitions);
+  }
+
+  /** The number of the next send. */
+  int mark() {
+    return history.sendCount();
+  }
+
+  /** The partitions that have delivered a record which was sent after the mark. */
+  List<Integer> progressSince(int mark) {
+    return PARTITIONS.stream()
+        .filter(partition -> tail.containsKey(partition) && tail.get(partition).number() >= mark)
+        .toList();
+  }
+
+  /** Waits until records flow, all replicas are in sync, and the preferred ones lead. */
+  void awaitRecovery() {
+    awaitProgress();
+    roles.awaitSettled();
     awaitProgress();
   }
 
-  /** Waits until every partition has delivered records that were sent after this call. */
-  void awaitProgress() {
-    long[] before = new long[PARTITIONS];
-    try (var admin = Admin.connect(servers)) {
-      await().atMost(PATIENCE).ignoreExceptions().until(() -> admin.health().isHealthy());
-      admin.describeTopic(topic).partitions().forEach(p -> before[p.id()] = p.endOffset());
-    }
-    await("progress on every partition")
-        .atMost(PATIENCE)
-        .failFast(this::rethrowFailure)
-        .until(
-            () ->
-                IntStream.range(0, PARTITIONS).allMatch(p -> readPerPartition.get(p) > before[p]));
-  }
-
-  /** Stops sending, and checks what was read along and what a new consumer finds. */
+  /** Ends the history with what a new consumer and each directory hold, and checks it. */
   void verify() throws Exception {
-    sending = false;
-    List<Receipt> receipts = sent.get();
-    check(read.get(PATIENCE.toSeconds(), TimeUnit.SECONDS), receipts);
-    check(readAll(), receipts);
+    awaitRecovery();
+    stop();
+    roles.awaitSettled();
+    join(List.of(spawn(() -> consume("a new consumer", new ConcurrentHashMap<>(), () -> false))));
+    for (int id : cluster.ids()) {
+      StoredLog log = StoredLog.read(cluster.data(id), topic);
+      history.read("the directory of broker " + id, log.entries());
+      history.stored(id, log.checksums());
+    }
+    assertThat(HistoryChecker.check(history)).isEmpty();
   }
 
   @Override
   public void close() {
     sending = false;
+    reading = false;
     threads.shutdownNow();
+    roles.close();
   }
 
-  private void rethrowFailure() throws Exception {
-    for (Future<?> thread : List.of(sent, read)) {
-      if (thread.isDone()) {
-        thread.get();
-      }
-    }
-  }
-
-  private static void check(List<Sighting> sightings, List<Receipt> receipts) {
-    var lastOfKey = new HashMap<String, Integer>();
-    for (Sighting seen : sightings) {
-      int expected = lastOfKey.merge(seen.key(), seen.number() % KEYS, (last, n) -> last + KEYS);
-      assertThat(seen).isEqualTo(new Sighting(expected, key(expected), receipts.get(expected)));
-    }
-    assertThat(sightings.size()).isEqualTo(receipts.size());
-  }
-
-  private List<Receipt> send() throws InterruptedException {
-    var receipts = new ArrayList<CompletableFuture<Receipt>>();
-    try (var producer = Producer.builder(servers, Serdes.string(), Serdes.string()).connect()) {
-      for (int number = 0; sending && number < MAX_RECORDS; number++) {
-        receipts.add(producer.send(topic, key(number), number + PADDING));
-        if (number % BURST == 0) {
-          // Keeps requests in flight at all times, and leaves a restarting broker some CPU.
-          Thread.sleep(1);
+  private void send(String keyPrefix) throws InterruptedException {
+    try (var producer =
+        Producer.builder(cluster.servers(), Serdes.string(), Serdes.string()).connect()) {
+      for (int count = 0; sending; count++) {
+        String key = keyPrefix + count % KEYS;
+        int number = history.sending(key);
+        producer.send(
+            topic,
+            key,
+            number + PADDING,
+            (receipt, failure) -> {
+              if (failure == null) {
+                history.acknowledged(number, new Place(receipt.partition(), receipt.offset()));
+              } else {
+                history.failed(number, failure.getMessage());
+              }
+            });
+        if (count % BURST == 0) {
+          // Keeps requests in flight nearly always, and leaves a restarting broker some CPU.
+          Thread.sleep(4);
         }
       }
     }
-    return receipts.stream().map(CompletableFuture::join).toList();
   }
 
-  /** Reads until the producer has finished and every partition is at its end. */
-  private List<Sighting> readAll() {
-    var sightings = new ArrayList<Sighting>();
+  /** Reads on from the given records while more may come, and then to the partitions' ends. */
+  private void consume(String reader, Map<Integer, Entry> last, BooleanSupplier moreMayCome) {
     try (var consumer =
-        Consumer.builder(servers, Serdes.string(), Serdes.string()).topics(topic).connect()) {
-      while (!sent.isDone() || !isAtEnd(consumer)) {
-        for (Message<String, String> message : consumer.poll(Duration.ofMillis(100))) {
-          var place = new Receipt(topic, message.partition(), message.offset());
-          int number = Integer.parseInt(message.value().strip());
-          sightings.add(new Sighting(number, message.key(), place));
-          readPerPartition.set(message.partition(), message.offset() + 1);
-        }
-      }
+        Consumer.builder(cluster.servers(), Serdes.string(), Serdes.string())
+            .topics(topic)
+            .connect()) {
+      last.forEach(
+          (partition, entry) ->
+              consumer.seek(
+                  new TopicPartition(topic, partition),
+                  Position.offset(entry.place().offset() + 1)));
+      do {
+        List<Entry> entries =
+            consumer.poll(Duration.ofMillis(50)).stream()
+                .map(m -> entry(m.partition(), m.offset(), m.key(), m.value()))
+                .toList();
+        history.read(reader, entries);
+        entries.forEach(entry -> last.put(entry.place().partition(), entry));
+      } while (moreMayCome.getAsBoolean() || !isAtEnd(consumer));
     }
-    return sightings;
   }
 
   private static boolean isAtEnd(Consumer<?, ?> consumer) {
@@ -134,7 +206,35 @@ final class Traffic implements AutoCloseable {
         .allMatch(end -> consumer.position(end.getKey()) >= end.getValue());
   }
 
-  private static String key(int number) {
-    return "key-" + number % KEYS;
+  private void observe(int broker) throws InterruptedException {
+    var partitions = PARTITIONS.stream().map(index -> new PartitionRef(topicId, index)).toList();
+    try (var observer = new EndObserver(cluster, broker, partitions, history)) {
+      while (reading) {
+        observer.observe();
+        Thread.sleep(20);
+      }
+    }
+  }
+
+  private interface Job {
+    void run() throws InterruptedException;
+  }
+
+  private Future<?> spawn(Job job) {
+    return threads.submit(
+        () -> {
+          job.run();
+          return job;
+        });
+  }
+
+  private static void join(List<Future<?>> jobs) throws Exception {
+    for (Future<?> job : jobs) {
+      job.get(Patience.LIMIT.toSeconds(), SECONDS);
+    }
+  }
+
+  private void rethrowFailure() throws Exception {
+    join(Stream.concat(producers.stream(), readers.stream()).filter(Future::isDone).toList());
   }
 }
