@@ -59,8 +59,12 @@ final class Machine {
 
   /** Nobody is told. Mostly, all that was not synced is lost. */
   void cutPower() {
+    cutPower(world.dice.chance(0.7) ? 0 : world.dice.upTo(logs.written() - logs.durable()));
+  }
+
+  void cutPower(long keptEntries) {
     note("loses power");
-    crash(world.dice.chance(0.7) ? 0 : world.dice.upTo(logs.written() - logs.durable()));
+    crash(keptEntries);
     world.network.powerOff(id);
     restartIfWanted();
   }

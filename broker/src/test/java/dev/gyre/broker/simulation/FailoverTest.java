@@ -1,0 +1,61 @@
+package dev.gyre.broker.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gyre.zookeeper.PartitionNode;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** When leadership and seats should move, and when they should not. */
+class FailoverTest extends Story {
+  /** A session can have been silent for a third of its timeout when the pause begins. */
+  @ParameterizedTest
+  @CsvSource({"6, 3900", "10, 4800"})
+  void pausesShorterThanTheLagTimeoutCauseNoWriteToZooKeeper(int sessionSeconds, int pauseMillis) {
+    begin(Setup.DEFAULT.withSessionTimeout(Duration.ofSeconds(sessionSeconds)));
+    long generation = world.zooKeeper.generation();
+    for (Machine machine : List.of(a, b, c, c, a, a, b)) {
+      write(1);
+      Runnable resume = machine.pause();
+      producer.produce(5);
+      asker.ask();
+      pass(pauseMillis);
+      resume.run();
+      until(producer::isDone);
+    }
+    recover();
+    assertThat(world.zooKeeper.generation()).isEqualTo(generation);
+  }
+
+  @Test
+  void allSessionsExpiringAtOnceStopNoPartitionAndChangeNoLeader() {
+    PartitionNode before = history.node;
+    world.zooKeeperOutages++;
+    world.machines.forEach(machine -> machine.broker.membership.client.expire());
+    for (int second = 0; second < 60; second++) {
+      producer.produce(1);
+      pass(1_000);
+      assertThat(producer.isDone()).isTrue();
+    }
+    Runnable mend = cut(a.id, Wires.ZOOKEEPER);
+    world.zooKeeperOutages--;
+    pass(4_000);
+    mend.run();
+    recover();
+    assertThat(history.node).isSameAs(before);
+  }
+
+  @Test
+  void aLeaderCutFromItsPeersResigns() {
+    write(1);
+    cutFromPeers(a);
+    producer.produce(1);
+    pass(5_500);
+    assertThat(leads(b)).isTrue();
+    until(producer::isDone);
+    assertThat(inSync()).containsExactly(b, c);
+  }
+}
