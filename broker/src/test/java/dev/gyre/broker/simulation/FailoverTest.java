@@ -58,4 +58,27 @@ class FailoverTest extends Story {
     until(producer::isDone);
     assertThat(inSync()).containsExactly(b, c);
   }
+
+  @Test
+  void aLeaderRenewsItsOwnSeatWhenItsTopicStopsWaitingForTheDisk() {
+    begin(Setup.DEFAULT.with(3, true));
+    a.kill();
+    recover();
+    world.alterTopic(2, false);
+    write(1);
+    pass(1_000);
+    assertThat(inSync()).containsExactlyInAnyOrder(a, b, c).allMatch(history::hasWholeSeat);
+  }
+
+  @Test
+  void aFollowerThatWasDroppedForItsSilenceRejoinsAnIdlePartition() {
+    Runnable mend = cut(c.id, a.id);
+    asker.ask();
+    until(asker::isDone);
+    assertThat(inSync()).containsExactly(a, b);
+    pass(1_000);
+    mend.run();
+    pass(1_000);
+    assertThat(inSync()).containsExactly(a, b, c);
+  }
 }
