@@ -15,6 +15,7 @@ import java.util.ArrayDeque;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** This broker as the leader of one partition, in one epoch. */
 final class Leader {
@@ -82,8 +83,12 @@ final class Leader {
     advance();
   }
 
-  /** Stores the batch, unless it is there already. Either way its answer waits for the commit. */
-  void append(RecordBatch batch, Answer answer) {
+  /**
+   * Stores the batch, unless it is there already. Either way its answer waits for the commit.
+   *
+   * @return a refusal that it has not given, because it is true only if this still is the leader
+   */
+  @Nullable GyreException append(RecordBatch batch, Answer answer) {
     long baseOffset;
     try {
       OptionalLong original = log.state().findDuplicate(batch);
@@ -97,14 +102,21 @@ final class Leader {
         written.advance(batch.endOffset());
       }
     } catch (GyreException refusal) {
-      answer.refuse(refusal);
-      return;
+      // The batches that it misses may be with a later leader, and a producer takes this as final.
+      boolean inDoubt = refusal.code() == ErrorCode.OUT_OF_SEQUENCE;
+      GyreException shortage = inDoubt ? shortage() : null;
+      if (inDoubt && shortage == null) {
+        return refusal;
+      }
+      answer.refuse(shortage == null ? refusal : shortage);
+      return null;
     }
     if (baseOffset < committed.offset()) {
       answer.give(baseOffset);
     } else {
       receipts.add(new Receipt(baseOffset, baseOffset + batch.recordCount(), answer));
     }
+    return null;
   }
 
   /** Answers with the commit offset, once no other leader can have shown a higher one. */
@@ -238,13 +250,16 @@ final class Leader {
   }
 
   private void checkCanCommit() {
-    GyreException shortage =
-        stuckTicks == stallTicks
-            ? new GyreException(ErrorCode.NOT_ENOUGH_REPLICAS, stall())
-            : inSync.shortage();
+    GyreException shortage = shortage();
     if (shortage != null) {
       throw shortage;
     }
+  }
+
+  private @Nullable GyreException shortage() {
+    return stuckTicks == stallTicks
+        ? new GyreException(ErrorCode.NOT_ENOUGH_REPLICAS, stall())
+        : inSync.shortage();
   }
 
   private void giveUpReceipts(String reason) {

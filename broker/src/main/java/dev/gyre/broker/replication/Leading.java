@@ -1,6 +1,7 @@
 package dev.gyre.broker.replication;
 
 import dev.gyre.broker.log.Logs;
+import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.FromFollower;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.StreamOffset;
@@ -34,6 +35,19 @@ final class Leading {
   private boolean roundDue;
   private boolean questionsDue;
   private boolean newProposal;
+
+  /** Gives a refusal once the leader is confirmed, or else the reason why it is not. */
+  private record DoubtedRefusal(GyreException refusal, Answer answer) implements Answer {
+    @Override
+    public void give(long endOffset) {
+      answer.refuse(refusal);
+    }
+
+    @Override
+    public void refuse(GyreException cause) {
+      answer.refuse(cause);
+    }
+  }
 
   Leading(Logs logs, int lagTicks) {
     this.lagTicks = lagTicks;
@@ -78,7 +92,10 @@ final class Leading {
       if (leader == null) {
         append.answer().refuse(Term.notLeader());
       } else {
-        leader.append(append.batch(), append.answer());
+        GyreException inDoubt = leader.append(append.batch(), append.answer());
+        if (inDoubt != null) {
+          confirm(append.partition(), new DoubtedRefusal(inDoubt, append.answer()));
+        }
         leader.advance();
         restless.add(leader);
         touched[i] = leader;

@@ -81,4 +81,27 @@ class FailoverTest extends Story {
     pass(1_000);
     assertThat(inSync()).containsExactly(a, b, c);
   }
+
+  @Test
+  void aDeposedLeaderDoesNotCallAProducerOutOfSequence() {
+    begin(Setup.DEFAULT.with(1, true));
+    write(1);
+    Runnable mend = cut(a.id, Wires.ZOOKEEPER);
+    untilLeads(b);
+    mend.run();
+    until(() -> inSync().contains(a));
+    cutFromPeers(b);
+    cut(b.id, Wires.ZOOKEEPER);
+    untilLeads(a);
+    write(1);
+
+    // The producer has heard of neither election, and now only b can tell it of one.
+    cut(Wires.FIRST_CLIENT, a.id);
+    cut(Wires.FIRST_CLIENT, c.id);
+    producer.produce(1);
+    pass(10_000);
+    assertThat(leads(b)).isTrue();
+    recover();
+    assertThat(producer.offsets).hasSize(3);
+  }
 }
