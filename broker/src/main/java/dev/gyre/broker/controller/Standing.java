@@ -25,9 +25,15 @@ import org.jspecify.annotations.Nullable;
  * @param refusing the incarnations whose port refuses this broker's connections
  */
 public record Standing(ClusterState state, Set<UUID> refusing) {
-  /** The broker's binding. Every broker on the ring has one. */
+  private static final UUID UNKNOWN = new UUID(0, 0);
+
+  /**
+   * The broker's binding. A state that was read while the broker first joined can name it and lack
+   * that. It then counts as a first run that is not registered.
+   */
   public BindingNode binding(int broker) {
-    return requireNonNull(state.bindings().get(broker)).node();
+    Stored<BindingNode> stored = state.bindings().get(broker);
+    return stored == null ? BindingNode.first(broker, UNKNOWN, UNKNOWN, "", 0) : stored.node();
   }
 
   /** The seat that the broker's current run would take. */
