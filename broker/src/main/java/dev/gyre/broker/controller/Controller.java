@@ -99,10 +99,10 @@ public final class Controller {
   /** The most urgent work that there is, as groups of writes that must be committed together. */
   private static List<List<Write>> plan(Standing standing, boolean graceOver) {
     ClusterState state = standing.state();
-    List<Write> first = new ArrayList<>(PlacementPlan.admitBrokers(state));
+    List<List<Write>> first = new ArrayList<>(singly(PlacementPlan.admitBrokers(state)));
     first.addAll(LeaderPlan.elect(standing, graceOver));
     if (!first.isEmpty()) {
-      return singly(first);
+      return first;
     }
     List<List<Write>> groups = new ArrayList<>(DeletionPlan.orderDrops(state));
     groups.addAll(singly(PlacementPlan.placePartitions(standing)));

@@ -24,9 +24,9 @@ final class LeaderPlan {
   }
 
   /** With {@code graceOver}, a broker that is not registered counts as dead. */
-  static List<Write> elect(Standing standing, boolean graceOver) {
+  static List<List<Write>> elect(Standing standing, boolean graceOver) {
     var plan = new LeaderPlan(standing, graceOver);
-    List<Write> writes = new ArrayList<>();
+    List<List<Write>> groups = new ArrayList<>();
     for (Stored<TopicNode> topic : standing.state().topicsAt(TopicNode.Stage.IN_USE).toList()) {
       int minInSync =
           TopicSettings.stored(topic.node().settings()).minInSyncOf(topic.node().replicas());
@@ -37,11 +37,12 @@ final class LeaderPlan {
           next = partition.withInSync(partition.inSync(), minInSync);
         }
         if (next != null) {
-          writes.add(stored.replace(next));
+          // Which seats are whole depends on the topic, which may have been read long before.
+          groups.add(List.of(topic.check(), stored.replace(next)));
         }
       }
     }
-    return writes;
+    return groups;
   }
 
   /** Null if the partition is best left as it is. */

@@ -2,9 +2,15 @@ package dev.gyre.broker.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gyre.broker.controller.Controller;
 import dev.gyre.broker.controller.Standing;
+import dev.gyre.zookeeper.ControllerNode;
+import dev.gyre.zookeeper.PartitionNode;
 import dev.gyre.zookeeper.Stored;
+import dev.gyre.zookeeper.TopicNode;
+import dev.gyre.zookeeper.Write;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -20,6 +26,31 @@ class MixedViewTest extends Story {
     world.alterTopic(2, true);
     write(1);
     assertThat(history.node.leader()).isEqualTo(a.id);
+  }
+
+  @Test
+  void anElectionThatMissedAChangeOfDurabilityIsRefused() {
+    world.zooKeeper.put(new ControllerNode(9, b.id, b.broker.incarnation));
+    Stored<TopicNode> syncing = world.state().topics().get(world.topic().id());
+    world.alterTopic(2, false);
+    Runnable unhang = lasting(a.hangDisk(false));
+    write(1);
+    a.cutPower(0);
+    unhang.run();
+    a.start();
+    until(() -> world.state().isCurrent(a.id, a.broker.incarnation));
+    assertThat(logOf(a).endOffset()).isLessThan(history.end());
+
+    var nodes = new HashMap<>(world.zooKeeper.snapshot().nodes);
+    nodes.put(syncing.node().path(), syncing);
+    List<Write> election =
+        new Controller(b.id, b.broker.incarnation)
+            .decide(standingOf(nodes), world.setup.sessionTimeout(), 0)
+            .transactions()
+            .get(0);
+    assertThat(election)
+        .anyMatch(write -> write.node() instanceof PartitionNode next && next.leader() == a.id);
+    assertThat(world.zooKeeper.commit(world.zooKeeper.openSession(), election)).isFalse();
   }
 
   private static Standing standingOf(Map<String, Stored<?>> nodes) {
