@@ -14,6 +14,7 @@ if [[ ! -f $built || -n $(
     -Dmdep.outputFile=target/simulation.classpath) >&2
   touch "$built"
 fi
+# shellcheck disable=SC2034 # For the scripts that source this.
 classpath=$root/broker/target/test-classes:$root/broker/target/classes:$(<"$built")
 
 # Takes a class path, and the arguments of sim/run.

@@ -191,7 +191,12 @@ public final class FakeLogs implements Logs {
         throw new GyreException(ErrorCode.DISK_FULL, "The disk is full.");
       }
       RecordBatch stored = copyOf(batch);
-      change(log -> log.append(stored, rememberProducer));
+      long commit = copy.state.knownCommit();
+      change(
+          log -> {
+            log.state.noteCommit(commit);
+            log.append(stored, rememberProducer);
+          });
     }
 
     @Override

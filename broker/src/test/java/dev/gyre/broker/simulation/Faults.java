@@ -33,6 +33,19 @@ final class Faults {
     ALTER_TOPIC
   }
 
+  private static final List<Kind> SURVIVABLE =
+      List.of(
+          Kind.KILL,
+          Kind.POWER_CUT,
+          Kind.STOP,
+          Kind.PAUSE,
+          Kind.HUNG_DISK,
+          Kind.CUT_PATH,
+          Kind.CUT_FROM_PEERS,
+          Kind.CUT_FROM_ZOOKEEPER,
+          Kind.CUT_FROM_SERVERS,
+          Kind.FALSE_REFUSAL);
+
   private final World world;
   private final Dice dice;
   private final List<Kind> kinds = new ArrayList<>();
@@ -43,6 +56,7 @@ final class Faults {
   private final Set<Runnable> remedies = new LinkedHashSet<>();
 
   private int left;
+  private boolean lasting;
 
   Faults(World world) {
     this.world = world;
@@ -61,7 +75,7 @@ final class Faults {
   /** Strikes at random through the duration, and at the turning points that this brings about. */
   void begin(long duration) {
     world.clock.note(() -> "faults: " + kinds);
-    left = dice.between(4, 24);
+    left = dice.between(6, 36);
     for (int i = dice.between(2, left); i > 0; i--) {
       world.clock.after(dice.upTo(duration), () -> strike(victim()));
     }
@@ -92,6 +106,12 @@ final class Faults {
     List.copyOf(remedies).forEach(this::apply);
   }
 
+  /** Strikes one broker with a fault that the others can do without, until the next healing. */
+  void strikeForGood() {
+    lasting = true;
+    strike(dice.pick(SURVIVABLE), victim());
+  }
+
   private List<Latency> latencies() {
     return List.of(
         world.scheduling, world.diskLatency, world.zooKeeperLatency, world.wires.latency);
@@ -107,11 +127,13 @@ final class Faults {
   }
 
   private void strike(Machine victim) {
-    if (left == 0) {
-      return;
+    if (left > 0) {
+      left--;
+      strike(dice.pick(kinds), victim);
     }
-    left--;
-    Kind kind = dice.pick(kinds);
+  }
+
+  private void strike(Kind kind, Machine victim) {
     world.clock.note(() -> "fault %s at %d".formatted(kind, victim.id));
     int other =
         (victim.id + dice.between(0, world.machines.size() - 2)) % world.machines.size() + 1;
@@ -184,9 +206,11 @@ final class Faults {
 
   private void endLater(Runnable remedy) {
     remedies.add(remedy);
-    world.clock.after(
-        dice.chance(0.5) ? dice.upTo(longest) : dice.spread(world.setup.pace(), longest),
-        () -> apply(remedy));
+    if (!lasting) {
+      world.clock.after(
+          dice.chance(0.5) ? dice.upTo(longest) : dice.spread(world.setup.pace(), longest),
+          () -> apply(remedy));
+    }
   }
 
   private void apply(Runnable remedy) {

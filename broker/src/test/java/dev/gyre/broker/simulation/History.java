@@ -231,18 +231,14 @@ final class History {
                 || vacant.vacancy().reports().stream()
                     .anyMatch(one -> one.from().broker() == other && !machine.runsAs(one.from()));
         LONGEST_LOG_WINS.require(
-            crashed || length(machine.logs.batches(partition)) <= length(log),
+            crashed || agreed(machine.logs.batches(partition)) <= agreed(log),
             () -> "broker %d has more in %s".formatted(other, this));
       }
     }
-    List<RecordBatch> before = List.copyOf(committed);
+    List<RecordBatch> kept = List.copyOf(committed.subList(0, agreed(log)));
     committed.clear();
     nextSequences.clear();
-    for (int i = 0;
-        i < Math.min(log.size(), before.size()) && same(log.get(i), before.get(i));
-        i++) {
-      add(before.get(i));
-    }
+    kept.forEach(this::add);
   }
 
   private boolean isVoid(FakeBroker leader) {
@@ -258,10 +254,14 @@ final class History {
     return true;
   }
 
-  /** Orders logs by their last epoch, and then by their end. */
-  private static long length(List<RecordBatch> log) {
-    RecordBatch last = log.isEmpty() ? null : log.get(log.size() - 1);
-    return last == null ? -1 : (long) last.leaderEpoch() << Integer.SIZE | last.endOffset();
+  /** How many of the committed batches the log has. */
+  private int agreed(List<RecordBatch> log) {
+    int count = 0;
+    while (count < Math.min(log.size(), committed.size())
+        && same(log.get(count), committed.get(count))) {
+      count++;
+    }
+    return count;
   }
 
   private static boolean same(RecordBatch one, RecordBatch other) {

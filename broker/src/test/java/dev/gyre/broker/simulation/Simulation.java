@@ -40,9 +40,10 @@ final class Simulation {
 
   private void run() {
     world.clock.note(world.setup::toString);
-    world.machines.forEach(Machine::start);
+    world.machines.forEach(
+        machine -> world.clock.after(dice.spread(1, 20 * world.setup.pace()), machine::start));
     world.histories.forEach(this::addClients);
-    if (dice.chance(0.9)) {
+    if (dice.chance(0.8)) {
       world.clock.runUntil(() -> world.histories.get(0).node != null, 10 * world.lag());
     }
     long duration = dice.between(2, 8) * world.lag();
@@ -58,10 +59,27 @@ final class Simulation {
     world.turningPoints = broker -> {};
     faults.heal();
     world.settle();
-    // A quiet cluster may be one that is stuck.
+
+    // A quiet cluster may be one that is stuck. One with a replica to spare must not need it.
+    if (world.histories.get(0).node.minInSync() < world.setup.replicas() && dice.chance(0.4)) {
+      faults.strikeForGood();
+      world.clock.run(dice.spread(1, 3 * world.lag()));
+      serveAll();
+      faults.heal();
+    }
+    serveAll();
+    world.settle();
+  }
+
+  private void serveAll() {
     producers.forEach(producer -> producer.produce(1));
     askers.forEach(EndAsker::ask);
-    world.settle();
+    for (Client client : world.clients) {
+      client.wake();
+      Check.PROGRESS.require(
+          world.clock.runUntil(client::isDone, 30 * world.lag()),
+          () -> "%s waits for %s".formatted(client.getClass().getSimpleName(), client.history));
+    }
   }
 
   private void addClients(History history) {

@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class SimulationTest {
-  private static final int QUICK_SEEDS = 200;
+  private static final int QUICK_SEEDS = 1_500;
+  private static final int ALL_SEEDS = 12_000;
 
   @Test
   void theSameSeedGivesTheSameTrace() {
@@ -19,6 +21,12 @@ class SimulationTest {
   @Test
   void fixedSeedsReachEveryInterestingStateAndBreakNoPromise() {
     assertPasses(0, QUICK_SEEDS);
+  }
+
+  @Test
+  @Tag("long")
+  void manyMoreSeedsBreakNoPromise() {
+    assertPasses(QUICK_SEEDS, ALL_SEEDS - QUICK_SEEDS);
   }
 
   private static void assertPasses(long from, long count) {
