@@ -22,19 +22,19 @@ import java.util.function.Predicate;
  * any mix of the rest. An unsynced name may or may not be there, an unsynced length is old or new,
  * and each unsynced sector is old or new by itself.
  */
-final class PowerCutDisk extends LocalDisk implements AutoCloseable {
+public final class PowerCutDisk extends LocalDisk implements AutoCloseable {
   private static final int SECTOR = 512;
 
   private final Map<Object, Node> nodes = new HashMap<>();
   private final Path root;
 
   /** Runs before each sync, while no other can complete. */
-  BeforeSync beforeSync = path -> {};
+  public volatile BeforeSync beforeSync = path -> {};
 
   /** Syncs that do nothing. */
   Predicate<Path> forgets = path -> false;
 
-  interface BeforeSync {
+  public interface BeforeSync {
     void run(Path path) throws IOException;
   }
 
@@ -48,7 +48,7 @@ final class PowerCutDisk extends LocalDisk implements AutoCloseable {
   }
 
   /** The root has to be empty. */
-  PowerCutDisk(Path root) throws IOException {
+  public PowerCutDisk(Path root) throws IOException {
     this.root = Files.createDirectories(root).toRealPath();
   }
 
@@ -71,7 +71,7 @@ final class PowerCutDisk extends LocalDisk implements AutoCloseable {
   }
 
   /** {@code survival} is the chance that each unsynced thing has reached the disk anyway. */
-  synchronized void cut(Path target, double survival, Random random) throws IOException {
+  public synchronized void cut(Path target, double survival, Random random) throws IOException {
     write(node(root), target, () -> random.nextDouble() < survival);
   }
 

@@ -35,16 +35,16 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A store with tiny files, and numbered records to put in it. */
-final class TestStore implements AutoCloseable {
-  static final UUID TOPIC = new UUID(1, 1);
-  static final int SEGMENT_BYTES = 20_000;
-  static final StoreConfig SMALL = config(1_000, Duration.ofHours(1));
+public final class TestStore implements AutoCloseable {
+  public static final UUID TOPIC = new UUID(1, 1);
+  public static final int SEGMENT_BYTES = 20_000;
+  public static final StoreConfig SMALL = config(1_000, Duration.ofHours(1));
 
   /** For tests that do not cut the power. */
-  static final Disk NO_SYNC = new NoSync();
+  public static final Disk NO_SYNC = new NoSync();
 
   final DataDirectory directory;
-  final LogStore store;
+  public final LogStore store;
 
   /** Whether reads take recent batches from the file unverified, as deliveries do. */
   boolean skipReading = true;
@@ -60,7 +60,7 @@ final class TestStore implements AutoCloseable {
     public void forceDirectory(Path directory) {}
   }
 
-  TestStore(Path root, Disk disk, StoreConfig config) throws Exception {
+  public TestStore(Path root, Disk disk, StoreConfig config) throws Exception {
     directory = DataDirectory.lock(root, disk);
     try {
       if (directory.identity().isEmpty()) {
@@ -73,7 +73,7 @@ final class TestStore implements AutoCloseable {
     }
   }
 
-  TestStore(Path root) throws Exception {
+  public TestStore(Path root) throws Exception {
     this(root, NO_SYNC, SMALL);
   }
 
@@ -82,12 +82,12 @@ final class TestStore implements AutoCloseable {
         4 * 65_536, 65_536, 256 << 10, 1 << 20, maxProducers, 2, tidyInterval, Duration.ZERO);
   }
 
-  static PartitionRef ref(int partition) {
+  public static PartitionRef ref(int partition) {
     return new PartitionRef(TOPIC, partition);
   }
 
   /** The records from one number up to another. Each has its number as sequence, time and value. */
-  static RecordBatch batch(long producer, int from, int to, int padding) {
+  public static RecordBatch batch(long producer, int from, int to, int padding) {
     var writer = new BatchWriter(ByteBuffer.allocateDirect(100 + (to - from) * (50 + padding)));
     for (int number = from; number < to; number++) {
       writer.append(number, null, (number + " ".repeat(padding)).getBytes(UTF_8), new byte[0][]);
