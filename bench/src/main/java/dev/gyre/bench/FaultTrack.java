@@ -10,11 +10,15 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 
 /** Runs the rounds of a row in which a broker fails, and tells standard error of each. */
 final class FaultTrack implements Track {
   /** Asking more often would be a load of its own. */
   private static final Duration RECHECK = Duration.ofMillis(200);
+
+  /** Gyre lets a restarted broker warm up as a follower before it leads, so Kafka gets that too. */
+  private static final Duration AS_FOLLOWER = Duration.ofSeconds(7);
 
   private final Row row;
   private final Load load;
@@ -66,6 +70,7 @@ final class FaultTrack implements Track {
       // The broker's return, and that of its leaderships, are part of a rolling restart.
       end(victim, "TERM");
       cluster.restart(id);
+      LockSupport.parkNanos(AS_FOLLOWER.toNanos());
       awaitWhole(side, cluster.broker(id));
       return contender.order(Step.RUN, job).orElseThrow();
     }

@@ -237,7 +237,7 @@ public final class Admin implements AutoCloseable {
         offsets.start(),
         offsets.end(),
         offsets.bytes(),
-        failure == null ? null : failure.message());
+        failure != null ? failure.message() : info.problem().isEmpty() ? null : info.problem());
   }
 
   private <R extends Control> R ask(Request<R> request) {

@@ -237,7 +237,7 @@ final class Fetcher {
     if (feed.patience == null) {
       feed.patience = Deadline.after(timeout);
     }
-    if (!cause.code().isPassing()) {
+    if (!cause.code().callsForLookup()) {
       end(feed, cause.code(), cause);
     } else if (feed.patience.remainingNanos() <= 0) {
       end(feed, ErrorCode.TIMED_OUT, cause);
@@ -246,7 +246,7 @@ final class Fetcher {
           .refresh(feed.patience.startNanos())
           .whenComplete(
               (route, failure) -> {
-                if (failure == null || GyreException.from(failure).code().isPassing()) {
+                if (failure == null || GyreException.from(failure).code().callsForLookup()) {
                   subscribe(feed);
                 } else {
                   onFailure(feed, GyreException.from(failure));

@@ -32,9 +32,21 @@ final class Ledger {
   /** {@link #failures} as it was at the thread's first send since its last flush. */
   private final ThreadLocal<Long> failuresBeforeOwnSends = ThreadLocal.withInitial(() -> failures);
 
+  /**
+   * A thread that has its value there, and need not look. Only that thread's own writes matter to
+   * it.
+   */
+  private @Nullable Thread noted;
+
   /** Makes this thread's next flush report later failures, even if another's has done so. */
   void noteSender() {
-    failuresBeforeOwnSends.get();
+    Thread self = Thread.currentThread();
+    if (!self.equals(noted)) {
+      failuresBeforeOwnSends.get();
+      if (noted == null) {
+        noted = self;
+      }
+    }
   }
 
   synchronized void begin(Batch batch) {
@@ -98,6 +110,7 @@ final class Ledger {
       throw GyreException.interrupted("sends that may yet be stored", e);
     }
     failuresBeforeOwnSends.remove();
+    noted = null;
     reported = failures;
     long count = failures - known;
     if (count > 0) {

@@ -90,19 +90,19 @@ final class PartitionSender {
   }
 
   /**
-   * Goes to the new owner, if there is one. The old one may never answer, so with batches in flight
-   * the connection is closed. That frees their memory and rules late answers out, and the broker's
-   * other partitions just connect again.
+   * Goes to the new owner, if there is one. An old owner that runs answers within moments. One that
+   * does not may never, so its connection is closed. That frees the batches' memory and rules late
+   * answers out, and the broker's other partitions just connect again.
    */
   void followRoute() {
     Lane lane = queue.lane();
     if (lane == null || !hasLeft(lane)) {
       return;
     }
-    if (window.hasInFlight()) {
-      lane.close("it was replaced as the leader of " + queue.name() + " before it answered");
-    } else {
+    if (!window.hasInFlight()) {
       leaveLane();
+    } else if (isHeldUpSince(System.nanoTime() - Sender.SUSPICION_NANOS)) {
+      lane.close("it was replaced as the leader of " + queue.name() + " before it answered");
     }
   }
 

@@ -27,7 +27,7 @@ final class Sender {
   private static final long TICK_MILLIS = 100;
 
   /** A batch that waits this long raises the question whether its leader has been replaced. */
-  private static final long SUSPICION_NANOS = MILLISECONDS.toNanos(200);
+  static final long SUSPICION_NANOS = MILLISECONDS.toNanos(200);
 
   private static final int WAKE_BYTES = PartitionQueue.FULL_BATCH_BYTES;
   private static final SecureRandom RANDOM = new SecureRandom();
@@ -123,7 +123,10 @@ final class Sender {
     // Some are left for a lane's next reply, which a silent broker never sends.
     takeNotices();
     long nowNanos = System.nanoTime();
-    List.copyOf(busy).forEach(partition -> partition.expire(nowNanos, deliveryTimeout));
+    for (PartitionSender partition : List.copyOf(busy)) {
+      partition.expire(nowNanos, deliveryTimeout);
+      partition.followRoute();
+    }
     busy.removeIf(PartitionSender::isIdle);
     probeIfHeldUp(nowNanos);
     if (completer.watch(nowNanos) || !busy.isEmpty()) {

@@ -65,6 +65,13 @@ public enum ErrorCode {
     return passing;
   }
 
+  /**
+   * Whether it may pass with another route: something else may have taken a dead broker's address.
+   */
+  public boolean callsForLookup() {
+    return passing || this == INCOMPATIBLE_PEER;
+  }
+
   public static ErrorCode of(int number) {
     return Arrays.stream(values()).filter(c -> c.number == number).findAny().orElse(INTERNAL);
   }

@@ -77,6 +77,10 @@ final class AdminQueue {
     return result;
   }
 
+  boolean isConnected() {
+    return session.isConnected();
+  }
+
   void close() {
     thread.shutdown();
     pending.forEach(task -> task.shown.completeExceptionally(Failures.stopping()));

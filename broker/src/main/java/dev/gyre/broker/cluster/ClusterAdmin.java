@@ -77,7 +77,8 @@ public final class ClusterAdmin {
     ClusterView view = latest.get();
     List<String> missing = topics.stream().filter(name -> view.topic(name).isEmpty()).toList();
     if (missing.isEmpty()) {
-      return CompletableFuture.completedFuture(view.metadata(topics));
+      return CompletableFuture.completedFuture(
+          queue.isConnected() ? view.metadata(topics) : view.metadata(topics).withoutController());
     }
     return submit(() -> Intents.findTopics(missing, createMissing))
         .thenApply(synced -> synced.metadata(topics));

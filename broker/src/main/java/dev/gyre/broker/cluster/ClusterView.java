@@ -182,13 +182,19 @@ public final class ClusterView {
         partition.leaderEpoch(),
         partition.replicas(),
         standing.wholeMembers(partition),
-        leader != PartitionInfo.NO_LEADER
-            ? ""
-            : new Inquest(
-                    standing,
-                    partition,
-                    Objects.requireNonNullElse(partition.vacancy(), Vacancy.PLAIN))
-                .explain());
+        problemOf(partition));
+  }
+
+  private String problemOf(PartitionNode partition) {
+    if (leaderOf(partition) == PartitionInfo.NO_LEADER) {
+      return new Inquest(
+              standing, partition, Objects.requireNonNullElse(partition.vacancy(), Vacancy.PLAIN))
+          .explain();
+    }
+    return partition.inSync().size() >= partition.minInSync()
+        ? ""
+        : "It takes no writes until %d replicas are in sync. Start its brokers, with empty directories if need be, or lower the topic's min-in-sync."
+            .formatted(partition.minInSync());
   }
 
   /** Clients are told of a leader only while it has an address at which it leads. */

@@ -27,24 +27,36 @@ public record Inquest(Standing standing, PartitionNode partition, Vacancy vacanc
 
   /** Why the partition is offline, and what would end that. */
   public String explain() {
-    String remedy =
-        "`gyre recover %s --partition %d`"
-            .formatted(standing.topicOf(partition).name(), partition.index());
-    if (vacancy.outdated()) {
-      return "It is offline, because its replicas have seen a later state than ZooKeeper has, as after a restore from a backup. Start brokers %s, and then let the longest log lead with %s."
-          .formatted(list(partition.replicas(), " and "), remedy);
-    }
     List<Integer> whole = standing.wholeMembers(partition);
-    if (whole.isEmpty() && !needsNoOrder()) {
-      return "It is offline, because in-sync broker %s came back with another disk. %s accepts the loss of what only the old disk had."
-          .formatted(list(partition.inSync().stream().map(Seat::broker).toList(), " and "), remedy);
-    }
     List<Integer> silent =
         partition.replicas().stream().filter(broker -> !hasReported(broker)).toList();
-    return whole.isEmpty() && silent.isEmpty()
-        ? "It is about to get a leader."
-        : "It has no leader, and waits for broker %s. %s goes on without, and accepts the loss of records."
-            .formatted(whole.isEmpty() ? list(silent, " and ") : list(whole, " or "), remedy);
+    if (standing.candidate(partition).isPresent() || (needsNoOrder() && silent.isEmpty())) {
+      return "It is about to get a leader.";
+    }
+    String cause;
+    if (vacancy.outdated()) {
+      cause =
+          "It is offline, because its replicas have seen a later state than ZooKeeper has, as after a restore from a backup.";
+    } else if (whole.isEmpty() && !needsNoOrder()) {
+      cause =
+          "It is offline, because in-sync broker %s came back with another disk."
+              .formatted(list(partition.inSync().stream().map(Seat::broker).toList(), " and "));
+    } else {
+      cause =
+          "It has no leader, and waits for broker %s."
+              .formatted(whole.isEmpty() ? list(silent, " and ") : list(whole, " or "));
+    }
+    List<Integer> absent =
+        partition.replicas().stream().filter(broker -> !standing.isUsable(broker)).toList();
+    return "%s `gyre recover %s --partition %d` makes the longest log that is running the truth%s."
+        .formatted(
+            cause,
+            standing.topicOf(partition).name(),
+            partition.index(),
+            absent.isEmpty()
+                ? ""
+                : ", and accepts the loss of what only broker %s has"
+                    .formatted(list(absent, " or ")));
   }
 
   /** The partition under its new leader, or null if it has to go on waiting. */

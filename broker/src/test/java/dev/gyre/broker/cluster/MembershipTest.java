@@ -195,7 +195,7 @@ class MembershipTest extends ClusterFixture {
     assertThat(empty.metadata().topics().get(0).partitions())
         .allSatisfy(
             partition ->
-                assertThat(partition.offline()).contains("another disk", "gyre recover orders"));
+                assertThat(partition.problem()).contains("another disk", "gyre recover orders"));
   }
 
   @Test

@@ -98,6 +98,10 @@ public final class HealthCommand implements Callable<Integer> {
                 report.topics(),
                 Table.cell(report.brokers()),
                 report.controller() < 0 ? "none" : report.controller()));
+    if (report.controller() < 0) {
+      lines.add(
+          "ZooKeeper may be out of reach. Until there is a controller no leader can be replaced, so stop no broker.");
+    }
     for (Problem problem : report.problems()) {
       lines.add(problem.topic() + "/" + problem.partition() + ": " + problem.problem());
     }

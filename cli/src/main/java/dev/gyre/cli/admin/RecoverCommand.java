@@ -57,8 +57,7 @@ public final class RecoverCommand implements Callable<Integer> {
       }
       offline.forEach(partition -> shell.note(problemOf(partition)));
       shell.note(
-          "If the brokers that they wait for can return with their data, start those instead:"
-              + " that loses nothing.");
+          "First start every broker that still has a copy. One that returns later is cut back to match.");
       shell.note(
           "Recovery goes on from the best copy that is left. Acknowledged records may be lost,"
               + " and their offsets reused for new records.");

@@ -8,6 +8,6 @@ interface LineParser {
   /** The length past which a line cannot be a record of this size. */
   int maxLineBytes(int maxRecordBytes);
 
-  /** Returns null for a line that stands for no record. */
+  /** Returns null for a line that stands for no record. The result is valid until the next call. */
   @Nullable Outgoing<byte[], byte[]> parse(byte[] bytes, int start, int end) throws BadLine;
 }

@@ -2,6 +2,9 @@ package dev.gyre.cli.records;
 
 import dev.gyre.broker.settings.Units;
 import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
@@ -15,6 +18,10 @@ final class LineReader {
 
   /** What the buffer may hold of a line beside its content: the mark, CR and LF. */
   private static final int FRAMING_BYTES = UTF_8_MARK.length + 2;
+
+  private static final VarHandle WORD =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final long ONES = 0x0101010101010101L;
 
   /** Reads as {@link java.io.InputStream} does. */
   interface Source {
@@ -88,7 +95,16 @@ final class LineReader {
 
   private int find(int from) {
     byte[] bytes = buffer;
-    for (int at = from, limit = filled; at < limit; at++) {
+    int at = from;
+    for (int last = filled - Long.BYTES; at <= last; at += Long.BYTES) {
+      // Subtracting borrows from the top bit of a byte that is zero, and of none before it.
+      long word = (long) WORD.get(bytes, at) ^ (ONES * '\n');
+      long zeros = (word - ONES) & ~word & (ONES << 7);
+      if (zeros != 0) {
+        return at + Long.numberOfTrailingZeros(zeros) / Byte.SIZE;
+      }
+    }
+    for (; at < filled; at++) {
       if (bytes[at] == '\n') {
         return at;
       }

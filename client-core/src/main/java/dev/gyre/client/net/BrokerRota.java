@@ -58,7 +58,9 @@ final class BrokerRota {
   List<Address> witnesses(long nowNanos) {
     List<Address> able =
         order.stream()
-            .filter(broker -> !aliases.contains(broker) && !isSlow(broker, nowNanos))
+            .filter(
+                broker ->
+                    (alive.size() < 2 || !aliases.contains(broker)) && !isSlow(broker, nowNanos))
             .sorted(Comparator.comparing(contacts))
             .toList();
     if (able.size() <= 2) {

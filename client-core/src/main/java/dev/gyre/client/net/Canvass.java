@@ -3,7 +3,6 @@ package dev.gyre.client.net;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.gyre.protocol.Address;
-import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import java.util.ArrayDeque;
 import java.util.HashSet;
@@ -71,7 +70,7 @@ final class Canvass<R> {
   }
 
   private void onFailure(Address broker, GyreException cause) {
-    if (!cause.code().isPassing() && cause.code() != ErrorCode.INCOMPATIBLE_PEER) {
+    if (!cause.code().callsForLookup()) {
       answer.completeExceptionally(cause);
       return;
     }

@@ -23,11 +23,13 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A client's way into a cluster: its I/O thread, and its connections to the brokers. Methods that
@@ -37,6 +39,8 @@ import java.util.function.Supplier;
 public final class ClusterLink implements AutoCloseable {
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
 
+  private static final int RELEARN_SECONDS = 10;
+
   private final EventLoopGroup group;
   private final EventLoop loop;
   private final List<Address> seeds;
@@ -45,6 +49,9 @@ public final class ClusterLink implements AutoCloseable {
   private Connection.Pushes pushes = Connection.Pushes.IGNORE;
   private volatile boolean closed;
 
+  /** That of the first broker to answer. An address may come to be another cluster's. */
+  private @Nullable UUID clusterId;
+
   private ClusterLink(List<Address> seeds, String name) {
     this.seeds = seeds;
     rota = new BrokerRota(seeds, this::contactWith);
@@ -52,6 +59,7 @@ public final class ClusterLink implements AutoCloseable {
         new MultiThreadIoEventLoopGroup(
             1, new DefaultThreadFactory(name, /* daemon= */ true), NioIoHandler.newFactory());
     loop = group.next();
+    loop.scheduleWithFixedDelay(this::learnBrokers, RELEARN_SECONDS, RELEARN_SECONDS, SECONDS);
   }
 
   /** Tries all the seeds at once, and throws {@link GyreException} if none of them is a broker. */
@@ -107,6 +115,7 @@ public final class ClusterLink implements AutoCloseable {
     rota.onAsked(broker, System.nanoTime());
     return connection(broker)
         .thenCompose(connection -> connection.request(request))
+        .thenApply(reply -> checkCluster(broker, reply))
         .whenComplete(
             (reply, failure) -> {
               rota.onSettled(broker);
@@ -221,7 +230,12 @@ public final class ClusterLink implements AutoCloseable {
     return Canvass.start(loop, rota.inOrder(System.nanoTime()), broker -> ask(broker, request))
         .thenApply(
             answer -> {
-              rota.askFirst(answer.from());
+              if (answer.reply() instanceof Metadata metadata && metadata.controllerId() < 0) {
+                // It may be cut off from ZooKeeper.
+                rota.askLast(answer.from());
+              } else {
+                rota.askFirst(answer.from());
+              }
               return answer;
             });
   }
@@ -270,6 +284,31 @@ public final class ClusterLink implements AutoCloseable {
               });
     }
     return first;
+  }
+
+  private <R extends Control> R checkCluster(Address broker, R reply) {
+    if (reply instanceof Metadata metadata) {
+      clusterId = clusterId == null ? metadata.clusterId() : clusterId;
+      if (!clusterId.equals(metadata.clusterId())) {
+        throw new GyreException(
+            ErrorCode.INCOMPATIBLE_PEER,
+            "The broker at "
+                + broker
+                + " belongs to another cluster than the one that this client connected to.");
+      }
+    }
+    return reply;
+  }
+
+  /**
+   * A client that has no trouble makes no lookups, and would not hear of the brokers that it may
+   * need.
+   */
+  private void learnBrokers() {
+    connections.keySet().stream()
+        .filter(line -> line.number() == 0)
+        .findAny()
+        .ifPresent(line -> ask(line.address(), new FetchBrokers()));
   }
 
   private Contact contactWith(Address broker) {

@@ -96,7 +96,7 @@ final class OffsetInquiry {
       return true;
     }
     Failure failure = offsets.failure();
-    return failure != null && failure.code().isPassing();
+    return failure != null && failure.code().callsForLookup();
   }
 
   private void ask(Route route, Address owner, List<Integer> some) {

@@ -64,7 +64,7 @@ public record Route(TopicInfo topic, Map<Integer, Address> owners, Map<Integer, 
 
   /** Whether the last word on the partition was that it has a leader. */
   public boolean isOnline(int partition) {
-    return owner(partition) != null && partition(partition).offline().isEmpty();
+    return owner(partition) != null && partition(partition).problem().isEmpty();
   }
 
   /** Whether another broker owns it now. Having no owner does not count: the old one may serve. */
@@ -75,12 +75,12 @@ public record Route(TopicInfo topic, Map<Integer, Address> owners, Map<Integer, 
 
   /** Says why the partition has no {@link #owner}. */
   public GyreException offline(int partition) {
-    return new GyreException(ErrorCode.UNAVAILABLE, partition(partition).offline());
+    return new GyreException(ErrorCode.UNAVAILABLE, partition(partition).problem());
   }
 
   /** Adds to a problem with the partition why it is offline, if it is. */
   public String explain(int partition, String problem) {
-    String offline = partition(partition).offline();
+    String offline = partition(partition).problem();
     return problem.contains(offline) ? problem : problem + " " + offline;
   }
 
@@ -105,7 +105,7 @@ public record Route(TopicInfo topic, Map<Integer, Address> owners, Map<Integer, 
       boolean sameEpoch = told.leaderEpoch() == known.leaderEpoch();
       if (told.leaderEpoch() < known.leaderEpoch()
           || (sameEpoch && fresh.owner(told.id()) == null)) {
-        partitions.add(sameEpoch ? withOffline(known, told.offline()) : known);
+        partitions.add(sameEpoch ? withOffline(known, told.problem()) : known);
         merged.compute(told.id(), (id, ignored) -> owner(id));
       } else {
         partitions.add(told);

@@ -6,12 +6,16 @@ import java.util.UUID;
 /**
  * The cluster as one broker sees it.
  *
- * @param controllerId -1 while there is none
+ * @param controllerId -1 while there is none, or the broker cannot reach ZooKeeper
  * @param brokers those that are alive
  */
 public record Metadata(
     UUID clusterId, int controllerId, List<BrokerInfo> brokers, List<TopicInfo> topics)
     implements Control {
+  public Metadata withoutController() {
+    return new Metadata(clusterId, -1, brokers, topics);
+  }
+
   static Metadata read(FieldReader in) {
     return new Metadata(
         in.getUuid(), in.getInt(), in.getList(BrokerInfo::read), in.getList(TopicInfo::read));

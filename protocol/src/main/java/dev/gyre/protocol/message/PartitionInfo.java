@@ -5,7 +5,7 @@ import java.util.List;
 /**
  * Who holds a partition, and who leads it.
  *
- * @param offline why it has no leader, and what it waits for; empty while it has one
+ * @param problem why it has no leader or takes no writes, as far as ZooKeeper shows; else empty
  */
 public record PartitionInfo(
     int id,
@@ -13,7 +13,7 @@ public record PartitionInfo(
     int leaderEpoch,
     List<Integer> replicas,
     List<Integer> inSync,
-    String offline)
+    String problem)
     implements Control {
   public static final int NO_LEADER = -1;
 
@@ -34,6 +34,6 @@ public record PartitionInfo(
         .putInt(leaderEpoch)
         .putList(replicas, FieldWriter::putInt)
         .putList(inSync, FieldWriter::putInt)
-        .putString(offline);
+        .putString(problem);
   }
 }
