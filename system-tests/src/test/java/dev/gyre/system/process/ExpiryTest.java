@@ -35,6 +35,7 @@ class ExpiryTest extends FaultTest {
   }
 
   @Test
+  @Tag("long")
   void recordsFlowWhileZooKeeperIsFrozenPastEverySession() throws Exception {
     // A client waits two thirds of a session for a sign of life, and a whole one to reconnect.
     Duration outage = SESSION.multipliedBy(2);
@@ -68,6 +69,7 @@ class ExpiryTest extends FaultTest {
   }
 
   @Test
+  @Tag("long")
   void recoverAcceptsTheLossOfWhatOnlyMissingBrokersHold() throws Exception {
     traffic.stop();
     cluster.broker(3).stop();

@@ -97,10 +97,14 @@ abstract class FaultTest extends ProcessTest {
                 assertThat(roles.sessions().values())
                     .hasSameSizeAs(cluster.ids())
                     .doesNotContainAnyElementsOf(sessions.values()));
-    // A new topic takes a controller, and every broker's watch on ZooKeeper.
+    assertANewTopicWorks();
+    assertThat(roles.partitions()).isEqualTo(partitions);
+  }
+
+  /** That takes a controller, and every broker's watch on ZooKeeper. */
+  void assertANewTopicWorks() throws Exception {
     try (var later = new Traffic(cluster, topic + "-later")) {
       later.verify();
     }
-    assertThat(roles.partitions()).isEqualTo(partitions);
   }
 }

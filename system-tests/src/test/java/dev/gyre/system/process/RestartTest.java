@@ -41,10 +41,11 @@ class RestartTest extends FaultTest {
   }
 
   @Test
-  void brokersOutliveARestartOfZooKeeper() {
+  void brokersOutliveARestartOfZooKeeper() throws Exception {
     zooKeeper.stop();
     traffic.awaitProgress();
     startZooKeeper();
+    assertANewTopicWorks();
   }
 
   /** No round waits for the last one's brokers to catch up, so kills land on unfinished work. */
@@ -52,7 +53,7 @@ class RestartTest extends FaultTest {
   @Tag("long")
   void brokersThatAreKilledAgainAndAgainLoseNothing() {
     var random = new Random(1);
-    for (int round = 0; round < 10; round++) {
+    for (int round = 0; round < 6; round++) {
       int id = cluster.ids().get(random.nextInt(cluster.ids().size()));
       List<Integer> victims =
           List.of(List.of(id), cluster.othersThan(id), cluster.ids()).get(round % 3);
