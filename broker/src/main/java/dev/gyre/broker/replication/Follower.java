@@ -76,7 +76,9 @@ final class Follower {
   /** Returns whether it has truncated, and should ask again. */
   boolean onDiverged(FromLeader.Diverged news) {
     LogState state = log.state();
-    long offset = Math.min(news.endOffset(), state.endOf(news.epoch()));
+    // The leader's offset means something here only within an epoch that both logs have.
+    boolean shared = state.epochs().floor(news.epoch()) == news.epoch();
+    long offset = Math.min(shared ? news.endOffset() : Long.MAX_VALUE, state.endOf(news.epoch()));
     if (offset < state.knownCommit() && lossEpoch <= state.epochs().lastEpoch()) {
       onContradiction.run();
       return false;

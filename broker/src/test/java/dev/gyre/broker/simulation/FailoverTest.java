@@ -83,6 +83,37 @@ class FailoverTest extends Story {
   }
 
   @Test
+  void aFrozenFollowerLeavesItsIdlePartitionsWithTheBusyOne() {
+    Setup usual = Setup.DEFAULT;
+    begin(new Setup(3, 6, 3, 2, true, usual.lagTimeout(), Duration.ofSeconds(60), usual.pace()));
+    List<History> ledByA =
+        world.histories.stream().filter(one -> one.node.leader() == a.id).toList();
+    lasting(c.pause());
+
+    write(1);
+    pass(500);
+
+    assertThat(ledByA).hasSize(2).allMatch(one -> one.node.seatOf(c.id) == null);
+  }
+
+  @Test
+  void aStoppingBrokerWaitsForAReplicaThatIsCatchingUp() {
+    c.kill();
+    write(1);
+    Runnable mend = cutFromPeers(c);
+    c.start();
+    until(() -> c.broker.isServing());
+
+    b.stop();
+    pass(1_000);
+    assertThat(b.broker).isNotNull();
+    write(1);
+    mend.run();
+    until(() -> b.broker == null);
+    assertThat(inSync()).containsExactly(a, c);
+  }
+
+  @Test
   void aDeposedLeaderDoesNotCallAProducerOutOfSequence() {
     begin(Setup.DEFAULT.with(1, true));
     write(1);
