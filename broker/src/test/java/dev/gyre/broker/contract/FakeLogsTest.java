@@ -1,0 +1,8 @@
+package dev.gyre.broker.contract;
+
+class FakeLogsTest extends LogsContract {
+  @Override
+  Storage open() {
+    return new FakeStorage();
+  }
+}
