@@ -105,6 +105,13 @@ abstract class ZooKeeperContract {
   }
 
   @Test
+  void aTransactionOfChecksAloneIsNoNews() {
+    ClusterState before = other.refresh();
+    assertThat(one.commit(before.controller().check())).isTrue();
+    assertThat(other.refresh().generation()).isEqualTo(before.generation());
+  }
+
+  @Test
   void aPartitionLivesInsideItsTopicAndStartsAgainAtVersionZero() {
     var first = new Stored<>(PARTITION, 0);
     assertThat(one.commit(PARTITION.create())).isFalse();

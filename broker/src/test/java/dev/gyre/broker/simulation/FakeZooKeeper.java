@@ -76,7 +76,9 @@ public final class FakeZooKeeper {
         sessions.get(session).add(write.node().path());
       }
     }
-    publish(nodes);
+    if (writes.stream().anyMatch(write -> write.action() != Write.Action.CHECK)) {
+      publish(nodes);
+    }
     return true;
   }
 
