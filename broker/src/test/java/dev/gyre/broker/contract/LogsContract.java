@@ -103,6 +103,7 @@ abstract class LogsContract {
             logs.find(partition).state().noteCommit(2);
           }
           append(logs.find(A), 2, 0, true);
+          append(logs.find(A), 3, 0, true);
           logs.find(A).state().noteCommit(4);
           logs.find(B).witness(SEEN);
         });
