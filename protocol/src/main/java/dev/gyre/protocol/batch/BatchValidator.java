@@ -1,5 +1,6 @@
 package dev.gyre.protocol.batch;
 
+import dev.gyre.protocol.Compression;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.Limits;
@@ -28,7 +29,9 @@ public final class BatchValidator {
     }
     batch.verifyChecksum();
     checkHeader(batch);
-    checkRecords(batch, maxRecordBytes);
+    if (batch.compression() != Compression.NONE || !PlainRecords.areValid(batch, maxRecordBytes)) {
+      checkRecords(batch, maxRecordBytes);
+    }
     return batch;
   }
 
@@ -72,7 +75,7 @@ public final class BatchValidator {
     }
   }
 
-  private void checkRecords(RecordBatch batch, int maxRecordBytes) {
+  void checkRecords(RecordBatch batch, int maxRecordBytes) {
     long expectedOffset = batch.baseOffset();
     long maxTimestamp = Long.MIN_VALUE;
     cursor.open(batch);

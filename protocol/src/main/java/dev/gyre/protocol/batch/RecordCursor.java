@@ -80,56 +80,37 @@ public final class RecordCursor {
     return true;
   }
 
-  /** The hottest code in broker and consumer, where each access to the buffer shows. */
+  /** The hottest code in broker and consumer. It keeps its position in a register. */
   private void parseRecord() {
     ByteBuffer bytes = records;
-    long field = parseShortPrefix(bytes);
-    if (field == 0) {
-      field = parsePrefix(bytes);
+    long field = varintAt(bytes, position);
+    int start = endOf(field);
+    int end = start + intOf(field);
+
+    int at = start + 1;
+    long first = bytes.get(at);
+    if (first >= 0) {
+      timestampDelta = (first >>> 1) ^ -(first & 1);
+      at++;
+    } else {
+      at = readTimestampDelta(at);
     }
-    int end = position;
+    field = varintAt(bytes, at);
+    offsetDelta = intOf(field);
+    field = varintAt(bytes, endOf(field));
     keyLength = intOf(field);
-    keyEnd = skip(field, -1, end);
-    field = varintAt(bytes, keyEnd);
+    keyEnd = at = skip(field, -1, end);
+    field = varintAt(bytes, at);
     valueLength = intOf(field);
-    valueEnd = skip(field, -1, end);
-    field = varintAt(bytes, valueEnd);
+    valueEnd = at = skip(field, -1, end);
+    field = varintAt(bytes, at);
     headerCount = intOf(field);
     headerBytes = 0;
     if ((headerCount == 0 ? endOf(field) : skipHeaders(endOf(field), end)) != end
         || end > bytes.limit()) {
       throw RecordBatch.corrupt("a record's fields do not add up to its length");
     }
-  }
-
-  /** Reads up to the key's length, which it returns, and moves the position to the record's end. */
-  private long parsePrefix(ByteBuffer bytes) {
-    long length = varintAt(bytes, position);
-    long field = varintAt(bytes, readTimestampDelta(endOf(length) + 1));
-    offsetDelta = intOf(field);
-    position = endOf(length) + intOf(length);
-    return varintAt(bytes, endOf(field));
-  }
-
-  /** Does the same in one access if the prefix is as short as most are. Otherwise it returns 0. */
-  private long parseShortPrefix(ByteBuffer bytes) {
-    int at = position;
-    if (bytes.limit() - at < Long.BYTES) {
-      return 0;
-    }
-    long word = Long.reverseBytes(bytes.getLong(at));
-    int lengthBytes = Varints.shortSize(word);
-    long timestamp = word >>> (Byte.SIZE * (lengthBytes + 1));
-    long offset = timestamp >>> Byte.SIZE;
-    int offsetBytes = Varints.shortSize(offset);
-    long key = offset >>> (Byte.SIZE * offsetBytes);
-    if (!Varints.isShort(word) || !Varints.isShort(offset) || ((timestamp | key) & 0x80) != 0) {
-      return 0;
-    }
-    timestampDelta = Varints.shortValue(timestamp);
-    offsetDelta = Varints.shortValue(offset);
-    position = at + lengthBytes + Varints.shortValue(word);
-    return Varints.pack((int) key & 0x7F, at + lengthBytes + offsetBytes + 3);
+    position = end;
   }
 
   public long offset() {

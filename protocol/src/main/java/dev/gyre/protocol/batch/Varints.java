@@ -84,7 +84,7 @@ final class Varints {
     throw RecordBatch.corrupt("a record has a number that does not fit in 32 bits");
   }
 
-  static long pack(int zigzag, int end) {
+  private static long pack(int zigzag, int end) {
     return (long) unzigzag(zigzag) << Integer.SIZE | end;
   }
 
