@@ -12,6 +12,9 @@ final class Ends {
   private final long[] byPartition;
   private final List<TopicPartition> unfinished;
 
+  /** Whether some partition may have reached its end since the last look. */
+  private boolean worthALook = true;
+
   Ends(Consumer<?, ?> consumer) {
     this.consumer = consumer;
     unfinished = new ArrayList<>(consumer.assignment());
@@ -20,11 +23,16 @@ final class Ends {
   }
 
   boolean include(Message<?, ?> message) {
+    worthALook |= message.offset() + 1 >= byPartition[message.partition()];
     return message.offset() < byPartition[message.partition()];
   }
 
   /** Pauses the partitions that have reached their ends, and says whether all have. */
   boolean reached() {
+    if (!worthALook) {
+      return false;
+    }
+    worthALook = false;
     List<TopicPartition> done = new ArrayList<>();
     unfinished.removeIf(
         partition ->
