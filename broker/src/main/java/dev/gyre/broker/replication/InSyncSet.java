@@ -65,7 +65,9 @@ final class InSyncSet {
   void review(long commit) {
     for (Progress follower : followers) {
       boolean joining =
-          mayJoin(follower) && (follower.awaited || (isNear(follower, commit) && (hasProvedItself(follower) || isShortHanded())));
+          mayJoin(follower)
+              && (follower.awaited
+                  || (isNear(follower, commit) && (hasProvedItself(follower) || isShortHanded())));
       follower.awaited =
           hasSeat(follower) || follower.askedAtVersion != Progress.NOT_ASKED || joining;
     }
@@ -109,13 +111,14 @@ final class InSyncSet {
       follower.idleTicks =
           owes ? Math.min(lagTicks, Math.max(quietTicks, follower.idleTicks + 1)) : 0;
       boolean applying = !follower.awaited && mayJoin(follower);
-follower.nearTicks = applying ? follower.nearTicks + (isNear(follower, commit) ? 1 : 0) : 0;
-follower.lastTicksCommit = commit;
+      follower.nearTicks = applying ? follower.nearTicks + (isNear(follower, commit) ? 1 : 0) : 0;
+      follower.lastTicksCommit = commit;
       boolean steady = link != null && follower.idleTicks <= lagTicks / 4 && canLead(follower);
       follower.steadyTicks = steady ? follower.steadyTicks + 1 : 0;
       restless |=
           (owes && !isOverdue(follower) && (link != null || follower.awaited))
-              || applying || (steady && isPreferred(follower));
+              || applying
+              || (steady && isPreferred(follower));
     }
     return restless;
   }
@@ -224,17 +227,25 @@ follower.lastTicksCommit = commit;
         && standing.isUsable(follower.broker);
   }
 
-  private static boolean isNear(Progress follower, long commit) { return follower.reached >= Math.min(commit, follower.lastTicksCommit); }
+  private static boolean isNear(Progress follower, long commit) {
+    return follower.reached >= Math.min(commit, follower.lastTicksCommit);
+  }
 
-/** A broker that has just started is slow, and busy with its other partitions. Commits would wait for that. */
-private boolean hasProvedItself(Progress follower) { return follower.nearTicks >= lagTicks / 10; }
+  /**
+   * A broker that has just started is slow, and busy with its other partitions. Commits would wait
+   * for that.
+   */
+  private boolean hasProvedItself(Progress follower) {
+    return follower.nearTicks >= lagTicks / 10;
+  }
 
-/** Whether commits are held up, or soon will be, until another replica joins. */
-private boolean isShortHanded() {
-return shortage() != null || followers.stream().anyMatch(follower -> hasSeat(follower) && isGone(follower));
-}
+  /** Whether commits are held up, or soon will be, until another replica joins. */
+  private boolean isShortHanded() {
+    return shortage() != null
+        || followers.stream().anyMatch(follower -> hasSeat(follower) && isGone(follower));
+  }
 
-private boolean isGone(Progress follower) {
+  private boolean isGone(Progress follower) {
     return isOutOfReach(follower) || !standing.binding(follower.broker).fit();
   }
 

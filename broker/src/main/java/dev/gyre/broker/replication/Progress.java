@@ -42,9 +42,9 @@ final class Progress {
   long lastTicksCommit = Long.MAX_VALUE;
 
   /** Ticks in which it was that near, while it was not awaited. */
-int nearTicks;
+  int nearTicks;
 
-/** Ticks in a row in which it owed something and gave nothing. */
+  /** Ticks in a row in which it owed something and gave nothing. */
   int idleTicks;
 
   /** Ticks in a row in which it could have taken over. */
