@@ -56,7 +56,7 @@ public final class Producer<K, V> implements AutoCloseable {
    * <p>It blocks, for the delivery timeout at most, while the buffer is full and while it looks a
    * topic up for the first time. Key and value are copied before it returns.
    *
-   * @return completes when the record is on disk, or fails with a {@link SendException} that says
+   * @return completes when the record is committed, or fails with a {@link SendException} that says
    *     whether it may have been stored
    * @throws IllegalStateException if the producer is closed
    */

@@ -1,4 +1,4 @@
 package dev.gyre.producer;
 
-/** Where a record is stored. It is on disk by the time that its receipt exists. */
+/** Where a record is stored. By default it is then on the disk of every in-sync replica. */
 public record Receipt(String topic, int partition, long offset) {}

@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * writes are never needed: a write is settled once the node is seen at a later version.
  */
 final class InSyncSet {
+  private static final int TRIAL_TICKS = 5;
+
   private final List<Progress> followers;
   private final int lagTicks;
   private final int handBackTicks;
@@ -236,7 +238,7 @@ final class InSyncSet {
    * for that.
    */
   private boolean hasProvedItself(Progress follower) {
-    return follower.nearTicks >= lagTicks / 10;
+    return follower.nearTicks >= Math.min(TRIAL_TICKS, lagTicks / 10);
   }
 
   /** Whether commits are held up, or soon will be, until another replica joins. */

@@ -33,6 +33,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -160,6 +161,7 @@ abstract class NetworkContract {
     follow(call, 1, A, 0);
     call.sender.accept(new FromFollower.Reached(List.of(new StreamOffset(1, 0))));
     letPushesRun(call);
+    endTrials();
     produce(A, 1);
     var synced = new AtomicBoolean();
     onLeader((replicator, logs) -> logs.sync(() -> synced.set(true)));
@@ -187,6 +189,7 @@ abstract class NetworkContract {
     var proposals = new CopyOnWriteArrayList<Write>();
     waitUntil(
         () -> {
+          endTrials();
           onLeader((replicator, logs) -> replicator.proposals().forEach(proposals::addAll));
           return proposals.stream()
               .anyMatch(
@@ -248,5 +251,10 @@ abstract class NetworkContract {
           @Override
           public void refuse(GyreException cause) {}
         });
+  }
+
+  /** A joiner is awaited once it has kept up for a few ticks. */
+  private void endTrials() {
+    onLeader((replicator, logs) -> IntStream.range(0, 10).forEach(tick -> replicator.onTick()));
   }
 }
