@@ -26,6 +26,7 @@ import picocli.CommandLine.Parameters;
     description = "Bring offline partitions back from the copies that are left, accepting loss.")
 public final class RecoverCommand implements Callable<Integer> {
   private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration FOLLOWER_PATIENCE = Duration.ofSeconds(3);
 
   @Parameters(paramLabel = "TOPIC", description = "The topic.")
   String topic = "";
@@ -94,12 +95,14 @@ public final class RecoverCommand implements Callable<Integer> {
 
   private List<Partition> awaitLeaders(Admin admin, List<Integer> ids) {
     Deadline deadline = Deadline.after(PATIENCE);
+    Deadline forFollowers = Deadline.after(FOLLOWER_PATIENCE);
     var backoff = new Backoff();
     List<Partition> chosen;
     do {
       chosen = ids.stream().map(admin.describeTopic(topic).partitions()::get).toList();
     } while (chosen.stream().anyMatch(partition -> partition.problem() != null)
-        && backoff.pause(deadline));
+        && backoff.pause(
+            chosen.stream().allMatch(RecoverCommand::isReadable) ? forFollowers : deadline));
     return chosen;
   }
 
@@ -115,11 +118,16 @@ public final class RecoverCommand implements Callable<Integer> {
     List<Partition> left =
         partitions.stream().filter(partition -> partition.problem() != null).toList();
     left.forEach(partition -> shell.note(problemOf(partition)));
-    if (!left.isEmpty()) {
+    if (!left.stream().allMatch(RecoverCommand::isReadable)) {
       throw new CommandException(
           "The order is stored, but after %s not every partition serves. `gyre health` shows when they do."
               .formatted(Deadline.format(PATIENCE)));
     }
+  }
+
+  /** It may still take no writes, for want of replicas that recovery cannot bring back. */
+  private static boolean isReadable(Partition partition) {
+    return partition.endOffset() >= 0;
   }
 
   private String problemOf(Partition partition) {

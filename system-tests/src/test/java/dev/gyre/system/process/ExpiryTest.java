@@ -83,7 +83,8 @@ class ExpiryTest extends FaultTest {
     }
     leaveOnlyBroker3();
 
-    terminal.gyre("recover", topic, "--yes").succeeds();
+    assertThat(terminal.gyre("recover", topic, "--yes").succeeds().err())
+        .contains("takes no writes until 2 replicas are in sync");
 
     roles.awaitAll("broker 3 as leader", partition -> partition.leader() == 3);
     traffic.start();
