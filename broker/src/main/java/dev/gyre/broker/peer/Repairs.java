@@ -11,6 +11,7 @@ import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.zookeeper.BindingNode;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,7 @@ import org.slf4j.LoggerFactory;
 public final class Repairs implements DamageReports, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Repairs.class);
   private static final int MAX_KNOWN = 1024;
+  private static final int CLOSE_SECONDS = 60;
 
   /** After a failed repair, how long until a reader sets off another. */
   private static final long RETRY_NANOS = SECONDS.toNanos(2);
@@ -58,9 +60,20 @@ public final class Repairs implements DamageReports, AutoCloseable {
     return !log.segments().contains(segment) || !isHopeless(log, segment, cause);
   }
 
+  /** Waits for a repair that is under way to give up, since it writes to the data directory. */
   @Override
-  public synchronized void close() {
-    thread.shutdown();
+  public void close() throws IOException {
+    synchronized (this) {
+      thread.shutdown();
+    }
+    try {
+      if (!thread.awaitTermination(CLOSE_SECONDS, SECONDS)) {
+        throw new IOException("A repair did not end");
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("Interrupted while waiting for a repair");
+    }
   }
 
   private synchronized boolean isHopeless(PartitionLog log, Segment segment, GyreException cause) {

@@ -82,6 +82,7 @@ final class SegmentRepair {
     long before = nextOffset;
     var faults = new ArrayList<GyreException>();
     for (int i = 0; i < sources.size() && nextOffset < endOffset; i++) {
+      checkNotStopping();
       try {
         sources.get(i).read(nextOffset, batch -> take(batch, builder));
       } catch (GyreException e) {
@@ -103,9 +104,7 @@ final class SegmentRepair {
   }
 
   private boolean take(RecordBatch batch, SegmentBuilder builder) {
-    if (stopping.getAsBoolean()) {
-      throw new IllegalStateException("The broker is stopping.");
-    }
+    checkNotStopping();
     // The same offset in the same epoch is the same batch, on every replica.
     log.verify(batch);
     if (batch.baseOffset() != nextOffset) {
@@ -114,6 +113,12 @@ final class SegmentRepair {
     builder.add(batch);
     nextOffset = batch.endOffset();
     return nextOffset < endOffset;
+  }
+
+  private void checkNotStopping() {
+    if (stopping.getAsBoolean()) {
+      throw new IllegalStateException("The broker is stopping.");
+    }
   }
 
   private void readOwn(long offset, Predicate<RecordBatch> taker) throws IOException {
