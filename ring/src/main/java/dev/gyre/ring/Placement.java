@@ -4,6 +4,8 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /**
  * Decides which brokers hold each partition.
@@ -12,8 +14,8 @@ import java.util.Map;
  * brokers, and in distinct racks where there are enough racks. Results are unmodifiable, and depend
  * on the arguments' contents only, never on a map's order. Any thread may call.
  *
- * <p>Both methods throw {@link IllegalArgumentException} for a replica count below 1 or above the
- * ring's members, and for input past a limit.
+ * <p>The methods that place throw {@link IllegalArgumentException} for a replica count below 1 or
+ * above the ring's members, and for input past a limit.
  */
 public final class Placement {
   /** The most replicas, of all partitions together, that one call places. */
@@ -67,6 +69,35 @@ public final class Placement {
     var placer = new TopicPlacer(ring, existing);
     groups.forEach(group -> placer.place(group, result));
     return Collections.unmodifiableMap(result);
+  }
+
+  /**
+   * Each member's fair share of a cluster's replicas and leaders, in order of id.
+   *
+   * @param partitionsByReplicas for each replica count, how many partitions have it. A count above
+   *     the ring's members is taken as one replica on each
+   */
+  public static List<Share> shares(Ring ring, Map<Integer, Integer> partitionsByReplicas) {
+    List<Member> members = ring.members();
+    if (members.isEmpty()) {
+      return List.of();
+    }
+    Map<Integer, Integer> capped = new TreeMap<>();
+    partitionsByReplicas.forEach(
+        (replicas, partitions) -> {
+          if (replicas < 1 || partitions < 0) {
+            throw new IllegalArgumentException(
+                "Cannot share %s partitions of %s replicas. Use 0 or more, of 1 or more."
+                    .formatted(partitions, replicas));
+          }
+          capped.merge(Math.min(replicas, members.size()), partitions, Math::addExact);
+        });
+    var shares = new Shares(ring);
+    double[] replicas = shares.total(capped);
+    double[] leaders = shares.total(Map.of(1, capped.values().stream().reduce(0, Math::addExact)));
+    return IntStream.range(0, members.size())
+        .mapToObj(b -> new Share(members.get(b).id(), replicas[b], leaders[b]))
+        .toList();
   }
 
   private static List<Group> checkedGroups(Ring ring, Map<PartitionId, Integer> replicaCounts) {

@@ -85,6 +85,11 @@ public final class Ring {
     return index < 0 ? Optional.empty() : Optional.of(members.get(index));
   }
 
+  /** The number of racks. A broker without a rack is a rack of its own. */
+  public int racks() {
+    return Racks.of(this).count();
+  }
+
   /** A member's virtual nodes, at least 1; or 0 for a broker that is not on the ring. */
   public int vnodes(int id) {
     return member(id).map(m -> (int) vnodes(m, vnodesPerWeight)).orElse(0);

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.within;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -34,5 +36,18 @@ class SharesTest {
             .toArray();
     assertThat(new Shares(Ring.of(0, 1, members)).ofReplicas(replicas).share)
         .containsExactly(expected, within(1e-12));
+  }
+
+  @Test
+  void aClustersSharesAddUpOverItsReplicaCountsWhichAreCappedAtItsMembers() {
+    Ring ring =
+        Ring.of(0, 1, List.of(new Member(7, "a", 2), new Member(2, "a", 1), new Member(5, "", 1)));
+    assertThat(ring.racks()).isEqualTo(2);
+    assertThat(Placement.shares(ring, Map.of(1, 4, 2, 6, 9, 2)))
+        .usingRecursiveComparison()
+        .withEqualsForType((a, b) -> Math.abs(a - b) < 1e-9, Double.class)
+        .isEqualTo(List.of(new Share(2, 5, 3), new Share(5, 9, 3), new Share(7, 8, 6)));
+    assertThat(Placement.shares(Cluster.equalBrokers(0), Map.of(3, 1))).isEmpty();
+    RingTest.assertRefused(() -> Placement.shares(ring, Map.of(0, 4)), "of 0 replicas");
   }
 }
