@@ -121,9 +121,9 @@
         <version>1.23.0</version>
       </dependency>
       <dependency>
-        <groupId>org.jgrapht</groupId>
-        <artifactId>jgrapht-core</artifactId>
-        <version>1.5.3</version>
+        <groupId>org.ojalgo</groupId>
+        <artifactId>ojalgo</artifactId>
+        <version>55.2.0</version>
       </dependency>
       <dependency>
         <groupId>com.esotericsoftware</groupId>

@@ -26,8 +26,8 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.jgrapht</groupId>
-      <artifactId>jgrapht-core</artifactId>
+      <groupId>org.ojalgo</groupId>
+      <artifactId>ojalgo</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

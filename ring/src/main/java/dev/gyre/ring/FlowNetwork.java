@@ -1,13 +1,21 @@
 package dev.gyre.ring;
 
 import java.util.Arrays;
+import java.util.BitSet;
 
 /**
- * A flow network that grows while {@link PathSearch} solves it. It is held in arrays because a
- * large cluster makes a million arcs.
+ * A flow network that grows while {@link PathSearch} solves it. A large cluster makes a million
+ * arcs and a search spends its time on cache misses, so a node's fields lie together, as do an
+ * arc's.
  *
- * <p>An arc is a pair of edges: its own number, which is even, adds flow, and the odd number after
- * it takes flow back. The edges that leave a node form a cycle.
+ * <pre>
+ * node = | potential | excess | outlet | last edge |                                       4 longs
+ * arc  = | target | next edge | flow | cost |  | target | next edge | floor | ceiling |    8 ints
+ *          the edge that adds flow               the edge that takes it back
+ * </pre>
+ *
+ * <p>An arc has the number of its first edge, which is even. The edges that leave a node form a
+ * cycle.
  *
  * <p>Invariant: no edge has a negative {@link #reducedCost}. The flow is therefore the cheapest one
  * as soon as no node has an excess.
@@ -21,56 +29,52 @@ final class FlowNetwork {
   /** Outweighs the ordinary costs of any path. */
   private static final long PENALTY = 1L << 36;
 
-  private int nodes;
-  private int[] excess = new int[0];
-  private long[] potential = new long[0];
-  private int[] degree = new int[0];
-  private int[] lastEdge = new int[0];
-  private int[] outlet = new int[0];
+  /** The slots of a node, and of an edge. */
+  private static final int WIDTH = 4;
 
-  private int edges;
-  private int[] target = new int[0];
-  private int[] nextEdge = new int[0];
+  private static final int POTENTIAL = 0;
+  private static final int EXCESS = 1;
+  private static final int OUTLET = 2;
+  private static final int LAST_EDGE = 3;
 
-  // By arc: edge / 2.
-  private int[] flow = new int[0];
-  private int[] floor = new int[0];
-  private int[] ceiling = new int[0];
-  private int[] cost = new int[0];
+  private static final int TARGET = 0;
+  private static final int NEXT_EDGE = 1;
+  private static final int FLOW = 2;
+  private static final int COST = 3;
+  private static final int FLOOR = 6;
+  private static final int CEILING = 7;
+
+  private int nodeCount;
+  private long[] nodes = new long[64 * WIDTH];
+  private int edgeCount;
+  private int[] edges = new int[64 * WIDTH];
+  private final BitSet outlets = new BitSet();
 
   /** Adds a node that has this many units to send, or to receive when negative. */
   int addNode(int supply) {
-    if (nodes == excess.length) {
-      int capacity = Math.max(64, 2 * nodes);
-      excess = Arrays.copyOf(excess, capacity);
-      potential = Arrays.copyOf(potential, capacity);
-      degree = Arrays.copyOf(degree, capacity);
-      lastEdge = Arrays.copyOf(lastEdge, capacity);
-      outlet = Arrays.copyOf(outlet, capacity);
+    int at = nodeCount * WIDTH;
+    if (at == nodes.length) {
+      nodes = Arrays.copyOf(nodes, 2 * at);
     }
-    excess[nodes] = supply;
-    outlet[nodes] = NONE;
-    return nodes++;
+    nodes[at + EXCESS] = supply;
+    nodes[at + OUTLET] = NONE;
+    nodes[at + LAST_EDGE] = NONE;
+    return nodeCount++;
   }
 
-  /** Adds an arc that never leaves its bounds. It starts at the cheaper one, or at its floor. */
+  /** Adds an arc that never leaves its bounds. It starts at its floor, unless more flow pays. */
   int addArc(int from, int to, Bounds bounds, int unitCost) {
-    if (edges == target.length) {
-      int arcs = Math.max(64, edges);
-      target = Arrays.copyOf(target, 2 * arcs);
-      nextEdge = Arrays.copyOf(nextEdge, 2 * arcs);
-      flow = Arrays.copyOf(flow, arcs);
-      floor = Arrays.copyOf(floor, arcs);
-      ceiling = Arrays.copyOf(ceiling, arcs);
-      cost = Arrays.copyOf(cost, arcs);
+    int arc = edgeCount;
+    int at = arc * WIDTH;
+    if (at == edges.length) {
+      edges = Arrays.copyOf(edges, 2 * at);
     }
-    int arc = edges;
     link(from, to);
     link(to, from);
-    floor[arc / 2] = bounds.floor();
-    ceiling[arc / 2] = bounds.ceiling();
-    cost[arc / 2] = unitCost;
-    push(arc, unitCost < 0 ? bounds.ceiling() : bounds.floor());
+    edges[at + FLOOR] = bounds.floor();
+    edges[at + CEILING] = bounds.ceiling();
+    edges[at + COST] = unitCost;
+    push(arc, unitCost + potential(from) < potential(to) ? bounds.ceiling() : bounds.floor());
     return arc;
   }
 
@@ -79,54 +83,57 @@ final class FlowNetwork {
    * way, at a penalty that rises with each unit.
    */
   void addOutlet(int from, int to, Bounds bounds, int unitCost) {
-    outlet[from] = addArc(from, to, bounds, unitCost);
+    int arc = addArc(from, to, bounds, unitCost);
+    nodes[from * WIDTH + OUTLET] = arc;
+    outlets.set(arc);
   }
 
   private void link(int from, int to) {
-    int edge = edges++;
-    target[edge] = to;
-    if (degree[from]++ == 0) {
-      nextEdge[edge] = edge;
-    } else {
-      nextEdge[edge] = nextEdge[lastEdge[from]];
-      nextEdge[lastEdge[from]] = edge;
+    int edge = edgeCount++;
+    int last = lastEdge(from);
+    edges[edge * WIDTH + TARGET] = to;
+    edges[edge * WIDTH + NEXT_EDGE] = last == NONE ? edge : nextEdge(last);
+    if (last != NONE) {
+      edges[last * WIDTH + NEXT_EDGE] = edge;
     }
-    lastEdge[from] = edge;
+    nodes[from * WIDTH + LAST_EDGE] = edge;
   }
 
   void push(int edge, int units) {
-    flow[edge / 2] += isArc(edge) ? units : -units;
-    excess[source(edge)] -= units;
-    excess[target[edge]] += units;
+    edges[(edge & ~1) * WIDTH + FLOW] += isArc(edge) ? units : -units;
+    nodes[source(edge) * WIDTH + EXCESS] -= units;
+    nodes[target(edge) * WIDTH + EXCESS] += units;
   }
 
   /** Adds as many of these units as the arc takes for free. Only before the first search. */
   void prefill(int arc, int units) {
-    if (cost[arc / 2] == 0 && units > 0) {
-      push(arc, Math.min(units, ceiling[arc / 2] - flow[arc / 2]));
+    if (units > 0 && reducedCost(arc) == 0) {
+      push(arc, Math.min(units, edges[arc * WIDTH + CEILING] - flow(arc)));
     }
   }
 
   /** What one more unit along the edge costs, less the rise in potential; or {@link #CLOSED}. */
   long reducedCost(int edge) {
-    int arc = edge / 2;
-    boolean forward = isArc(edge);
-    int unit = forward ? flow[arc] + 1 : flow[arc];
-    long price = cost[arc];
-    if (unit > ceiling[arc] || unit <= floor[arc]) {
-      if (unit == 0 || outlet[source(2 * arc)] != 2 * arc) {
+    int arc = edge & ~1;
+    int floor = edges[arc * WIDTH + FLOOR];
+    int ceiling = edges[arc * WIDTH + CEILING];
+    int unit = isArc(edge) ? flow(arc) + 1 : flow(arc);
+    long price = edges[arc * WIDTH + COST];
+    if (unit > ceiling || unit <= floor) {
+      if (unit == 0 || !outlets.get(arc)) {
         return CLOSED;
       }
-      price += PENALTY * (unit > ceiling[arc] ? unit - ceiling[arc] : unit - floor[arc] - 1);
+      price += PENALTY * (unit > ceiling ? unit - ceiling : unit - floor - 1);
     }
-    return (forward ? price : -price) + potential[source(edge)] - potential[target[edge]];
+    return (isArc(edge) ? price : -price) + potential(source(edge)) - potential(target(edge));
   }
 
   /** The penalties that the outlets pay, in units: 0 when all are within their bounds. */
   long strain() {
     long strain = 0;
-    for (int arc = 0; arc < edges / 2; arc++) {
-      long outside = Math.max(0, Math.max(floor[arc] - flow[arc], flow[arc] - ceiling[arc]));
+    for (int arc = outlets.nextSetBit(0); arc >= 0; arc = outlets.nextSetBit(arc + 1)) {
+      int under = edges[arc * WIDTH + FLOOR] - flow(arc);
+      long outside = Math.max(0, Math.max(under, flow(arc) - edges[arc * WIDTH + CEILING]));
       strain += outside * (outside + 1) / 2;
     }
     return strain;
@@ -134,17 +141,24 @@ final class FlowNetwork {
 
   /** Steps round the node's edges. Each search goes on where the last one stopped. */
   int rotate(int node) {
-    lastEdge[node] = nextEdge[lastEdge[node]];
-    return lastEdge[node];
+    int edge = nextEdge(lastEdge(node));
+    nodes[node * WIDTH + LAST_EDGE] = edge;
+    return edge;
   }
 
-  /** An edge of the node, from which {@link #degree} steps of {@link #nextEdge} visit them all. */
-  int anyEdge(int node) {
-    return lastEdge[node];
+  /** Where the cycle of the node's edges begins and ends, or {@link #NONE} if it has none. */
+  int lastEdge(int node) {
+    return (int) nodes[node * WIDTH + LAST_EDGE];
   }
 
   int nextEdge(int edge) {
-    return nextEdge[edge];
+    return edges[edge * WIDTH + NEXT_EDGE];
+  }
+
+  /** The node's edge after this one, or {@link #NONE} once a walk from the last has seen all. */
+  int edgeAfter(int node, int edge) {
+    int next = nextEdge(edge);
+    return next == lastEdge(node) ? NONE : next;
   }
 
   static boolean isArc(int edge) {
@@ -152,38 +166,34 @@ final class FlowNetwork {
   }
 
   int source(int edge) {
-    return target[edge ^ 1];
+    return target(edge ^ 1);
   }
 
   int target(int edge) {
-    return target[edge];
+    return edges[edge * WIDTH + TARGET];
   }
 
   int flow(int arc) {
-    return flow[arc / 2];
+    return edges[arc * WIDTH + FLOW];
   }
 
   int nodes() {
-    return nodes;
-  }
-
-  int degree(int node) {
-    return degree[node];
+    return nodeCount;
   }
 
   int outlet(int node) {
-    return outlet[node];
+    return (int) nodes[node * WIDTH + OUTLET];
   }
 
   int excess(int node) {
-    return excess[node];
+    return (int) nodes[node * WIDTH + EXCESS];
   }
 
   long potential(int node) {
-    return potential[node];
+    return nodes[node * WIDTH + POTENTIAL];
   }
 
   void addPotential(int node, long amount) {
-    potential[node] += amount;
+    nodes[node * WIDTH + POTENTIAL] += amount;
   }
 }

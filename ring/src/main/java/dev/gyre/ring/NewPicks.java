@@ -27,8 +27,8 @@ final class NewPicks implements PathSearch.ImplicitArcs {
   private final int[] connectedBroker;
   private final int[] connectedRack;
 
-  // The brokers that one search has yet to reach in one group. This list soon runs dry, and then
-  // the group's other partitions cost next to nothing to expand.
+  // The brokers that one search has yet to reach in one group, listed at the group's second
+  // expansion in a row. The list soon runs dry, and then the others cost next to nothing.
   private final int[] open;
   private int openCount;
   private int openRound;
@@ -58,10 +58,12 @@ final class NewPicks implements PathSearch.ImplicitArcs {
     if (partition == NONE || markConnected(node) == racks.count()) {
       return false;
     }
+    if (cost + flow.potential(node) > 0) {
+      return true; // None of its arcs is free, since no broker or cell has a potential above 0.
+    }
     int rack = network.placeOf(node);
     int group = problem.groupOf[partition];
     int[] entrances = network.entrances(group);
-    // Only this group can fill its own cells. Left for last, they would take long searches.
     if (network.hasCellUnderFloor(group)) {
       walk(node, entrances, true, search);
     }
@@ -91,13 +93,14 @@ final class NewPicks implements PathSearch.ImplicitArcs {
     int[] entrances = network.entrances(group);
     if (openRound != search.round() || openGroup != group) {
       walk(node, entrances, false, search);
-      if (search.found()) {
-        return;
-      }
-      System.arraycopy(everyBroker, 0, open, 0, open.length);
-      openCount = open.length;
       openRound = search.round();
       openGroup = group;
+      openCount = NONE;
+      return;
+    }
+    if (openCount == NONE) {
+      System.arraycopy(everyBroker, 0, open, 0, open.length);
+      openCount = open.length;
     }
     int stillOpen = 0;
     for (int i = 0; i < openCount && !search.found(); i++) {
@@ -150,9 +153,7 @@ final class NewPicks implements PathSearch.ImplicitArcs {
   private int markConnected(int node) {
     expansion++;
     int gates = 0;
-    int edge = flow.anyEdge(node);
-    for (int i = flow.degree(node); i > 0; i--) {
-      edge = flow.nextEdge(edge);
+    for (int edge = flow.lastEdge(node); edge != NONE; edge = flow.edgeAfter(node, edge)) {
       if (FlowNetwork.isArc(edge)) {
         int target = flow.target(edge);
         if (network.isGate(target)) {

@@ -3,6 +3,8 @@ package dev.gyre.ring;
 import static dev.gyre.ring.FlowNetwork.CLOSED;
 import static dev.gyre.ring.FlowNetwork.NONE;
 
+import java.util.Arrays;
+
 /**
  * Finds the cheapest flow by successive shortest paths: each unit of excess goes to the nearest
  * node that lacks one.
@@ -34,30 +36,44 @@ final class PathSearch {
   /** An expansion can reach every broker, so it is worth this many ordinary turns. */
   private static final int TURNS_PER_EXPANSION = 128;
 
+  /** A hub leads into every topic, and most paths stay within one. So hubs wait for the others. */
+  private static final int TURNS_PER_HUB_TURN = 128;
+
   private final FlowNetwork network;
+  private final int hubs;
   private final ImplicitArcs implicit;
 
   /** Counts the searches, so that marks need no clearing. */
   private int round;
 
+  private boolean local = true;
   private long level;
   private int goal;
   private int[] labelledIn = new int[0];
-  private int[] settledIn = new int[0];
   private long[] distance = new long[0];
-  private int[] edgesLeft = new int[0];
+
+  /** One bit for each node, so that the commonest question is answered from the cache. */
+  private long[] settledBits = new long[0];
 
   /** The edge that led to each node; for an implicit arc, the complement of its source. */
   private int[] cameBy = new int[0];
 
   private final IntList settled = new IntList();
-  private final IntList turns = new IntList();
+
+  private final Turns turns = new Turns();
+  private final Turns hubTurns = new Turns();
   private final IntList expansions = new IntList();
   private final IntList farther = new IntList();
 
-  PathSearch(FlowNetwork network, ImplicitArcs implicit) {
+  /** The nodes numbered below {@code hubs} are those that join the network's parts together. */
+  PathSearch(FlowNetwork network, int hubs, ImplicitArcs implicit) {
+    this.hubs = hubs;
     this.network = network;
     this.implicit = implicit;
+    reset();
+    for (int hub = 0; hub < hubs; hub++) {
+      settledBits[hub >> 6] |= 1L << hub;
+    }
   }
 
   /** Sends on all of the node's excess. */
@@ -67,16 +83,48 @@ final class PathSearch {
       for (int i = 0; level > 0 && i < settled.size(); i++) {
         network.addPotential(settled.get(i), distance[settled.get(i)] - level);
       }
-      for (int node = goal; node != source; ) {
-        int edge = cameBy[node];
-        if (edge >= 0) {
-          network.push(edge, 1);
-          node = network.source(edge);
-        } else {
-          implicit.use(~edge, node);
-          node = ~edge;
-        }
+      sendAlongPath(source);
+      forgetSettled();
+    }
+  }
+
+  /**
+   * Sends on as much of the node's excess as can go for free without passing a hub. Call it only
+   * before the first {@link #drain}.
+   */
+  void drainLocally(int source) {
+    while (network.excess(source) > 0 && !isSettled(source)) {
+      search(source);
+      // Where a search failed, so would any other. Its nodes stay settled, and are not seen twice.
+      if (found()) {
+        sendAlongPath(source);
+        forgetSettled();
       }
+    }
+  }
+
+  /** Ends the time of {@link #drainLocally}. */
+  void openHubs() {
+    local = false;
+    Arrays.fill(settledBits, 0);
+  }
+
+  private void sendAlongPath(int source) {
+    for (int node = goal; node != source; ) {
+      int edge = cameBy[node];
+      if (edge >= 0) {
+        network.push(edge, 1);
+        node = network.source(edge);
+      } else {
+        implicit.use(~edge, node);
+        node = ~edge;
+      }
+    }
+  }
+
+  private void forgetSettled() {
+    for (int i = 0; i < settled.size(); i++) {
+      settledBits[settled.get(i) >> 6] &= ~(1L << settled.get(i));
     }
   }
 
@@ -93,7 +141,7 @@ final class PathSearch {
   }
 
   boolean isSettled(int node) {
-    return settledIn[node] == round;
+    return (settledBits[node >> 6] & 1L << node) != 0;
   }
 
   /** Follows an implicit arc from the node that is being expanded. */
@@ -106,16 +154,19 @@ final class PathSearch {
   private void search(int source) {
     reset();
     settle(source);
-    int turn = 0;
     int expanded = 0;
     while (!found()) {
-      boolean expansionDue = turn == turns.size() || turn / TURNS_PER_EXPANSION > expanded;
-      if (expansionDue && expanded < expansions.size()) {
+      boolean idle = turns.isEmpty() && hubTurns.isEmpty();
+      int taken = turns.taken + hubTurns.taken;
+      if ((idle || taken / TURNS_PER_EXPANSION > expanded) && expanded < expansions.size()) {
         implicit.expand(expansions.get(expanded++), this);
-      } else if (turn < turns.size()) {
-        takeTurn(turns.get(turn++));
-      } else {
+      } else if (idle && local) {
+        return;
+      } else if (idle) {
         nextLevel();
+      } else {
+        boolean hubDue = turns.isEmpty() || turns.taken / TURNS_PER_HUB_TURN > hubTurns.taken;
+        takeTurn(hubDue && !hubTurns.isEmpty() ? hubTurns : turns);
       }
     }
   }
@@ -124,9 +175,8 @@ final class PathSearch {
     if (network.nodes() > distance.length) {
       int capacity = 2 * network.nodes();
       labelledIn = new int[capacity];
-      settledIn = new int[capacity];
+      settledBits = Arrays.copyOf(settledBits, capacity / Long.SIZE + 1);
       distance = new long[capacity];
-      edgesLeft = new int[capacity];
       cameBy = new int[capacity];
     }
     round++;
@@ -134,20 +184,26 @@ final class PathSearch {
     goal = NONE;
     settled.clear();
     turns.clear();
+    hubTurns.clear();
     expansions.clear();
     farther.clear();
   }
 
-  private void takeTurn(int node) {
-    if (edgesLeft[node] == network.degree(node) && implicit.probe(node, this)) {
+  private void takeTurn(Turns queue) {
+    int node = queue.nodes.get(queue.taken);
+    int lastEdge = queue.lastEdges.get(queue.taken++);
+    if (lastEdge == NONE && implicit.probe(node, this)) {
       expansions.add(node);
     }
-    for (int i = 0; i < EDGES_PER_TURN && edgesLeft[node] > 0 && !found(); i++) {
-      edgesLeft[node]--;
-      follow(network.rotate(node));
+    int last = lastEdge == NONE ? network.lastEdge(node) : lastEdge;
+    boolean more = last != NONE;
+    for (int i = 0; i < EDGES_PER_TURN && more && !found(); i++) {
+      int edge = network.rotate(node);
+      follow(edge);
+      more = edge != last;
     }
-    if (edgesLeft[node] > 0) {
-      turns.add(node);
+    if (more) {
+      queue.add(node, last);
     }
   }
 
@@ -179,15 +235,14 @@ final class PathSearch {
   }
 
   private void settle(int node) {
-    settledIn[node] = round;
+    settledBits[node >> 6] |= 1L << node;
     distance[node] = level;
     settled.add(node);
     if (network.excess(node) < 0) {
       goal = node;
       return;
     }
-    edgesLeft[node] = network.degree(node);
-    turns.add(node);
+    (node < hubs ? hubTurns : turns).add(node, NONE);
     // Looking down the outlets at once lets the first broker with room end the search.
     if (network.outlet(node) != NONE) {
       follow(network.outlet(node));
@@ -209,6 +264,31 @@ final class PathSearch {
       if (!isSettled(node) && distance[node] == level) {
         settle(node);
       }
+    }
+  }
+
+  /** The settled nodes that have edges left to follow. */
+  private static final class Turns {
+    final IntList nodes = new IntList();
+
+    /** The edge with which each node will have followed all, or NONE before its first turn. */
+    final IntList lastEdges = new IntList();
+
+    int taken;
+
+    void add(int node, int lastEdge) {
+      nodes.add(node);
+      lastEdges.add(lastEdge);
+    }
+
+    boolean isEmpty() {
+      return taken == nodes.size();
+    }
+
+    void clear() {
+      nodes.clear();
+      lastEdges.clear();
+      taken = 0;
     }
   }
 }

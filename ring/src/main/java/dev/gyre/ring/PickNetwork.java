@@ -3,6 +3,7 @@ package dev.gyre.ring;
 import static dev.gyre.ring.FlowNetwork.NONE;
 
 import java.util.Arrays;
+import java.util.function.IntUnaryOperator;
 
 /**
  * The choice of brokers for partitions, drawn as a flow. A unit of flow is a pick: one replica, or
@@ -81,11 +82,11 @@ final class PickNetwork {
     for (int p = 0; p < problem.size(); p++) {
       addNode(rule(p).picks, p, NONE, NONE);
     }
-    addFloors();
+    addCellFloors();
     uncheckedCell = firstCell.clone();
   }
 
-  private void addFloors() {
+  private void addCellFloors() {
     for (int group = 0; group < rules.length; group++) {
       if (Bounds.around(problem.groups.get(group).size() * rules[group].largestShare).floor() > 0) {
         for (int broker = 0; broker < problem.brokers; broker++) {
@@ -95,16 +96,40 @@ final class PickNetwork {
         }
       }
     }
-    for (int p = 0; p < problem.size(); p++) {
-      if (rule(p).picks > racks.count()) {
-        for (int rack = 0; rack < racks.count(); rack++) {
-          gate(p, rack);
-        }
+  }
+
+  /**
+   * Gives the partition its first brokers to choose from, each at a cost. Those with a reward start
+   * out picked, unless there are too many: that would make the partition a deficit, which searches
+   * take long to find.
+   *
+   * @param favourite a broker that starts out picked if no other is cheaper, or NONE
+   */
+  void offer(int partition, int[] brokers, int favourite, IntUnaryOperator costOf) {
+    int picks = rule(partition).picks;
+    int bar = 0;
+    if (brokers.length > picks) {
+      int[] costs = new int[brokers.length];
+      Arrays.setAll(costs, i -> costOf.applyAsInt(brokers[i]));
+      Arrays.sort(costs);
+      bar = Math.min(0, costs[picks]);
+    }
+    flow.addPotential(firstPartition + partition, -bar);
+    if (picks > racks.count()) {
+      int nearest = racks.rackOf(problem.ring.circle().memberAt(problem.start[partition]));
+      for (int i = 0; i < racks.count(); i++) {
+        gate(partition, (nearest + i) % racks.count());
+      }
+    }
+    for (int broker : brokers) {
+      int arc = connect(partition, broker, costOf.applyAsInt(broker));
+      if (broker == favourite) {
+        flow.prefill(arc, 1);
       }
     }
   }
 
-  /** Lets the partition pick the broker. With a negative cost, it starts out picked. */
+  /** Lets the partition pick the broker. */
   int connect(int partition, int broker, int cost) {
     int gate = gate(partition, racks.rackOf(broker));
     return flow.addArc(gate, cell(problem.groupOf[partition], broker), ZERO_OR_ONE, cost);
@@ -123,7 +148,7 @@ final class PickNetwork {
 
   /** The arc from a gate's partition to the gate. */
   int inlet(int gate) {
-    int edge = flow.anyEdge(gate);
+    int edge = flow.lastEdge(gate);
     while (FlowNetwork.isArc(edge)) {
       edge = flow.nextEdge(edge);
     }
@@ -142,9 +167,7 @@ final class PickNetwork {
 
   private int collect(int node, int[] picks, int found) {
     int count = found;
-    int edge = flow.anyEdge(node);
-    for (int i = flow.degree(node); i > 0; i--) {
-      edge = flow.nextEdge(edge);
+    for (int edge = flow.lastEdge(node); edge != NONE; edge = flow.edgeAfter(node, edge)) {
       if (FlowNetwork.isArc(edge) && flow.flow(edge) > 0) {
         int target = flow.target(edge);
         if (isGate(target)) {

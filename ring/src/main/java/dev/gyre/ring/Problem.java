@@ -58,26 +58,52 @@ final class Problem {
     return read;
   }
 
-  /** Lists each leader first, then the replicas that stay in their old order, then the new ones. */
-  void write(
-      int[][] leaders, int[][] replicas, int[][] before, Map<PartitionId, List<Integer>> result) {
+  void write(int[][] brokers, Map<PartitionId, List<Integer>> result) {
     for (int p = 0; p < size(); p++) {
-      int[] order = new int[replicas[p].length];
-      int count = 0;
-      for (int[] candidates : new int[][] {leaders[p], before[p], replicas[p]}) {
-        for (int broker : candidates) {
-          if (contains(replicas[p], order.length, broker) && !contains(order, count, broker)) {
-            order[count++] = broker;
-          }
-        }
-      }
-      Integer[] ids = new Integer[count];
-      Arrays.setAll(ids, i -> ring.members().get(order[i]).id());
+      int[] row = brokers[p];
+      Integer[] ids = new Integer[row.length];
+      Arrays.setAll(ids, i -> ring.members().get(row[i]).id());
       result.put(partitions.get(p), List.of(ids));
     }
   }
 
-  private static boolean contains(int[] brokers, int count, int broker) {
+  /** Lists each leader first, then the replicas that stay in their old order, then the new ones. */
+  static int[][] ordered(int[][] leaders, int[][] replicas, int[][] before) {
+    int[][] ordered = new int[replicas.length][];
+    for (int p = 0; p < ordered.length; p++) {
+      ordered[p] = new int[replicas[p].length];
+      int count = 0;
+      for (int[] candidates : new int[][] {leaders[p], before[p], replicas[p]}) {
+        for (int broker : candidates) {
+          if (contains(replicas[p], broker) && !contains(ordered[p], count, broker)) {
+            ordered[p][count++] = broker;
+          }
+        }
+      }
+    }
+    return ordered;
+  }
+
+  /** How many brokers of {@code wanted} are not in the same row of {@code held}. */
+  static long missing(int[][] held, int[][] wanted) {
+    long missing = 0;
+    for (int p = 0; p < held.length; p++) {
+      for (int broker : wanted[p]) {
+        missing += contains(held[p], broker) ? 0 : 1;
+      }
+    }
+    return missing;
+  }
+
+  static int first(int[] brokers) {
+    return brokers.length == 0 ? FlowNetwork.NONE : brokers[0];
+  }
+
+  static boolean contains(int[] brokers, int broker) {
+    return contains(brokers, brokers.length, broker);
+  }
+
+  static boolean contains(int[] brokers, int count, int broker) {
     for (int i = 0; i < count; i++) {
       if (brokers[i] == broker) {
         return true;

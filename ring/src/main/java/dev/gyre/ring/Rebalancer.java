@@ -5,15 +5,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 
-/** Brings a whole cluster within its bounds: replicas first, then leaders among them. */
+/**
+ * Brings a whole cluster within its bounds: replicas first, then leaders among them.
+ *
+ * <p>Each step alone is exact, and nearly always so are both together. But where caps bind or
+ * replica counts differ, the replicas can leave a broker too few partitions to lead, or too many.
+ * The two steps then strike a {@link Bargain}.
+ */
 final class Rebalancer {
-  private static final int KEEP = -1;
-
-  /** What a leader on a broker without a replica is worth, in changes of leader or moves. */
-  private static final int MISPLACED_LEADER = 16;
-
   private final Problem problem;
   private final Quota replicaQuota;
   private final Quota leaderQuota;
@@ -26,54 +26,25 @@ final class Rebalancer {
   }
 
   void place(Map<PartitionId, List<Integer>> current, Map<PartitionId, List<Integer>> result) {
-    int[][] before = problem.read(current);
-    var plan =
-        new Plan(new Picker(problem, replicaQuota).offer(before, KEEP).pickAnywhere(0), before);
-    while (plan.strain > 0) {
-      var repaired = new Plan(makeRoomForLeaders(plan), before);
-      if (repaired.strain >= plan.strain) {
+    Plan plan = planFrom(problem.read(current));
+    // Stopping only where planning again gains nothing is what makes the next rebalance idle.
+    while (plan.strain() > 0) {
+      Plan next = planFrom(plan.brokers());
+      if (next.strain() >= plan.strain()) {
         break;
       }
-      plan = repaired;
+      plan = next;
     }
-    problem.write(plan.leaders, plan.replicas, before, result);
+    problem.write(plan.brokers(), result);
   }
 
-  /** Replicas, and the best leaders that they allow. */
-  private final class Plan {
-    final int[][] replicas;
-    final int[][] leaders;
-    final long strain;
-
-    Plan(int[][] replicas, int[][] before) {
-      this.replicas = replicas;
-      var picker = new Picker(problem, leaderQuota).offer(replicas, 0, before, KEEP);
-      leaders = picker.pickAmongOffers();
-      strain = picker.strain();
-    }
-  }
-
-  /**
-   * Where caps bind or replica counts differ, even replicas can leave a broker too few partitions
-   * to lead, or too many. Picks leaders as if any broker could lead, then moves replicas to them.
-   *
-   * <p>The outcome depends on the plan alone. A repair that failed therefore fails again in the
-   * next placement, which moves nothing.
-   */
-  private int[][] makeRoomForLeaders(Plan plan) {
-    int[][] held = new int[problem.size()][];
-    Arrays.setAll(held, p -> IntStream.of(plan.replicas[p]).sorted().toArray());
-    int[][] wanted =
-        new Picker(problem, leaderQuota)
-            .offer(held, 0, plan.leaders, KEEP)
-            .pickAnywhere(MISPLACED_LEADER);
-    int[][] offers = new int[problem.size()][];
-    Arrays.setAll(
-        offers,
-        p -> IntStream.concat(IntStream.of(wanted[p]), IntStream.of(held[p])).distinct().toArray());
-    return new Picker(problem, replicaQuota)
-        .offer(offers, KEEP, wanted, -MISPLACED_LEADER)
-        .pickAnywhere(0);
+  private Plan planFrom(int[][] before) {
+    int[][] replicas =
+        new Picker(problem, replicaQuota, before, before, (p, b) -> -1).pickAnywhere(0);
+    Plan plan = Plan.lead(problem, leaderQuota, replicas, before, before);
+    return plan.strain() == 0
+        ? plan
+        : new Bargain(problem, replicaQuota, leaderQuota, before, plan).settle();
   }
 
   /**

@@ -49,12 +49,15 @@ final class TopicPlacer {
     Quota replicaQuota =
         replicas.quota(problem, shares.ofReplicas(group.replicas()), leaders.fullestFirst());
     leaders.add(wanted, -1);
-    int[][] held = new Picker(problem, replicaQuota).offer(wanted, -WANTED_LEADER).pickAnywhere(0);
-    int[][] led = new Picker(problem, leaderQuota).offer(held, 0, wanted, -1).pickAmongOffers();
+    int[][] held =
+        new Picker(problem, replicaQuota, wanted, wanted, (p, b) -> -WANTED_LEADER).pickAnywhere(0);
+    int[][] led =
+        new Picker(problem, leaderQuota, held, wanted, (p, b) -> b == wanted[p][0] ? -1 : 0)
+            .pickAmongOffers();
 
     replicas.add(held, 1);
     leaders.add(led, 1);
-    problem.write(led, held, problem.read(Map.of()), result);
+    problem.write(Problem.ordered(led, held, held), result);
   }
 
   /** The cluster's replicas, or its leaders: how many each broker has, and how many are due. */

@@ -8,12 +8,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A ring and its topics, with the checks that a placement on them must pass. */
 record Cluster(Ring ring, Map<PartitionId, Integer> counts) {
   private static final double[] WEIGHTS = {0.25, 0.5, 1, 1, 1, 1.5, 2, 4};
+  private static final double ROUNDING_ERROR = 1e-7;
 
   /** Has racks two times in three, and unequal weights half the time. */
   static Cluster random(Random random, int maxBrokers, int maxPartitions, boolean mixedReplicas) {
@@ -61,6 +61,13 @@ record Cluster(Ring ring, Map<PartitionId, Integer> counts) {
         counts);
   }
 
+  /** The cluster after one broker's weight has been drawn again. */
+  Cluster afterNewWeight(Random random) {
+    Member some = ring.members().get(random.nextInt(ring.members().size()));
+    double weight = WEIGHTS[random.nextInt(WEIGHTS.length)];
+    return new Cluster(ring.with(new Member(some.id(), some.rack(), weight)), counts);
+  }
+
   Map<PartitionId, List<Integer>> place(Map<PartitionId, List<Integer>> current) {
     return Placement.place(ring, counts, current);
   }
@@ -80,6 +87,43 @@ record Cluster(Ring ring, Map<PartitionId, Integer> counts) {
   double[] leaderShares() {
     double total = ring.members().stream().mapToDouble(Member::weight).sum();
     return ring.members().stream().mapToDouble(m -> counts.size() * m.weight() / total).toArray();
+  }
+
+  /** For a cluster of one topic: the least and the most replicas of it on each broker. */
+  int[][] roomInTopic() {
+    int replicas = counts.values().iterator().next();
+    double[] shares = replicaShares();
+    double[] leaders = leaderShares();
+    int[][] room = new int[shares.length][];
+    for (int b = 0; b < room.length; b++) {
+      int least = Math.max(floor(leaders[b]), replicas * floor(shares[b] / replicas));
+      room[b] = new int[] {least, replicas * ceiling(shares[b] / replicas)};
+    }
+    return room;
+  }
+
+  /** The least and the most of a partition's replicas in each rack, when dealt round the racks. */
+  Map<String, int[]> roomInRacks(int replicas) {
+    Map<String, int[]> room = new TreeMap<>();
+    Map<String, Integer> sizes = new HashMap<>();
+    ring.members().forEach(m -> sizes.merge(rackOf(m.id()), 1, Integer::sum));
+    int dealt = 0;
+    for (int round = 1; dealt < replicas; round++) {
+      for (var rack : sizes.entrySet()) {
+        int size = rack.getValue();
+        room.put(rack.getKey(), new int[] {Math.min(size, round - 1), Math.min(size, round)});
+        dealt += size >= round ? 1 : 0;
+      }
+    }
+    return room;
+  }
+
+  static int floor(double share) {
+    return (int) Math.floor(share + ROUNDING_ERROR);
+  }
+
+  static int ceiling(double share) {
+    return (int) Math.ceil(share - ROUNDING_ERROR);
   }
 
   int[] replicas(Map<PartitionId, List<Integer>> placed) {
@@ -103,15 +147,19 @@ record Cluster(Ring ring, Map<PartitionId, Integer> counts) {
     }
   }
 
-  /** Distinct brokers, in as many racks as there can be. */
+  /** Distinct brokers, in as many racks as there can be, and evenly over too few racks. */
   void assertApart(Map<PartitionId, List<Integer>> placed) {
     assertThat(placed.keySet().equals(counts.keySet())).as("the same partitions").isTrue();
     long racks = ring.members().stream().map(m -> rackOf(m.id())).distinct().count();
+    Map<Integer, Map<String, int[]>> rooms = new HashMap<>();
     placed.forEach(
         (partition, ids) -> {
           assertThat(ids).hasSize(counts.get(partition)).doesNotHaveDuplicates();
-          assertThat(ids.stream().map(this::rackOf).collect(Collectors.toSet()))
-              .hasSize((int) Math.min(racks, ids.size()));
+          Map<String, Integer> used = new HashMap<>();
+          ids.forEach(id -> used.merge(rackOf(id), 1, Integer::sum));
+          assertThat(used).hasSize((int) Math.min(racks, ids.size()));
+          Map<String, int[]> room = rooms.computeIfAbsent(ids.size(), this::roomInRacks);
+          used.forEach((rack, n) -> assertThat(n).isBetween(room.get(rack)[0], room.get(rack)[1]));
         });
   }
 
@@ -125,7 +173,7 @@ record Cluster(Ring ring, Map<PartitionId, Integer> counts) {
     for (int broker = 0; broker < actual.length; broker++) {
       assertThat(Math.abs(actual[broker] - shares[broker]))
           .as("%s of member %s: %s for a share of %s", what, broker, actual[broker], shares[broker])
-          .isLessThan(distance - 1e-7);
+          .isLessThan(distance - ROUNDING_ERROR);
     }
   }
 }

@@ -1,77 +1,85 @@
 package dev.gyre.ring;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jgrapht.Graph;
-import org.jgrapht.alg.flow.mincost.CapacityScalingMinimumCostFlow;
-import org.jgrapht.alg.flow.mincost.MinimumCostFlowProblem.MinimumCostFlowProblemImpl;
-import org.jgrapht.graph.DefaultWeightedEdge;
-import org.jgrapht.graph.SimpleDirectedWeightedGraph;
+import org.ojalgo.optimisation.Expression;
+import org.ojalgo.optimisation.ExpressionsBasedModel;
+import org.ojalgo.optimisation.Optimisation;
+import org.ojalgo.optimisation.Variable;
+import org.ojalgo.optimisation.integer.IntegerStrategy;
 
-/** The fewest moves that balance a cluster, by JGraphT's minimum-cost flow on the whole graph. */
+/**
+ * The fewest copies that meet every bound on replicas and on leaders, as one integer program. It
+ * takes only the shares from the code under test, and {@link SharesTest} checks those.
+ */
 final class ExactSolver {
-  private final Graph<Object, DefaultWeightedEdge> graph =
-      new SimpleDirectedWeightedGraph<>(DefaultWeightedEdge.class);
-  private final Map<DefaultWeightedEdge, Bounds> bounds = new HashMap<>();
-  private final Map<Object, Integer> supply = new HashMap<>();
+  static {
+    System.setProperty("shut.up.ojAlgo", "true");
+  }
+
+  private final ExpressionsBasedModel model = new ExpressionsBasedModel();
+  private final Map<List<Object>, Expression> sums = new HashMap<>();
 
   private ExactSolver() {}
 
-  /** Under the bounds on racks, on each broker's replicas, and on its replicas of each topic. */
-  static long fewestMoves(Cluster cluster, Map<PartitionId, List<Integer>> current) {
+  static long fewestCopies(Cluster cluster, Map<PartitionId, List<Integer>> current) {
     var solver = new ExactSolver();
-    List<Member> members = cluster.ring().members();
-    Racks racks = Racks.of(cluster.ring());
-    double[] shares = cluster.replicaShares();
-    for (int b = 0; b < members.size(); b++) {
-      solver.arc(b, "sink", Bounds.around(shares[b]), 0);
-    }
+    solver.boundShares("replicas", cluster.replicaShares());
+    solver.boundShares("leaders", cluster.leaderShares());
     for (Cluster topic : cluster.topics()) {
-      String name = topic.counts().keySet().iterator().next().topic();
-      int replicas = topic.counts().values().iterator().next();
-      double[] topicShares = topic.replicaShares();
-      for (int b = 0; b < members.size(); b++) {
-        Bounds sets = Bounds.around(topicShares[b] / replicas);
-        int leaders = Bounds.around(topic.leaderShares()[b]).floor();
-        var room =
-            new Bounds(Math.max(leaders, sets.floor() * replicas), sets.ceiling() * replicas);
-        solver.arc(List.of(name, b), b, room, 0);
-      }
-      Bounds[] spread = racks.spread(replicas);
-      for (PartitionId partition : topic.counts().keySet()) {
-        solver.supply.put(partition, replicas);
-        solver.supply.merge("sink", -replicas, Integer::sum);
-        for (int rack = 0; rack < racks.count(); rack++) {
-          solver.arc(partition, List.of(partition, rack), spread[rack], 0);
-          for (int b : racks.brokersIn(rack)) {
-            int cost = current.get(partition).contains(members.get(b).id()) ? 0 : 1;
-            solver.arc(List.of(partition, rack), List.of(name, b), new Bounds(0, 1), cost);
-          }
-        }
-      }
+      solver.boundTopic(topic);
+      topic.counts().keySet().forEach(p -> solver.addPartition(cluster, p, current.get(p)));
     }
-    return solver.solve();
+    solver.model.options.integer(IntegerStrategy.DEFAULT.withParallelism(() -> 1));
+    Optimisation.Result result = solver.model.minimise();
+    assertThat(result.getState().isOptimal()).as("solved: %s", result.getState()).isTrue();
+    return Math.round(result.getValue());
   }
 
-  private void arc(Object from, Object to, Bounds range, int cost) {
-    graph.addVertex(from);
-    graph.addVertex(to);
-    var edge = graph.addEdge(from, to);
-    graph.setEdgeWeight(edge, cost);
-    bounds.put(edge, range);
+  private void boundShares(String what, double[] shares) {
+    for (int b = 0; b < shares.length; b++) {
+      sum(what, b).lower(Cluster.floor(shares[b])).upper(Cluster.ceiling(shares[b]));
+    }
   }
 
-  private long solve() {
-    var problem =
-        new MinimumCostFlowProblemImpl<Object, DefaultWeightedEdge>(
-            graph,
-            node -> supply.getOrDefault(node, 0),
-            edge -> bounds.get(edge).ceiling(),
-            edge -> bounds.get(edge).floor());
-    return Math.round(
-        new CapacityScalingMinimumCostFlow<Object, DefaultWeightedEdge>(1)
-            .getMinimumCostFlow(problem)
-            .getCost());
+  private void boundTopic(Cluster topic) {
+    String name = topic.counts().keySet().iterator().next().topic();
+    boundShares("leaders of " + name, topic.leaderShares());
+    int[][] room = topic.roomInTopic();
+    for (int b = 0; b < room.length; b++) {
+      sum("replicas of " + name, b).lower(room[b][0]).upper(room[b][1]);
+    }
+  }
+
+  private void addPartition(Cluster cluster, PartitionId partition, List<Integer> current) {
+    int replicas = cluster.counts().get(partition);
+    sum("replicas", partition).level(replicas);
+    sum("leaders", partition).level(1);
+    cluster
+        .roomInRacks(replicas)
+        .forEach((rack, room) -> sum(rack, partition).lower(room[0]).upper(room[1]));
+    List<Member> members = cluster.ring().members();
+    for (int b = 0; b < members.size(); b++) {
+      int id = members.get(b).id();
+      Variable holds = model.addVariable().binary().weight(current.contains(id) ? 0 : 1);
+      Variable leads = model.addVariable().binary();
+      model.addExpression().lower(0).set(holds, 1).set(leads, -1);
+      sum(cluster.rackOf(id), partition).set(holds, 1);
+      count("replicas", holds, partition, b);
+      count("leaders", leads, partition, b);
+    }
+  }
+
+  private void count(String what, Variable variable, PartitionId partition, int broker) {
+    sum(what, partition).set(variable, 1);
+    sum(what, broker).set(variable, 1);
+    sum(what + " of " + partition.topic(), broker).set(variable, 1);
+  }
+
+  private Expression sum(String what, Object where) {
+    return sums.computeIfAbsent(List.of(what, where), key -> model.addExpression());
   }
 }

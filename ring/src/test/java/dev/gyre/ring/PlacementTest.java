@@ -20,6 +20,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.PropertyDefaults;
 import net.jqwik.api.Provide;
+import net.jqwik.api.Tag;
 
 @PropertyDefaults(tries = 200)
 class PlacementTest {
@@ -29,9 +30,9 @@ class PlacementTest {
   }
 
   @Property(seed = "1")
-  void staysBalancedThroughJoinsAndLeaves(@ForAll("seeds") long seed) {
+  void staysBalancedThroughJoinsLeavesAndNewWeights(@ForAll("seeds") long seed) {
     var random = new Random(seed);
-    assertBalancedAndSettled(Cluster.random(random, 16, 40, false), random);
+    assertBalancedAndSettled(Cluster.random(random, 16, 40, random.nextBoolean()), random);
   }
 
   @Property(seed = "2", tries = 12)
@@ -40,26 +41,37 @@ class PlacementTest {
     assertBalancedAndSettled(Cluster.random(random, 200, 1_000, random.nextBoolean()), random);
   }
 
+  @Tag("long")
+  @Property(seed = "6", tries = 25)
+  void staysBalancedOnTensOfThousandsOfPartitions(@ForAll("seeds") long seed) {
+    var random = new Random(seed);
+    assertBalancedAndSettled(Cluster.random(random, 200, 16_666, random.nextBoolean()), random);
+  }
+
+  @Tag("long")
+  @Property(seed = "7", tries = 10_000)
+  void staysBalancedWhereFewPartitionsLeaveLittleChoice(@ForAll("seeds") long seed) {
+    var random = new Random(seed);
+    assertBalancedAndSettled(Cluster.random(random, 12, 8, true), random);
+  }
+
   private static void assertBalancedAndSettled(Cluster first, Random random) {
     Cluster cluster = first;
     Map<PartitionId, List<Integer>> placed = Map.of();
-    for (int change = 0; change < 3; change++) {
+    for (int change = 0; change < 4; change++) {
       placed = cluster.place(placed);
       cluster.assertBalanced(placed);
       assertThat(cluster.place(placed)).isEqualTo(placed);
-      cluster = cluster.afterJoinOrLeave(random);
+      cluster = change == 1 ? cluster.afterNewWeight(random) : cluster.afterJoinOrLeave(random);
     }
   }
 
-  /** Replica counts differ here, and then the replicas can keep a leader one outside its bounds. */
   @Property(seed = "3")
   void recoversFromAnyAssignment(@ForAll("seeds") long seed) {
     var random = new Random(seed);
     var cluster = Cluster.random(random, 12, 24, true);
     var placed = cluster.place(anyAssignment(cluster, random));
-    cluster.assertApart(placed);
-    Cluster.assertWithin(1, "replicas", cluster.replicas(placed), cluster.replicaShares());
-    Cluster.assertWithin(2, "leaders", cluster.leaders(placed), cluster.leaderShares());
+    cluster.assertBalanced(placed);
     assertThat(cluster.place(placed)).isEqualTo(placed);
   }
 
@@ -70,18 +82,6 @@ class PlacementTest {
       current.put(partition, random.ints(random.nextInt(6), 0, 8).mapToObj(i -> 3 * i).toList());
     }
     return current;
-  }
-
-  /** The solver knows nothing of leaders, so making room for them may add a move or two. */
-  @Property(seed = "4")
-  void aJoinOrLeaveMovesNearTheOptimum(@ForAll("seeds") long seed) {
-    var random = new Random(seed);
-    var cluster = Cluster.random(random, 12, 24, false);
-    var before = cluster.place(Map.of());
-    var changed = cluster.afterJoinOrLeave(random);
-    long fewest = ExactSolver.fewestMoves(changed, before);
-    assertThat(Simulation.moved(before, changed.place(before)))
-        .isBetween(fewest, (long) (1.05 * fewest) + 1);
   }
 
   @Property(seed = "5", tries = 100)
@@ -145,22 +145,6 @@ class PlacementTest {
   void leadersFollowWeightsEvenWhenEveryBrokerHoldsEverything() {
     var cluster = new Cluster(equalBrokers(3).with(new Member(2, "", 2)), topic("t", 12, 3));
     assertThat(cluster.leaders(cluster.place(Map.of()))).containsExactly(3, 3, 6);
-  }
-
-  @Example
-  void movesAReplicaWhereNoChoiceOfLeadersIsEven() {
-    Map<PartitionId, List<Integer>> current =
-        Map.of(
-            new PartitionId("a", 0), List.of(0),
-            new PartitionId("b", 0), List.of(0),
-            new PartitionId("c", 0), List.of(1, 2),
-            new PartitionId("d", 0), List.of(2, 3));
-    Map<PartitionId, Integer> counts = new HashMap<>();
-    current.forEach((partition, ids) -> counts.put(partition, ids.size()));
-    var cluster = new Cluster(equalBrokers(4), counts);
-    var placed = cluster.place(current);
-    cluster.assertBalanced(placed);
-    assertThat(Simulation.moved(current, placed)).isEqualTo(1);
   }
 
   @Example

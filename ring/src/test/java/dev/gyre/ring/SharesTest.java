@@ -5,13 +5,17 @@ import static org.assertj.core.api.Assertions.within;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SharesTest {
+  private static final double ERROR = 1e-9;
+
   /** A broker is written as its rack, or a dash for none, and then its weight. */
   @ParameterizedTest(name = "{0}")
   @CsvSource({
@@ -49,5 +53,42 @@ class SharesTest {
         .isEqualTo(List.of(new Share(2, 5, 3), new Share(5, 9, 3), new Share(7, 8, 6)));
     assertThat(Placement.shares(Cluster.equalBrokers(0), Map.of(3, 1))).isEmpty();
     RingTest.assertRefused(() -> Placement.shares(ring, Map.of(0, 4)), "of 0 replicas");
+  }
+
+  /** Only one division passes: no broker could give any to one that has less for its weight. */
+  @Test
+  void sharesAreAsNearTheWeightsAsBrokersAndRacksAllow() {
+    var random = new Random(1);
+    for (int trial = 0; trial < 300; trial++) {
+      var cluster = Cluster.random(random, 12, 1, false);
+      List<Member> members = cluster.ring().members();
+      int replicas = 1 + random.nextInt(members.size());
+      List<Share> shares = Placement.shares(cluster.ring(), Map.of(replicas, 1));
+      Map<String, int[]> room = cluster.roomInRacks(replicas);
+      Map<String, Double> inRack = new HashMap<>();
+      shares.forEach(s -> inRack.merge(cluster.rackOf(s.broker()), s.replicas(), Double::sum));
+      assertThat(shares.stream().mapToDouble(Share::replicas).sum())
+          .isCloseTo(replicas, within(ERROR));
+      for (Share giver : shares) {
+        String from = cluster.rackOf(giver.broker());
+        assertThat(giver.replicas()).isBetween(0.0, 1.0);
+        assertThat(inRack.get(from))
+            .isBetween(room.get(from)[0] - ERROR, room.get(from)[1] + ERROR);
+        for (Share taker : shares) {
+          String to = cluster.rackOf(taker.broker());
+          boolean racksAllow =
+              from.equals(to)
+                  || (inRack.get(from) > room.get(from)[0] + ERROR
+                      && inRack.get(to) < room.get(to)[1] - ERROR);
+          if (racksAllow && taker.replicas() < 1 - ERROR) {
+            assertThat(perWeight(cluster, giver)).isLessThan(perWeight(cluster, taker) + ERROR);
+          }
+        }
+      }
+    }
+  }
+
+  private static double perWeight(Cluster cluster, Share share) {
+    return share.replicas() / cluster.ring().member(share.broker()).orElseThrow().weight();
   }
 }
