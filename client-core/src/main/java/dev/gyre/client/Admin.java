@@ -86,7 +86,7 @@ public final class Admin implements AutoCloseable {
 
   /** Changes the given settings, and leaves the others. */
   public void alterTopic(String name, Map<String, String> settings) {
-    order(new AlterTopic(name, Map.copyOf(settings)));
+    order(new AlterTopic(name, 0, Map.copyOf(settings)));
   }
 
   /** Deletes a topic. A broker that is down deletes its records when it returns. */
@@ -139,7 +139,10 @@ public final class Admin implements AutoCloseable {
         route.topic().partitions().get(KeyPartitioner.partition(key, route.partitionCount()));
     RingInfo info = ring();
     List<Member> members =
-        info.members().stream().map(m -> new Member(m.id(), m.rack(), m.weight())).toList();
+        info.members().stream()
+            .filter(m -> !m.isDraining())
+            .map(m -> new Member(m.id(), m.rack(), m.weight()))
+            .toList();
     List<Integer> clockwise =
         Ring.of(info.version(), info.vnodesPerWeight(), members)
             .clockwise(new PartitionId(topic, partition.id()));

@@ -23,6 +23,7 @@ public record ClusterState(
     UUID clusterId,
     Stored<RingNode> ring,
     Stored<SettingsNode> settings,
+    Stored<RebalanceNode> rebalance,
     Stored<ControllerNode> controller,
     Stored<CatalogNode> catalog,
     Map<Integer, Stored<BindingNode>> bindings,

@@ -63,7 +63,8 @@ final class Founding {
   private static List<Write> firstNodes(UUID cluster) {
     return List.of(
         new IdentityNode(cluster).create(),
-        new RingNode(0, Ring.DEFAULT_VNODES, List.of()).create(),
+        RingNode.empty(Ring.DEFAULT_VNODES).create(),
+        RebalanceNode.FIRST.create(),
         new SettingsNode(Map.of()).create(),
         new ControllerNode(0, -1, null).create(),
         new CatalogNode(0, 0).create());

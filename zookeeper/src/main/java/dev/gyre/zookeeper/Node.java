@@ -9,6 +9,7 @@ public sealed interface Node
         IdentityNode,
         NameNode,
         PartitionNode,
+        RebalanceNode,
         RegistrationNode,
         RingNode,
         SettingsNode,

@@ -25,19 +25,25 @@ final class NodeFormat {
           .build();
 
   private static final Map<Pattern, Class<? extends Node>> KINDS =
-      Map.of(
-          Pattern.compile(IdentityNode.PATH), IdentityNode.class,
-          Pattern.compile(RingNode.PATH), RingNode.class,
-          Pattern.compile(SettingsNode.PATH), SettingsNode.class,
-          Pattern.compile(ControllerNode.PATH), ControllerNode.class,
-          Pattern.compile(BindingNode.PARENT + "/\\d+"), BindingNode.class,
-          Pattern.compile(RegistrationNode.PARENT + "/\\d+-[0-9a-f]+"), RegistrationNode.class,
-          Pattern.compile(CatalogNode.PATH), CatalogNode.class,
-          Pattern.compile(CatalogNode.PATH + ID), TopicNode.class,
-          Pattern.compile(CatalogNode.PATH + ID + "/\\d+"), PartitionNode.class,
-          Pattern.compile(DropNode.PARENT + ID), DropNode.class);
+      Map.ofEntries(
+          kind(IdentityNode.PATH, IdentityNode.class),
+          kind(RingNode.PATH, RingNode.class),
+          kind(SettingsNode.PATH, SettingsNode.class),
+          kind(RebalanceNode.PATH, RebalanceNode.class),
+          kind(ControllerNode.PATH, ControllerNode.class),
+          kind(BindingNode.PARENT + "/\\d+", BindingNode.class),
+          kind(RegistrationNode.PARENT + "/\\d+-[0-9a-f]+", RegistrationNode.class),
+          kind(CatalogNode.PATH, CatalogNode.class),
+          kind(CatalogNode.PATH + ID, TopicNode.class),
+          kind(CatalogNode.PATH + ID + "/\\d+", PartitionNode.class),
+          kind(DropNode.PARENT + ID, DropNode.class));
 
   private NodeFormat() {}
+
+  private static Map.Entry<Pattern, Class<? extends Node>> kind(
+      String path, Class<? extends Node> kind) {
+    return Map.entry(Pattern.compile(path), kind);
+  }
 
   /** The kind of node that the mirror expects at this path, if any. */
   static Optional<Class<? extends Node>> kindAt(String path) {

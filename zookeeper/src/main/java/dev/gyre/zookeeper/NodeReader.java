@@ -52,6 +52,7 @@ record NodeReader(Session session, ZooKeeper handle) {
             IdentityNode.PATH,
             RingNode.PATH,
             SettingsNode.PATH,
+            RebalanceNode.PATH,
             ControllerNode.PATH,
             CatalogNode.PATH,
             BindingNode.PARENT,

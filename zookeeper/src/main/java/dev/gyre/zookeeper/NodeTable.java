@@ -64,6 +64,7 @@ public final class NodeTable {
         only(IdentityNode.class).node().cluster(),
         only(RingNode.class),
         only(SettingsNode.class),
+        only(RebalanceNode.class),
         only(ControllerNode.class),
         only(CatalogNode.class),
         bindings,

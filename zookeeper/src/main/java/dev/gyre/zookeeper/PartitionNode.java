@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param revision rises with every change. Unlike a node's version, it survives a copy to another
  *     ensemble.
- * @param replicas the first is the preferred leader
  * @param leaderIncarnation the one run of the leader that may lead in this epoch; null without one
- * @param leaderEpoch rises with every change of leader or of its incarnation
+ * @param leaderEpoch rises with every change of leader or of its incarnation, and whenever a
+ *     replica is retired
  * @param lossEpoch the last epoch whose leader was not known to have every committed record, or -1
  * @param vacancy null while there is a leader
  */
@@ -20,7 +20,7 @@ public record PartitionNode(
     UUID topic,
     int index,
     long revision,
-    List<Integer> replicas,
+    Assignment assignment,
     int leader,
     @Nullable UUID leaderIncarnation,
     int leaderEpoch,
@@ -49,7 +49,7 @@ public record PartitionNode(
         topic,
         index,
         0,
-        replicas,
+        Assignment.of(replicas),
         leader.broker(),
         leader.incarnation(),
         0,
@@ -57,6 +57,15 @@ public record PartitionNode(
         minInSync,
         -1,
         null);
+  }
+
+  public List<Integer> replicas() {
+    return assignment.replicas();
+  }
+
+  /** Whether a move has made the broker a replica, and it is not in sync yet. */
+  public boolean isCopiedTo(int broker) {
+    return assignment.hasNewcomer(broker) && seatOf(broker) == null;
   }
 
   public @Nullable Seat seatOf(int broker) {
@@ -74,7 +83,7 @@ public record PartitionNode(
         topic,
         index,
         revision + 1,
-        replicas,
+        assignment,
         next.broker(),
         next.incarnation(),
         leaderEpoch + 1,
@@ -97,7 +106,7 @@ public record PartitionNode(
         topic,
         index,
         lastRevision + 1,
-        replicas,
+        assignment,
         next.broker(),
         next.incarnation(),
         lastEpoch + 1,
@@ -113,7 +122,7 @@ public record PartitionNode(
         topic,
         index,
         revision + 1,
-        replicas,
+        assignment,
         NO_LEADER,
         null,
         vacancy == null ? leaderEpoch + 1 : leaderEpoch,
@@ -123,12 +132,50 @@ public record PartitionNode(
         next);
   }
 
+  /** With an assignment that keeps every replica. */
+  public PartitionNode with(Assignment next) {
+    return new PartitionNode(
+        topic,
+        index,
+        revision + 1,
+        next,
+        leader,
+        leaderIncarnation,
+        leaderEpoch,
+        inSync,
+        minInSync,
+        lossEpoch,
+        vacancy);
+  }
+
+  /**
+   * With any assignment, whose replicas keep their seats. It is the next epoch unless they and the
+   * leader all stay.
+   */
+  public PartitionNode reassigned(Assignment next, BindingNode nextLeader, int min) {
+    boolean sameTerm =
+        nextLeader.incarnation().equals(leaderIncarnation)
+            && next.replicas().containsAll(replicas());
+    return new PartitionNode(
+        topic,
+        index,
+        revision + 1,
+        next,
+        nextLeader.broker(),
+        nextLeader.incarnation(),
+        sameTerm ? leaderEpoch : leaderEpoch + 1,
+        inSync.stream().filter(seat -> next.replicas().contains(seat.broker())).toList(),
+        min,
+        lossEpoch,
+        null);
+  }
+
   public PartitionNode withInSync(List<Seat> seats, int min) {
     return new PartitionNode(
         topic,
         index,
         revision + 1,
-        replicas,
+        assignment,
         leader,
         leaderIncarnation,
         leaderEpoch,

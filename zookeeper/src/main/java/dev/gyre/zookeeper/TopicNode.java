@@ -32,6 +32,10 @@ public record TopicNode(
     return new TopicNode(id, name, partitions, replicas, settings, everUnsynced, next);
   }
 
+  public TopicNode withReplicas(int count) {
+    return new TopicNode(id, name, partitions, count, settings, everUnsynced, stage);
+  }
+
   public TopicNode with(Map<String, String> next, boolean unsynced) {
     return new TopicNode(id, name, partitions, replicas, next, everUnsynced || unsynced, stage);
   }

@@ -1,17 +1,27 @@
 package dev.gyre.broker.cluster;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.gyre.broker.controller.Rebalancing;
+import dev.gyre.broker.controller.Standing;
 import dev.gyre.broker.settings.Scope;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.FetchMoves;
 import dev.gyre.protocol.message.Metadata;
+import dev.gyre.protocol.message.PlanRebalance;
+import dev.gyre.protocol.message.RingChange;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 
 /**
- * Reads and changes topics and settings, through any broker. No method blocks or throws. A future
- * completes within 20 s, once this broker's view shows the change, or fails with a {@link
+ * Reads and changes topics, settings and moves, through any broker. No method blocks or throws. A
+ * future completes within 20 s, once this broker's view shows the change, or fails with a {@link
  * GyreException}. It completes on one of the cluster's threads, so its callbacks must not block.
  */
 public final class ClusterAdmin {
@@ -29,9 +39,13 @@ public final class ClusterAdmin {
     return change(() -> Intents.createTopic(name, partitions, replicas, settings));
   }
 
-  /** Changes the given settings of a topic, and leaves the others. */
-  public CompletableFuture<Void> alterTopic(String name, Map<String, String> settings) {
-    return change(() -> Intents.alterTopic(name, settings));
+  /**
+   * Changes the given settings of a topic, and leaves the others. A count other than 0 orders
+   * moves.
+   */
+  public CompletableFuture<Void> alterTopic(
+      String name, int replicas, Map<String, String> settings) {
+    return change(() -> Intents.alterTopic(name, replicas, settings));
   }
 
   /** Deletes a topic and frees its name. Brokers drop its data afterwards. */
@@ -44,7 +58,47 @@ public final class ClusterAdmin {
    * leader.
    */
   public CompletableFuture<Void> recover(String topic, List<Integer> partitions) {
-    return change(() -> new AcceptLoss(topic, partitions, latest.get().standing().refusing()));
+    return change(() -> new AcceptLoss(topic, partitions, refusing()));
+  }
+
+  /** What {@link #rebalance} would do. */
+  public CompletableFuture<PlanRebalance.Reply> planRebalance(RingChange change) {
+    var plan = new AtomicReference<PlanRebalance.Reply>();
+    // On the admin thread, so that plans are made one at a time and hold up no view.
+    Intent planning =
+        state -> {
+          plan.set(MoveReport.preview(new Standing(state, refusing()), change));
+          return List.of();
+        };
+    return queue.submit(planning).thenApply(view -> requireNonNull(plan.get()));
+  }
+
+  /**
+   * Changes the ring, and orders the moves that balance it. An empty throttle leaves their speed as
+   * it is.
+   */
+  public CompletableFuture<Void> rebalance(RingChange change, String throttle) {
+    return change(() -> MoveOrders.rebalance(change, throttle, refusing()));
+  }
+
+  /** Cancels all moves and pauses the automatic ones, or resumes those. */
+  public CompletableFuture<Void> pauseMoves(boolean paused) {
+    return change(paused ? MoveOrders::cancel : MoveOrders::resume);
+  }
+
+  /** The unfinished moves. */
+  public CompletableFuture<FetchMoves.Reply> moves() {
+    // A read can catch the end of a plan and miss its moves. The read after it cannot.
+    return queue
+        .submit(state -> List.of())
+        .thenCompose(
+            first ->
+                queue
+                    .submit(state -> List.of())
+                    .thenApply(
+                        second ->
+                            MoveReport.status(
+                                second.standing(), Rebalancing.isPlanDue(first.standing()))));
   }
 
   /** Every cluster setting, at its value or default; as last seen if ZooKeeper is unreachable. */
@@ -82,6 +136,10 @@ public final class ClusterAdmin {
     }
     return submit(() -> Intents.findTopics(missing, createMissing))
         .thenApply(synced -> synced.metadata(topics));
+  }
+
+  private Set<UUID> refusing() {
+    return latest.get().standing().refusing();
   }
 
   private CompletableFuture<Void> change(Supplier<Intent> intent) {

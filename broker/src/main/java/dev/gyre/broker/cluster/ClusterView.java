@@ -11,16 +11,12 @@ import dev.gyre.protocol.message.PartitionInfo;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.RingInfo;
 import dev.gyre.protocol.message.TopicInfo;
-import dev.gyre.ring.Member;
-import dev.gyre.ring.Ring;
 import dev.gyre.zookeeper.BindingNode;
 import dev.gyre.zookeeper.ClusterState;
 import dev.gyre.zookeeper.ControllerNode;
 import dev.gyre.zookeeper.PartitionNode;
 import dev.gyre.zookeeper.Stored;
 import dev.gyre.zookeeper.TopicNode;
-import dev.gyre.zookeeper.Vacancy;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +43,7 @@ public final class ClusterView {
   ClusterView(Standing standing, Set<UUID> dropOrders) {
     this.standing = standing;
     this.state = standing.state();
-    this.settings = ClusterSettings.stored(state.settings().node().settings());
+    this.settings = standing.settings();
     this.dropOrders = dropOrders;
     Map<Map<String, String>, TopicSettings> parsed = new HashMap<>();
     for (TopicNode node :
@@ -129,27 +125,7 @@ public final class ClusterView {
 
   /** The ring, and what each member holds. */
   public RingInfo ring() {
-    Map<Integer, Integer> leaders = new HashMap<>();
-    Map<Integer, Integer> replicas = new HashMap<>();
-    for (Stored<PartitionNode> stored : state.partitionsAt(TopicNode.Stage.IN_USE).toList()) {
-      leaders.merge(leaderOf(stored.node()), 1, Integer::sum);
-      stored.node().replicas().forEach(broker -> replicas.merge(broker, 1, Integer::sum));
-    }
-    Ring ring = state.ring().node().toRing();
-    List<RingInfo.MemberInfo> members = new ArrayList<>();
-    for (Member member : ring.members()) {
-      int id = member.id();
-      members.add(
-          new RingInfo.MemberInfo(
-              id,
-              member.rack(),
-              member.weight(),
-              ring.vnodes(id),
-              state.alive().containsKey(id),
-              leaders.getOrDefault(id, 0),
-              replicas.getOrDefault(id, 0)));
-    }
-    return new RingInfo(ring.version(), ring.vnodesPerWeight(), members);
+    return RingReport.now(standing);
   }
 
   ClusterState state() {
@@ -175,32 +151,25 @@ public final class ClusterView {
   }
 
   private PartitionInfo describe(PartitionNode partition) {
-    int leader = leaderOf(partition);
+    // A copy that is still being made is not missing.
+    List<Integer> replicas =
+        partition.replicas().stream().filter(broker -> !partition.isCopiedTo(broker)).toList();
     return new PartitionInfo(
         partition.index(),
-        leader,
+        standing.servingLeader(partition),
         partition.leaderEpoch(),
-        partition.replicas(),
+        replicas,
         standing.wholeMembers(partition),
         problemOf(partition));
   }
 
   private String problemOf(PartitionNode partition) {
-    if (leaderOf(partition) == PartitionInfo.NO_LEADER) {
-      return new Inquest(
-              standing, partition, Objects.requireNonNullElse(partition.vacancy(), Vacancy.PLAIN))
-          .explain();
+    if (standing.servingLeader(partition) == PartitionNode.NO_LEADER) {
+      return Inquest.of(standing, partition).explain();
     }
     return partition.inSync().size() >= partition.minInSync()
         ? ""
         : "It takes no writes until %d replicas are in sync. Start its brokers, with empty directories if need be, or lower the topic's min-in-sync."
             .formatted(partition.minInSync());
-  }
-
-  /** Clients are told of a leader only while it has an address at which it leads. */
-  private int leaderOf(PartitionNode partition) {
-    return state.isAlive(partition.leader(), partition.leaderIncarnation())
-        ? partition.leader()
-        : PartitionInfo.NO_LEADER;
   }
 }

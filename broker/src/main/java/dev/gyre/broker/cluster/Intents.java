@@ -13,6 +13,7 @@ import dev.gyre.zookeeper.SettingsNode;
 import dev.gyre.zookeeper.Stored;
 import dev.gyre.zookeeper.TopicNode;
 import dev.gyre.zookeeper.Write;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -79,15 +80,29 @@ final class Intents {
     };
   }
 
-  static Intent alterTopic(String name, Map<String, String> settings) {
+  /** A count of 0 leaves the replicas as they are. */
+  static Intent alterTopic(String name, int replicas, Map<String, String> settings) {
     TopicRules.checkName(name);
+    TopicRules.checkCounts(0, replicas);
     Map<String, String> given = checked(Scope.TOPIC, settings);
+    UUID order = UUID.randomUUID();
     return state -> {
       Stored<TopicNode> topic = existing(state, name);
       Map<String, String> all = merged(topic.node().settings(), given);
-      TopicNode altered = topic.node().with(all, !TopicSettings.stored(all).syncs());
+      TopicNode altered =
+          topic
+              .node()
+              .with(all, !TopicSettings.stored(all).syncs())
+              .withReplicas(replicas == 0 ? topic.node().replicas() : replicas);
       TopicRules.checkReplicas(altered, altered.replicas());
-      return change(topic, altered);
+      if (replicas == 0 || MoveOrders.isStored(state, order)) {
+        return change(topic, altered);
+      }
+      if (replicas > topic.node().replicas()) {
+        TopicRules.checkGrowth(altered, state.ring().node().active().size());
+      }
+      return List.of(
+          state.ring().check(), topic.replace(altered), MoveOrders.resize(state, order, altered));
     };
   }
 
@@ -116,9 +131,18 @@ final class Intents {
 
   static Intent alterSettings(Map<String, String> settings) {
     Map<String, String> given = checked(Scope.CLUSTER, settings);
-    return state ->
-        change(
-            state.settings(), new SettingsNode(merged(state.settings().node().settings(), given)));
+    return state -> {
+      var writes =
+          new ArrayList<>(
+              change(
+                  state.settings(),
+                  new SettingsNode(merged(state.settings().node().settings(), given))));
+      if (given.containsKey(ClusterSettings.THROTTLE_KEY)) {
+        // The later word counts, also for the moves that are under way.
+        writes.addAll(change(state.rebalance(), state.rebalance().node().withThrottle(0)));
+      }
+      return writes;
+    };
   }
 
   private static List<Write> creation(
@@ -143,10 +167,13 @@ final class Intents {
     CatalogNode catalog = state.catalog().node();
     TopicRules.checkRoom(catalog, topic);
     return List.of(
-        topic.create(), NameNode.of(topic).create(), state.catalog().replace(catalog.plus(topic)));
+        state.ring().check(),
+        topic.create(),
+        NameNode.of(topic).create(),
+        state.catalog().replace(catalog.plus(topic)));
   }
 
-  private static <T extends Node> List<Write> change(Stored<T> stored, T wanted) {
+  static <T extends Node> List<Write> change(Stored<T> stored, T wanted) {
     return stored.node().equals(wanted) ? List.of() : List.of(stored.replace(wanted));
   }
 

@@ -121,7 +121,7 @@ final class Registrar {
 
   private void checkRoomOnRing(ClusterState state) {
     RingNode ring = state.ring().node();
-    if (!ring.has(self.id())) {
+    if (!ring.knows(self.id())) {
       try {
         ring.toRing().with(member);
       } catch (IllegalArgumentException full) {

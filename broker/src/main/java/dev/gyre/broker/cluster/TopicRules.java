@@ -60,12 +60,22 @@ final class TopicRules {
                   ringMembers,
                   ringMembers == 1 ? "broker" : "brokers"));
     }
-    int minInSync = TopicSettings.stored(topic.settings()).minInSyncOf(topic.replicas());
+    int minInSync = TopicSettings.stored(topic.settings()).minInSync().orElse(1);
     if (minInSync > topic.replicas()) {
       throw new GyreException(
           ErrorCode.INVALID_SETTING,
           "min-in-sync cannot be %d: the replica count of %s is %d."
               .formatted(minInSync, topic.name(), topic.replicas()));
+    }
+  }
+
+  /** Moves can add replicas only on brokers that have a share. */
+  static void checkGrowth(TopicNode topic, int activeMembers) {
+    if (topic.replicas() > activeMembers) {
+      throw new GyreException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "%s cannot have %d replicas: each needs a broker, and the ring has %d that can take one. Start more first."
+              .formatted(topic.name(), topic.replicas(), activeMembers));
     }
   }
 

@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,9 @@ public final class Controller {
   private final int broker;
   private final UUID incarnation;
 
+  private final Attendance attendance = new Attendance();
+  private final Rebalancing rebalancing;
+
   private long session;
   private long sessionStartNanos;
   private long generation = -1;
@@ -34,7 +38,9 @@ public final class Controller {
 
   private long deposedNanos;
 
-  public Controller(int broker, UUID incarnation) {
+  /** Plans are made on {@code planner}, one at a time. */
+  public Controller(int broker, UUID incarnation, Executor planner) {
+    rebalancing = new Rebalancing(planner);
     this.broker = broker;
     this.incarnation = incarnation;
   }
@@ -44,7 +50,10 @@ public final class Controller {
     if (state.session() != session) {
       session = state.session();
       sessionStartNanos = nowNanos;
+      attendance.onNewSession();
     }
+    attendance.observe(standing, nowNanos);
+    rebalancing.observe(state, nowNanos);
     if (state.generation() != generation) {
       generation = state.generation();
       lastChangeNanos = nowNanos;
@@ -58,18 +67,26 @@ public final class Controller {
     // What cost us the last session may have cost the others theirs: give them time to return.
     Duration grace = sessionTimeout.minusNanos(nowNanos - sessionStartNanos);
     boolean graceOver = isOver(grace);
+    List<List<Write>> urgent = plan(standing, graceOver, nowNanos);
+    Decision next =
+        urgent.isEmpty()
+            ? rebalancing.decide(standing, nowNanos)
+            : new Decision(
+                Transactions.pack(List.of(state.controller().check()), urgent), ReconcileLoop.IDLE);
     return new Decision(
-        Transactions.pack(List.of(state.controller().check()), plan(standing, graceOver)),
-        graceOver ? ReconcileLoop.IDLE : grace);
+        next.transactions(),
+        Collections.min(
+            List.of(
+                next.recheckAfter(), graceOver ? attendance.nextLoss(standing, nowNanos) : grace)));
   }
 
   private Decision standBy(Standing standing, long nowNanos) {
     ClusterState state = standing.state();
     ControllerNode holder = state.controller().node();
     if (state.isAlive(holder.broker(), holder.incarnation())) {
-      // A killed controller stays registered until its session expires. Nobody waits for that who
-      // sees
-      // its port refuse, or needs it in order to start: deposing one that was alive is safe.
+      // A killed controller stays registered until its session expires. Nobody waits for that
+      // who sees its port refuse, or needs it in order to start: deposing one that was alive is
+      // safe.
       Duration left;
       if (standing.isRefusing(holder.broker())) {
         left =
@@ -96,16 +113,22 @@ public final class Controller {
     return new Decision(List.of(List.of(takeOver)), ReconcileLoop.IDLE);
   }
 
-  /** The most urgent work that there is, as groups of writes that must be committed together. */
-  private static List<List<Write>> plan(Standing standing, boolean graceOver) {
+  /**
+   * The most urgent of the work that comes before moves, as groups of writes that must be committed
+   * together.
+   */
+  private List<List<Write>> plan(Standing standing, boolean graceOver, long nowNanos) {
     ClusterState state = standing.state();
-    List<List<Write>> first = new ArrayList<>(singly(PlacementPlan.admitBrokers(state)));
+    List<List<Write>> first =
+        new ArrayList<>(singly(attendance.updateRing(standing, graceOver, nowNanos)));
     first.addAll(LeaderPlan.elect(standing, graceOver));
     if (!first.isEmpty()) {
       return first;
     }
     List<List<Write>> groups = new ArrayList<>(DeletionPlan.orderDrops(state));
-    groups.addAll(singly(PlacementPlan.placePartitions(standing)));
+    // No partition is placed on a broker after it has been drained.
+    PlacementPlan.placePartitions(standing)
+        .forEach(create -> groups.add(List.of(state.ring().check(), create)));
     groups.addAll(singly(DeletionPlan.removeNodes(state)));
     return groups;
   }
@@ -118,7 +141,7 @@ public final class Controller {
     return new Decision(List.of(), delay);
   }
 
-  private static boolean isOver(Duration left) {
+  static boolean isOver(Duration left) {
     return left.isNegative() || left.isZero();
   }
 }

@@ -1,6 +1,9 @@
 package dev.gyre.broker.controller;
 
+import dev.gyre.ring.Member;
 import dev.gyre.zookeeper.ControllerNode;
+import dev.gyre.zookeeper.Node;
+import dev.gyre.zookeeper.RingNode;
 import dev.gyre.zookeeper.Session;
 import dev.gyre.zookeeper.StateMirror;
 import dev.gyre.zookeeper.Write;
@@ -37,8 +40,18 @@ public final class ControllerRunner {
       UUID incarnation,
       Supplier<Set<UUID>> refusing) {
     ControllerRunner runner =
-        new ControllerRunner(session, mirror, refusing, new Controller(broker, incarnation));
+        new ControllerRunner(
+            session,
+            mirror,
+            refusing,
+            new Controller(broker, incarnation, ControllerRunner::planApart));
     return new ReconcileLoop("gyre-controller-" + broker, runner::step);
+  }
+
+  private static void planApart(Runnable planning) {
+    Thread planner = new Thread(planning, "gyre-planner");
+    planner.setDaemon(true);
+    planner.start();
   }
 
   // Both the refresh and a commit fail while the connection is down, so all work stops with it.
@@ -50,11 +63,23 @@ public final class ControllerRunner {
       if (!session.commit(transaction)) {
         return ReconcileLoop.RETRY;
       }
-      Write first = transaction.get(0);
-      if (first.action() == Write.Action.REPLACE && first.node() instanceof ControllerNode node) {
-        LOG.info("Broker {} is the controller, in epoch {}", node.broker(), node.epoch());
-      }
+      transaction.stream()
+          .filter(write -> write.action() == Write.Action.REPLACE)
+          .map(Write::node)
+          .forEach(ControllerRunner::log);
     }
     return decision.recheckAfter();
+  }
+
+  private static void log(Node written) {
+    if (written instanceof ControllerNode node) {
+      LOG.info("Broker {} is the controller, in epoch {}", node.broker(), node.epoch());
+    } else if (written instanceof RingNode ring) {
+      LOG.info(
+          "The ring is at version {}: brokers {} have a share, and {} are lost",
+          ring.version(),
+          ring.active().stream().map(Member::id).toList(),
+          ring.lost());
+    }
   }
 }

@@ -23,7 +23,7 @@ final class DeletionPlan {
   private static List<Write> orderDrop(ClusterState state, Stored<TopicNode> topic) {
     List<DropNode.Copy> copies =
         state.partitionsOf(topic.node()).stream()
-            .flatMap(partition -> partition.node().replicas().stream())
+            .flatMap(partition -> partition.node().assignment().holders().stream())
             .distinct()
             .sorted()
             .map(state.bindings()::get)

@@ -5,6 +5,7 @@ import dev.gyre.zookeeper.Seat;
 import dev.gyre.zookeeper.Vacancy;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,12 @@ public record Inquest(Standing standing, PartitionNode partition, Vacancy vacanc
   private static final Comparator<Vacancy.Report> BY_LENGTH =
       Comparator.comparingInt(Vacancy.Report::matchedEpoch)
           .thenComparingLong(Vacancy.Report::endOffset);
+
+  /** For a partition that does not serve, whether or not it has been found vacant yet. */
+  public static Inquest of(Standing standing, PartitionNode partition) {
+    return new Inquest(
+        standing, partition, Objects.requireNonNullElse(partition.vacancy(), Vacancy.PLAIN));
+  }
 
   /** Whether the replicas should say what they hold. */
   public boolean wantsReports() {

@@ -28,10 +28,10 @@ final class LeaderPlan {
     var plan = new LeaderPlan(standing, graceOver);
     List<List<Write>> groups = new ArrayList<>();
     for (Stored<TopicNode> topic : standing.state().topicsAt(TopicNode.Stage.IN_USE).toList()) {
-      int minInSync =
-          TopicSettings.stored(topic.node().settings()).minInSyncOf(topic.node().replicas());
+      TopicSettings settings = TopicSettings.stored(topic.node().settings());
       for (Stored<PartitionNode> stored : standing.state().partitionsOf(topic.node())) {
         PartitionNode partition = stored.node();
+        int minInSync = settings.minInSyncOf(partition.assignment().origin().size());
         PartitionNode next = plan.settleLeader(partition);
         if (next == null && partition.minInSync() != minInSync) {
           next = partition.withInSync(partition.inSync(), minInSync);

@@ -9,7 +9,6 @@ import dev.gyre.ring.Placement;
 import dev.gyre.ring.Ring;
 import dev.gyre.zookeeper.ClusterState;
 import dev.gyre.zookeeper.PartitionNode;
-import dev.gyre.zookeeper.RegistrationNode;
 import dev.gyre.zookeeper.RingNode;
 import dev.gyre.zookeeper.Stored;
 import dev.gyre.zookeeper.TopicNode;
@@ -21,34 +20,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Puts new brokers on the ring, and new partitions on brokers. */
+/** Puts new partitions on brokers. */
 final class PlacementPlan {
   private PlacementPlan() {}
-
-  /** Adds the registered brokers that the ring lacks. A member keeps its first rack and weight. */
-  static List<Write> admitBrokers(ClusterState state) {
-    RingNode stored = state.ring().node();
-    List<Member> newcomers =
-        state.alive().values().stream()
-            .map(RegistrationNode::member)
-            .filter(member -> !stored.has(member.id()))
-            .toList();
-    if (newcomers.isEmpty()) {
-      return List.of();
-    }
-    Ring ring = stored.toRing();
-    for (Member newcomer : newcomers) {
-      try {
-        ring = ring.with(newcomer);
-      } catch (IllegalArgumentException full) {
-        // A broker checks for room before it registers, so this one lost a race for the last of it.
-        break;
-      }
-    }
-    return ring.version() == stored.version()
-        ? List.of()
-        : List.of(state.ring().replace(RingNode.of(ring)));
-  }
 
   /** Creates the partition nodes that topics lack, on usable members if there are enough. */
   static List<Write> placePartitions(Standing standing) {
@@ -75,7 +49,8 @@ final class PlacementPlan {
     for (TopicNode topic : topics) {
       for (Stored<PartitionNode> partition : state.partitionsOf(topic)) {
         existing.put(
-            new PartitionId(topic.name(), partition.node().index()), partition.node().replicas());
+            new PartitionId(topic.name(), partition.node().index()),
+            partition.node().assignment().goal());
       }
     }
     // A topic that is half placed is planned whole again, which gives the same plan as before.

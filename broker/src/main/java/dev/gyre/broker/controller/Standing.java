@@ -2,6 +2,9 @@ package dev.gyre.broker.controller;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gyre.broker.settings.ClusterSettings;
+import dev.gyre.broker.settings.TopicSettings;
+import dev.gyre.zookeeper.Assignment;
 import dev.gyre.zookeeper.BindingNode;
 import dev.gyre.zookeeper.ClusterState;
 import dev.gyre.zookeeper.PartitionNode;
@@ -71,12 +74,49 @@ public record Standing(ClusterState state, Set<UUID> refusing) {
         .toList();
   }
 
+  /** Those of them that run. */
+  public List<Integer> liveMembers(PartitionNode partition) {
+    return wholeMembers(partition).stream().filter(this::isUsable).toList();
+  }
+
+  /** Whether its leader is the current run of a broker that wants work. */
+  public boolean isLed(PartitionNode partition) {
+    return servingLeader(partition) != PartitionNode.NO_LEADER && isUsable(partition.leader());
+  }
+
+  /** The leader, while it has an address at which it leads. */
+  public int servingLeader(PartitionNode partition) {
+    return state.isAlive(partition.leader(), partition.leaderIncarnation())
+        ? partition.leader()
+        : PartitionNode.NO_LEADER;
+  }
+
+  /**
+   * The brokers that keep a move from being finished. Its targets must be in sync and running. So
+   * must enough of the goal that the partition ends with as many good copies as it has, and with
+   * {@code min-in-sync}.
+   */
+  public List<Integer> awaitedByMove(PartitionNode partition) {
+    Assignment assignment = partition.assignment();
+    List<Integer> goal = assignment.goal();
+    List<Integer> live = liveMembers(partition);
+    List<Integer> missing = goal.stream().filter(broker -> !live.contains(broker)).toList();
+    boolean unseats = partition.inSync().stream().anyMatch(seat -> !goal.contains(seat.broker()));
+    long needed =
+        Math.max(
+            assignment.origin().stream().filter(live::contains).count(),
+            minInSyncOf(partition, goal.size()));
+    return unseats && goal.size() - missing.size() < needed
+        ? missing
+        : missing.stream().filter(assignment.targets()::contains).toList();
+  }
+
   /** The most preferred broker that could safely lead now. */
   public Optional<Integer> candidate(PartitionNode partition) {
     Vacancy vacancy = partition.vacancy();
     return vacancy != null && vacancy.outdated()
         ? Optional.empty()
-        : wholeMembers(partition).stream().filter(this::isUsable).findFirst();
+        : liveMembers(partition).stream().findFirst();
   }
 
   /**
@@ -93,12 +133,12 @@ public record Standing(ClusterState state, Set<UUID> refusing) {
   }
 
   /**
-   * Whether the broker is on the ring, and no partition waits for this incarnation to be named its
+   * Whether the ring knows the broker, and no partition waits for this incarnation to be named its
    * leader.
    */
   public boolean isAdmitted(int broker, UUID incarnation) {
     return state.isAlive(broker, incarnation)
-        && state.ring().node().has(broker)
+        && state.ring().node().knows(broker)
         && state
             .partitionsAt(TopicNode.Stage.IN_USE)
             .map(Stored::node)
@@ -120,16 +160,32 @@ public record Standing(ClusterState state, Set<UUID> refusing) {
         .filter(partition -> partition.seatOf(broker) != null && partition.vacancy() == null)
         .noneMatch(
             partition -> {
-              // Those that are still catching up count too: they are about to take its place.
+              // Those that are catching up count too, unless it is at the pace of a move.
               long others =
                   partition.replicas().stream()
-                      .filter(other -> other != broker && isUsable(other))
+                      .filter(
+                          other ->
+                              other != broker && isUsable(other) && !partition.isCopiedTo(other))
                       .count();
               return others >= (partition.leader() == broker ? 1 : partition.minInSync());
             });
   }
 
-  TopicNode topicOf(PartitionNode partition) {
+  public ClusterSettings settings() {
+    return ClusterSettings.stored(state.settings().node().settings());
+  }
+
+  /** The bytes a second that moves may take of each broker. */
+  public long throttle() {
+    long ordered = state.rebalance().node().throttle();
+    return ordered == 0 ? settings().throttle() : ordered;
+  }
+
+  int minInSyncOf(PartitionNode partition, int replicas) {
+    return TopicSettings.stored(topicOf(partition).settings()).minInSyncOf(replicas);
+  }
+
+  public TopicNode topicOf(PartitionNode partition) {
     return requireNonNull(state.topics().get(partition.topic())).node();
   }
 }

@@ -10,6 +10,8 @@ import dev.gyre.protocol.batch.RecordBatch;
 public interface ReplicaLog {
   LogState state();
 
+  long sizeInBytes();
+
   /**
    * Appends a stamped batch that {@linkplain LogState#isNext is next}.
    *

@@ -12,6 +12,7 @@ import dev.gyre.broker.store.LogStore;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.Failure;
+import dev.gyre.protocol.message.FetchCopies;
 import dev.gyre.protocol.message.ListOffsets;
 import dev.gyre.protocol.message.ListOffsets.Offsets;
 import dev.gyre.protocol.message.PartitionRef;
@@ -20,6 +21,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -78,6 +80,19 @@ public final class ReadService {
   public PartitionReader openForFollower(
       PartitionRef partition, Horizon horizon, long offset, Runnable onNews) {
     return new PartitionReader(logOf(partition), horizon, offset, damage, onNews, () -> {});
+  }
+
+  /** How much of each partition is here, and how much more may come. It blocks. */
+  public FetchCopies.Reply copies(List<PartitionRef> partitions) {
+    List<Long> sizes =
+        partitions.stream()
+            .map(
+                partition ->
+                    Optional.ofNullable(store.readable(partition))
+                        .map(PartitionLog::sizeInBytes)
+                        .orElse(0L))
+            .toList();
+    return new FetchCopies.Reply(sizes, store.spareBytes());
   }
 
   /** Fails unless this broker still led the partition at some time after the call. */

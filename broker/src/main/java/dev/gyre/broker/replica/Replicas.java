@@ -136,6 +136,10 @@ public final class Replicas implements AutoCloseable {
       return;
     }
     replicator.onCluster(view.standing());
+    // No order names the empty log that a move has left, and nothing is lost with it.
+    Set<UUID> topics = view.standing().state().topics().keySet();
+    store.dropAll(
+        log -> log.state().endOffset() == 0 && !topics.contains(log.name().partition().topicId()));
     dropping.retainAll(view.dropOrders());
     Set<UUID> fresh =
         view.dropOrders().stream().filter(id -> !dropping.contains(id)).collect(Collectors.toSet());

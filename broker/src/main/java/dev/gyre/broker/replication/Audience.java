@@ -3,6 +3,7 @@ package dev.gyre.broker.replication;
 import dev.gyre.protocol.message.FromFollower;
 import dev.gyre.protocol.message.FromLeader;
 import dev.gyre.protocol.message.StreamOffset;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,13 +17,23 @@ final class Audience {
   /** After this long it is asked for a sign of life, in case it has nothing left to say. */
   private static final int NUDGE_TICKS = 3;
 
+  private static final long TICKS_PER_SECOND = Duration.ofSeconds(1).dividedBy(Replicator.TICK);
+
   final Downlink downlink;
   final Map<Long, Progress> streams = new LinkedHashMap<>();
 
-  /** Requests for epochs that this broker does not lead. It may be about to hear that it does. */
+  /** Requests of an epoch or a replica that this broker does not know. It may be about to. */
   private final Map<Long, FromFollower.Follow> parked = new LinkedHashMap<>();
 
   private final List<StreamOffset> commits = new ArrayList<>();
+
+  /**
+   * The followers that a move is filling, each with what its leader had appended at the last tick.
+   */
+  private final Map<Progress, Long> paced = new LinkedHashMap<>();
+
+  private final Throttle throttle;
+  private long pace;
   private long probed;
   private long echoed;
 
@@ -31,13 +42,33 @@ final class Audience {
 
   private int quietTicks;
 
-  Audience(Downlink downlink) {
+  Audience(Downlink downlink, Throttle throttle) {
     this.downlink = downlink;
+    this.throttle = throttle;
+  }
+
+  void push(Progress follower, Horizon horizon, long offset, boolean isPaced) {
+    streams.put(follower.stream, follower);
+    if (isPaced) {
+      paced.put(follower, follower.leader.appendedBytes());
+      if (paced.size() == 1) {
+        updatePace();
+      }
+    }
+    downlink.push(follower.stream, follower.leader.partition, horizon, offset, isPaced);
+  }
+
+  void unpace(Progress follower) {
+    if (paced.remove(follower) != null) {
+      downlink.unpace(follower.stream);
+    }
   }
 
   void end(long stream) {
     parked.remove(stream);
-    if (streams.remove(stream) != null) {
+    Progress follower = streams.remove(stream);
+    if (follower != null) {
+      paced.remove(follower);
       downlink.stop(stream);
     }
   }
@@ -95,5 +126,24 @@ final class Audience {
       downlink.send(new FromLeader.Probe(probed));
     }
     StreamOffset.inChunks(commits, chunk -> downlink.send(new FromLeader.Committed(chunk)));
+    if (!paced.isEmpty()) {
+      updatePace();
+    }
+  }
+
+  /**
+   * What producers have added comes on top of the throttle, so that a move ends however busy its
+   * partition is.
+   */
+  private void updatePace() {
+    double bytesPerSecond = (double) throttle.shareOf(paced.keySet().iterator().next().broker);
+    for (Map.Entry<Progress, Long> filling : paced.entrySet()) {
+      long appended = filling.getKey().leader.appendedBytes();
+      bytesPerSecond += (double) (appended - filling.setValue(appended)) * TICKS_PER_SECOND;
+    }
+    if (pace != (long) bytesPerSecond) {
+      pace = (long) bytesPerSecond;
+      downlink.setPace(pace);
+    }
   }
 }

@@ -2,7 +2,6 @@ package dev.gyre.broker.replication;
 
 import dev.gyre.broker.log.LogState;
 import dev.gyre.broker.log.ReplicaLog;
-import dev.gyre.broker.settings.TopicSettings;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.batch.RecordBatch;
 import dev.gyre.protocol.message.FromFollower;
@@ -25,7 +24,8 @@ final class Follower {
    */
   private final Runnable onContradiction;
 
-  TopicSettings settings;
+  private final int broker;
+  private Role role;
 
   /** The connection and number of its request or stream, while it has one. */
   @Nullable Uplink link;
@@ -39,15 +39,36 @@ final class Follower {
 
   private long producersFrom;
   private long epochStart;
+  private long leaderBytes;
 
-  Follower(Role role, Runnable onContradiction) {
+  Follower(int broker, Role role, Runnable onContradiction) {
     partition = role.partition();
     log = role.log();
     leader = role.node().leader();
     epoch = role.node().leaderEpoch();
     lossEpoch = role.node().lossEpoch();
-    settings = role.settings();
+    this.broker = broker;
     this.onContradiction = onContradiction;
+    this.role = role;
+  }
+
+  void update(Role latest) {
+    role = latest;
+  }
+
+  /** Other copies are dropped on a newcomer's word, so that always stands for its disk. */
+  boolean syncs() {
+    return role.settings().syncs() || role.node().assignment().hasNewcomer(broker);
+  }
+
+  /** Whether a move has added it, and it is not in sync yet. */
+  boolean isFilling() {
+    return role.node().isCopiedTo(broker);
+  }
+
+  /** What it has yet to copy of the log that it was accepted on. */
+  long bytesToCome() {
+    return Math.max(0, leaderBytes - log.sizeInBytes());
   }
 
   void request(Uplink to, long nextStream, Seat self) {
@@ -70,6 +91,7 @@ final class Follower {
     accepted = true;
     producersFrom = news.producersFrom();
     epochStart = news.epochStart();
+    leaderBytes = news.logBytes();
     noteMatch();
   }
 
@@ -94,7 +116,7 @@ final class Follower {
         if (!accepted || !log.state().isNext(batch) || batch.leaderEpoch() > epoch) {
           return false;
         }
-        log.append(batch, settings.segmentBytes(), batch.baseOffset() >= producersFrom);
+        log.append(batch, role.settings().segmentBytes(), batch.baseOffset() >= producersFrom);
         noteMatch();
       }
       return true;

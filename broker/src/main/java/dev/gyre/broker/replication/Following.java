@@ -24,6 +24,9 @@ final class Following {
   /** How long a follower waits after its stream has failed. */
   private static final int RETRY_TICKS = 3;
 
+  /** How long a copy waits after it has found no room on the disk. */
+  private static final int NO_ROOM_TICKS = 30;
+
   private final Logs logs;
   private final Map<Integer, Uplink> links = new HashMap<>();
   private final Map<Long, Follower> streams = new LinkedHashMap<>();
@@ -32,6 +35,11 @@ final class Following {
   private final Map<Integer, Set<Follower>> unlinked = new HashMap<>();
 
   private final Set<Follower> retrying = new LinkedHashSet<>();
+  private final Set<Follower> withoutRoom = new LinkedHashSet<>();
+
+  /** The accepted streams that began as a move's copies. The disk has room for all of them. */
+  private final Set<Follower> filling = new LinkedHashSet<>();
+
   private final Map<Uplink, List<StreamOffset>> reached = new LinkedHashMap<>();
   private final Supplier<Seat> self;
   private long lastStream;
@@ -61,6 +69,7 @@ final class Following {
     forget(follower);
     unlinkedOf(follower.leader).remove(follower);
     retrying.remove(follower);
+    withoutRoom.remove(follower);
   }
 
   void onOpened(Uplink link) {
@@ -95,7 +104,9 @@ final class Following {
           news.stream(),
           follower -> {
             follower.onAccepted(news);
-            acknowledge(follower);
+            if (findsRoom(follower)) {
+              acknowledge(follower);
+            }
           });
     } else if (message instanceof FromLeader.Diverged news) {
       with(
@@ -115,6 +126,9 @@ final class Following {
     with(
         stream,
         follower -> {
+          if (!findsRoom(follower)) {
+            return;
+          }
           if (follower.onBatches(batches)) {
             acknowledge(follower);
           } else {
@@ -127,6 +141,10 @@ final class Following {
     if (++ticks % RETRY_TICKS == 0) {
       retrying.forEach(this::request);
       retrying.clear();
+    }
+    if (ticks % NO_ROOM_TICKS == 0) {
+      withoutRoom.forEach(this::request);
+      withoutRoom.clear();
     }
   }
 
@@ -148,12 +166,29 @@ final class Following {
                     reached
                         .computeIfAbsent(requireNonNull(still.link), link -> new ArrayList<>())
                         .add(end));
-    if (follower.settings.syncs()) {
+    if (follower.syncs()) {
       logs.sync(tell);
     } else {
       logs.sync(() -> {});
       tell.run();
     }
+  }
+
+  /**
+   * Puts a move's copy off unless its rest fits, beside the rest of the others that are under way.
+   */
+  private boolean findsRoom(Follower follower) {
+    if (!follower.isFilling()) {
+      filling.remove(follower);
+      return true;
+    }
+    filling.add(follower);
+    if (filling.stream().mapToLong(Follower::bytesToCome).sum() <= logs.spareBytes()) {
+      return true;
+    }
+    end(follower, follower.epoch);
+    withoutRoom.add(follower);
+    return false;
   }
 
   private void retryLater(Follower follower) {
@@ -163,6 +198,7 @@ final class Following {
 
   private void forget(Follower follower) {
     streams.remove(follower.stream);
+    filling.remove(follower);
     follower.link = null;
   }
 

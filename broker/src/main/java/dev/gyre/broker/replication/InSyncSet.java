@@ -63,6 +63,11 @@ final class InSyncSet {
     }
   }
 
+  /** Whether the follower is being filled by a move, and no commit waits for it yet. */
+  boolean isFilling(Progress follower) {
+    return !follower.awaited && stored.node().isCopiedTo(follower.broker);
+  }
+
   /** Settles who is awaited. It comes before every use of {@link #reachedByAll}. */
   void review(long commit) {
     for (Progress follower : followers) {
@@ -70,8 +75,8 @@ final class InSyncSet {
           mayJoin(follower)
               && (follower.awaited
                   || (isNear(follower, commit) && (hasProvedItself(follower) || isShortHanded())));
-      follower.awaited =
-          hasSeat(follower) || follower.askedAtVersion != Progress.NOT_ASKED || joining;
+      follower.setAwaited(
+          hasSeat(follower) || follower.askedAtVersion != Progress.NOT_ASKED || joining);
     }
   }
 

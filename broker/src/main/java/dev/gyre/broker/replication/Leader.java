@@ -12,6 +12,7 @@ import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.zookeeper.PartitionNode;
 import dev.gyre.zookeeper.Write;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
@@ -25,7 +26,10 @@ final class Leader {
   final PartitionRef partition;
   final int epoch;
   private final ReplicaLog log;
-  private final List<Progress> followers;
+
+  /** Within an epoch it only grows. */
+  private final List<Progress> followers = new ArrayList<>();
+
   private final InSyncSet inSync;
   private final int stallTicks;
   private final Horizon committed;
@@ -41,6 +45,7 @@ final class Leader {
   private int stuckTicks;
 
   private long ticks;
+  private long appendedBytes;
 
   private record Receipt(long baseOffset, long endOffset, Answer answer) {}
 
@@ -55,11 +60,7 @@ final class Leader {
     stallTicks = lagTicks + PATIENCE_TICKS;
     committed = new Horizon(log.state().knownCommit());
     written = new Horizon(log.state().endOffset());
-    followers =
-        node.replicas().stream()
-            .filter(broker -> broker != node.leader())
-            .map(broker -> new Progress(this, broker))
-            .toList();
+    addFollowers(node);
     inSync =
         new InSyncSet(
             followers, written.offset(), lagTicks, handBackTicks, role.stored(), role.standing());
@@ -77,8 +78,13 @@ final class Leader {
     return written.offset();
   }
 
+  long appendedBytes() {
+    return appendedBytes;
+  }
+
   void update(Role role) {
     settings = role.settings();
+    addFollowers(role.node());
     inSync.update(role.stored(), role.standing());
     advance();
   }
@@ -100,6 +106,7 @@ final class Leader {
         batch.stampOffset(baseOffset, epoch);
         log.append(batch, settings.segmentBytes(), true);
         written.advance(batch.endOffset());
+        appendedBytes += batch.sizeInBytes();
       }
     } catch (GyreException refusal) {
       // The batches that it misses may be with a later leader, and a producer takes this as final.
@@ -138,11 +145,12 @@ final class Leader {
     return !questions.isEmpty();
   }
 
-  void onFollow(Audience link, FromFollower.Follow request) {
-    Progress follower =
-        followers.stream().filter(one -> one.broker == request.broker()).findAny().orElse(null);
-    if (follower == null
-        || request.run() < follower.run
+  @Nullable Progress follower(int broker) {
+    return followers.stream().filter(one -> one.broker == broker).findAny().orElse(null);
+  }
+
+  void onFollow(Progress follower, Audience link, FromFollower.Follow request) {
+    if (request.run() < follower.run
         || (request.run() == follower.run && request.stream() <= follower.stream)) {
       // It was overtaken, on a connection that has since broken.
       return;
@@ -159,10 +167,11 @@ final class Leader {
     }
     follower.link = link;
     follower.toldCommit = -1;
-    link.streams.put(request.stream(), follower);
+
     link.downlink.send(
-        new FromLeader.Accepted(request.stream(), state.endOf(epoch - 1), state.producersFrom()));
-    link.downlink.push(request.stream(), partition, written, request.endOffset());
+        new FromLeader.Accepted(
+            request.stream(), state.endOf(epoch - 1), state.producersFrom(), log.sizeInBytes()));
+    link.push(follower, written, request.endOffset(), inSync.isFilling(follower));
   }
 
   void onReached(Progress follower, long offset) {
@@ -246,6 +255,14 @@ final class Leader {
     giveUpReceipts("Its leader changed before the batch was committed.");
     while (!questions.isEmpty()) {
       questions.remove().answer.refuse(Term.notLeader());
+    }
+  }
+
+  private void addFollowers(PartitionNode node) {
+    for (int broker : node.replicas()) {
+      if (broker != node.leader() && follower(broker) == null) {
+        followers.add(new Progress(this, broker));
+      }
     }
   }
 

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Leading {
   private final Logs logs;
   private final int lagTicks;
+  private final Throttle throttle;
   private final Map<PartitionRef, Leader> leaders = new HashMap<>();
   private final Map<PartitionRef, Term> terms = new ConcurrentHashMap<>();
   private final Map<Downlink, Audience> audiences = new LinkedHashMap<>();
@@ -49,7 +50,8 @@ final class Leading {
     }
   }
 
-  Leading(Logs logs, int lagTicks) {
+  Leading(Logs logs, int lagTicks, Throttle throttle) {
+    this.throttle = throttle;
     this.lagTicks = lagTicks;
     this.logs = logs;
   }
@@ -125,7 +127,7 @@ final class Leading {
   }
 
   void onMessage(Downlink from, FromFollower message) {
-    Audience link = audiences.computeIfAbsent(from, Audience::new);
+    Audience link = audiences.computeIfAbsent(from, downlink -> new Audience(downlink, throttle));
     if (link.quietTicks() >= lagTicks) {
       wakeAll(link);
     }
@@ -155,7 +157,7 @@ final class Leading {
     }
   }
 
-  /** Looks again at the requests that came before their epoch. */
+  /** Looks again at the requests that came before their epoch, or before their move. */
   void unpark() {
     audiences
         .values()
@@ -208,11 +210,15 @@ final class Leading {
 
   private void onFollow(Audience link, FromFollower.Follow request) {
     Leader leader = leaders.get(request.partition());
-    if (leader == null || leader.epoch != request.leaderEpoch()) {
+    Progress follower =
+        leader == null || leader.epoch != request.leaderEpoch()
+            ? null
+            : leader.follower(request.broker());
+    if (follower == null) {
       link.park(request);
     } else {
-      leader.onFollow(link, request);
-      notice(leader);
+      follower.leader.onFollow(follower, link, request);
+      notice(follower.leader);
     }
   }
 

@@ -55,6 +55,14 @@ final class Progress {
     this.broker = broker;
   }
 
+  /** Commits must not wait at the pace of a move. */
+  void setAwaited(boolean now) {
+    if (now && !awaited && link != null) {
+      link.unpace(this);
+    }
+    awaited = now;
+  }
+
   void detach() {
     if (link != null) {
       link.end(stream);

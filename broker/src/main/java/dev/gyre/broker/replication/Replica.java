@@ -1,12 +1,15 @@
 package dev.gyre.broker.replication;
 
 import dev.gyre.broker.controller.Inquest;
+import dev.gyre.broker.controller.Standing;
 import dev.gyre.broker.log.LogState;
 import dev.gyre.broker.log.Witness;
 import dev.gyre.zookeeper.PartitionNode;
 import dev.gyre.zookeeper.Vacancy;
 import dev.gyre.zookeeper.Write;
+import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -28,13 +31,17 @@ final class Replica {
   private final int broker;
   private final Leading leading;
   private final Following following;
-  private final Consumer<Replica> onContradiction;
+  private final Drops drops;
+  private final Consumer<Replica> onTestimony;
   private Role role;
   private @Nullable Leader leader;
   private @Nullable Follower follower;
 
   /** It has seen something later than ZooKeeper has, and ZooKeeper does not say so yet. */
   private boolean contradicted;
+
+  /** While it is retired: the dropping of its copy, once that has begun. */
+  private @Nullable CompletableFuture<?> dropping;
 
   private long preferredRun = -1;
   private int doublings;
@@ -44,19 +51,22 @@ final class Replica {
       Role role,
       Leading leading,
       Following following,
-      Consumer<Replica> onContradiction) {
+      Drops drops,
+      Consumer<Replica> onTestimony) {
     this.broker = broker;
     this.role = role;
     this.leading = leading;
     this.following = following;
-    this.onContradiction = onContradiction;
+    this.drops = drops;
+    this.onTestimony = onTestimony;
   }
 
   /** Only looks at the state, for a run that the cluster does not name, or not yet. */
   void observe(Role next) {
     role = next;
     Vacancy vacancy = next.node().vacancy();
-    if (vacancy != null && vacancy.outdated()) {
+    // A copy that was made after the backup has to be among those that an election can choose.
+    if (vacancy != null && vacancy.outdated() && !isUnlistedCopy()) {
       contradicted = false;
     } else if (!next.log().state().witness().admits(witnessOf(next.node()))) {
       contradict();
@@ -69,6 +79,14 @@ final class Replica {
     Vacancy vacancy = node.vacancy();
     if (contradicted || (vacancy != null && vacancy.outdated())) {
       stop();
+      return;
+    }
+    if (!node.assignment().retired().contains(broker)) {
+      dropping = null;
+    }
+    if (!node.replicas().contains(broker)) {
+      stop();
+      dropIfOrdered();
       return;
     }
     if (!witnessOf(node).equals(next.log().state().witness())) {
@@ -86,9 +104,9 @@ final class Replica {
       }
       leading.update(leader, next);
     } else if (follower != null) {
-      follower.settings = next.settings();
+      follower.update(next);
     } else if (vacancy == null && node.leader() != broker) {
-      follower = new Follower(next, this::contradict);
+      follower = new Follower(broker, next, this::contradict);
       following.request(follower);
     }
   }
@@ -108,14 +126,22 @@ final class Replica {
     return role;
   }
 
-  /** What it has to tell the cluster of a partition that cannot be led as it stands. */
+  /**
+   * What it has to tell the cluster: that its copy is gone, or what it knows of a partition that
+   * cannot be led.
+   */
   @Nullable Write testimony() {
     PartitionNode node = role.node();
     Vacancy vacancy = node.vacancy();
     if (contradicted) {
-      return role.stored().replace(node.with(Vacancy.OUTDATED));
+      PartitionNode held =
+          isUnlistedCopy() ? node.with(node.assignment().joinedBy(List.of(broker))) : node;
+      return role.stored().replace(held.with(Vacancy.OUTDATED));
     }
-    if (vacancy == null) {
+    if (dropping != null && dropping.isDone()) {
+      return role.stored().replace(node.with(node.assignment().droppedBy(broker)));
+    }
+    if (vacancy == null || !node.replicas().contains(broker)) {
       return null;
     }
     var inquest = new Inquest(role.standing(), node, vacancy);
@@ -133,13 +159,33 @@ final class Replica {
     return role.stored().replace(node.with(vacancy.with(report)));
   }
 
+  /** A copy stays for as long as the partition may have need of it. */
+  private void dropIfOrdered() {
+    PartitionNode node = role.node();
+    Standing standing = role.standing();
+    boolean replaced =
+        standing.isLed(node) && standing.liveMembers(node).size() >= node.minInSync();
+    if (dropping == null
+        && node.assignment().retired().contains(broker)
+        && (replaced || !isUnlistedCopy())) {
+      var gone = new CompletableFuture<Replica>();
+      gone.thenAccept(onTestimony);
+      dropping = gone;
+      role = role.with(drops.drop(role, witnessOf(node), () -> gone.complete(this)));
+    }
+  }
+
+  private boolean isUnlistedCopy() {
+    return !role.node().replicas().contains(broker) && role.log().state().endOffset() > 0;
+  }
+
   private void contradict() {
     if (!contradicted) {
       LOG.error(
           "{} stays offline: this broker has seen a later state of it than ZooKeeper has. Was ZooKeeper restored from a backup? `gyre health` says what to do.",
           role.node().path());
       contradicted = true;
-      onContradiction.accept(this);
+      onTestimony.accept(this);
     }
   }
 

@@ -11,6 +11,7 @@ import dev.gyre.protocol.batch.RecordBatch;
 import dev.gyre.protocol.message.FromFollower;
 import dev.gyre.protocol.message.FromLeader;
 import dev.gyre.protocol.message.PartitionRef;
+import dev.gyre.zookeeper.Assignment;
 import dev.gyre.zookeeper.ClusterState;
 import dev.gyre.zookeeper.PartitionNode;
 import dev.gyre.zookeeper.Seat;
@@ -45,6 +46,8 @@ public final class Replicator {
   private final Logs logs;
   private final Leading leading;
   private final Following following;
+  private final Throttle throttle;
+  private final Drops drops;
   private final Map<PartitionRef, Replica> replicas = new LinkedHashMap<>();
 
   /** Those that may have testimony to give. */
@@ -60,7 +63,9 @@ public final class Replicator {
     this.incarnation = incarnation;
     this.lagTicks = (int) lagTimeout.dividedBy(TICK);
     this.logs = logs;
-    leading = new Leading(logs, lagTicks);
+    throttle = new Throttle(broker);
+    drops = new Drops(logs);
+    leading = new Leading(logs, lagTicks, throttle);
     following = new Following(logs, () -> requireNonNull(self));
   }
 
@@ -70,25 +75,24 @@ public final class Replicator {
   }
 
   /**
-   * Takes the roles that the cluster gives. A copy that it does not mention stays on disk. The
-   * first state should be from before this run registered, when no election can have hidden that it
-   * is outdated.
+   * Takes the roles that the cluster gives. A copy stays on disk unless it is retired. The first
+   * state should be from before this run registered, when no election can have hidden that it is
+   * outdated.
    */
   public void onCluster(Standing standing) {
     ClusterState state = standing.state();
     self = state.isCurrent(broker, incarnation) ? standing.seatFor(broker) : null;
+    throttle.update(standing);
     var unmentioned = new LinkedHashMap<>(replicas);
     Map<Map<String, String>, TopicSettings> parsed = new HashMap<>();
     for (TopicNode topic : state.topicsAt(TopicNode.Stage.IN_USE).map(Stored::node).toList()) {
       TopicSettings settings = parsed.computeIfAbsent(topic.settings(), TopicSettings::stored);
       for (Stored<PartitionNode> stored : state.partitionsOf(topic)) {
-        if (stored.node().replicas().contains(broker)) {
-          var partition = new PartitionRef(topic.id(), stored.node().index());
+        var partition = new PartitionRef(topic.id(), stored.node().index());
+        ReplicaLog log = logOf(partition, topic, stored.node().assignment());
+        if (log != null) {
           unmentioned.remove(partition);
-          ReplicaLog log = logOf(partition, topic);
-          if (log != null) {
-            apply(new Role(partition, log, stored, settings, standing));
-          }
+          apply(new Role(partition, log, stored, settings, standing));
         }
       }
     }
@@ -147,6 +151,7 @@ public final class Replicator {
   /** Sends what has gathered. Returns whether {@link #proposals} has something new. */
   public boolean flush() {
     following.flush();
+    drops.flush();
     boolean news = leading.flush() || newTestimony;
     newTestimony = false;
     return news;
@@ -175,17 +180,19 @@ public final class Replicator {
     replicas.values().forEach(Replica::stop);
   }
 
-  private @Nullable ReplicaLog logOf(PartitionRef partition, TopicNode topic) {
+  private @Nullable ReplicaLog logOf(
+      PartitionRef partition, TopicNode topic, Assignment assignment) {
     Replica replica = replicas.get(partition);
     ReplicaLog log = replica != null ? replica.role().log() : logs.find(partition);
-    return log != null || self == null ? log : logs.create(partition, topic.name());
+    boolean named = assignment.replicas().contains(broker) || assignment.retired().contains(broker);
+    return log == null && self != null && named ? logs.create(partition, topic.name()) : log;
   }
 
   private void apply(Role role) {
     Replica replica =
         replicas.computeIfAbsent(
             role.partition(),
-            unused -> new Replica(broker, role, leading, following, this::summon));
+            unused -> new Replica(broker, role, leading, following, drops, this::summon));
     if (self == null) {
       replica.observe(role);
       replica.stop();

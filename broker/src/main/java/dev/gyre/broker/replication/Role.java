@@ -14,6 +14,10 @@ record Role(
     Stored<PartitionNode> stored,
     TopicSettings settings,
     Standing standing) {
+  Role with(ReplicaLog other) {
+    return new Role(partition, other, stored, settings, standing);
+  }
+
   PartitionNode node() {
     return stored.node();
   }

@@ -43,17 +43,29 @@ final class FollowerSession implements Downlink {
   }
 
   @Override
-  public void push(long stream, PartitionRef partition, Horizon horizon, long offset) {
+  public void push(
+      long stream, PartitionRef partition, Horizon horizon, long offset, boolean paced) {
     post(
         () -> {
           try {
             pusher.open(
                 stream,
+                paced,
                 onNews -> services.reads().openForFollower(partition, horizon, offset, onNews));
           } catch (GyreException refusal) {
             pusher.refuse(stream, refusal);
           }
         });
+  }
+
+  @Override
+  public void setPace(long bytesPerSecond) {
+    post(() -> pusher.setPace(bytesPerSecond));
+  }
+
+  @Override
+  public void unpace(long stream) {
+    post(() -> pusher.unpace(stream));
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.gyre.broker.server;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import dev.gyre.broker.replica.PartitionReader;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.Delivery;
@@ -9,14 +11,17 @@ import dev.gyre.protocol.wire.Frame;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Pushes one connection's streams in turn, while it has credit and its socket takes more. One round
@@ -39,6 +44,8 @@ final class Pusher {
 
   private final Map<Long, Stream> streams = new HashMap<>();
   private final Turns<Stream> ready = new Turns<>();
+  private final PacedQueue<Stream> paced =
+      new PacedQueue<>(Comparator.comparingLong(stream -> stream.id), System.nanoTime());
 
   /** Streams that had caught up when a commit came. One sync's commits are taken together. */
   private final Queue<Stream> news = new ConcurrentLinkedQueue<>();
@@ -48,6 +55,11 @@ final class Pusher {
   private boolean reading;
   private int rounds;
 
+  /** Whether the last round was of paced streams. They take every other round at most. */
+  private boolean pacedLast;
+
+  private @Nullable Future<?> paceTimer;
+
   /** One subscription. */
   final class Stream {
     final long id;
@@ -56,10 +68,12 @@ final class Pusher {
     /** Whether it is in the queue or in a round, or on its way there. */
     private final AtomicBoolean queued = new AtomicBoolean(true);
 
+    private boolean isPaced;
     private boolean ended;
 
-    private Stream(long id, Function<Runnable, PartitionReader> opener) {
+    private Stream(long id, boolean isPaced, Function<Runnable, PartitionReader> opener) {
       this.id = id;
+      this.isPaced = isPaced;
       reader = opener.apply(this::onNews);
     }
 
@@ -95,16 +109,33 @@ final class Pusher {
   }
 
   /** Starts a stream. The opener is given what to run on news, and may throw. */
-  void open(long id, Function<Runnable, PartitionReader> opener) {
+  void open(long id, boolean isPaced, Function<Runnable, PartitionReader> opener) {
     close(id);
     // Streams that have ended stay in the queue until there is credit to get to them.
     if (ready.size() > 2 * streams.size()) {
       ready.removeIf(stream -> stream.ended);
     }
-    var stream = new Stream(id, opener);
+    var stream = new Stream(id, isPaced, opener);
     streams.put(id, stream);
     requeue(stream);
     push();
+  }
+
+  void setPace(long bytesPerSecond) {
+    paced.setRate(bytesPerSecond, System.nanoTime());
+    stopPaceTimer();
+    push();
+  }
+
+  void unpace(long id) {
+    Stream stream = streams.get(id);
+    if (stream != null) {
+      stream.isPaced = false;
+      if (paced.remove(stream)) {
+        enqueue(stream, true);
+        push();
+      }
+    }
   }
 
   void refuse(long id, GyreException cause) {
@@ -120,6 +151,7 @@ final class Pusher {
 
   void close() {
     List.copyOf(streams.values()).forEach(this::end);
+    stopPaceTimer();
   }
 
   private void push() {
@@ -134,21 +166,63 @@ final class Pusher {
     if (reading || credit <= 0 || rounds == MAX_ROUNDS) {
       return;
     }
-    List<Stream> turn = ready.take(Round.MAX_STREAMS, stream -> !stream.ended);
+    List<Stream> turn = nextTurn();
     if (!turn.isEmpty()) {
       reading = true;
       rounds++;
       new Round(
               turn,
-              (int) credit,
+              (int) (pacedLast ? Math.min(credit, paced.roundBytes()) : credit),
               channel.alloc(),
               budget,
               readers,
               round -> channel.eventLoop().execute(() -> deliver(round)))
           .start(
-              justWritten || turn.stream().allMatch(stream -> stream.reader.isInRecentSegment())
+              (justWritten && !pacedLast)
+                      || turn.stream().allMatch(stream -> stream.reader.isInRecentSegment())
                   ? Runnable::run
                   : readers);
+    }
+  }
+
+  private List<Stream> nextTurn() {
+    for (int lanes = 0; lanes < 2; lanes++) {
+      pacedLast = !pacedLast && !paced.isEmpty();
+      List<Stream> turn =
+          pacedLast
+              ? paced.take(Round.MAX_STREAMS, System.nanoTime())
+              : ready.take(Round.MAX_STREAMS, stream -> !stream.ended);
+      if (!turn.isEmpty()) {
+        return turn;
+      }
+    }
+    if (!paced.isEmpty() && paceTimer == null) {
+      paceTimer =
+          channel
+              .eventLoop()
+              .schedule(
+                  () -> {
+                    paceTimer = null;
+                    push();
+                  },
+                  paced.delayNanos(System.nanoTime()),
+                  NANOSECONDS);
+    }
+    return List.of();
+  }
+
+  private void stopPaceTimer() {
+    if (paceTimer != null) {
+      paceTimer.cancel(false);
+      paceTimer = null;
+    }
+  }
+
+  private void enqueue(Stream stream, boolean isLive) {
+    if (!stream.isPaced) {
+      ready.add(stream, isLive);
+    } else if (!stream.ended) {
+      paced.add(stream);
     }
   }
 
@@ -156,7 +230,7 @@ final class Pusher {
     newsScheduled.set(false);
     boolean justWritten = ready.isEmpty();
     for (Stream stream; (stream = news.poll()) != null; ) {
-      ready.add(stream, true);
+      enqueue(stream, true);
       justWritten &= stream.reader.isWithin(JUST_WRITTEN_BYTES);
     }
     push(justWritten);
@@ -166,13 +240,17 @@ final class Pusher {
   private void requeue(Stream stream) {
     stream.queued.set(false);
     if (!stream.ended && stream.reader.isReady() && !stream.queued.getAndSet(true)) {
-      ready.add(stream, stream.reader.isWithin(LIVE_BYTES));
+      enqueue(stream, stream.reader.isWithin(LIVE_BYTES));
     }
   }
 
   private void deliver(Round round) {
     reading = false;
-    ready.putBack(round.skipped());
+    if (pacedLast) {
+      round.skipped().forEach(stream -> enqueue(stream, false));
+    } else {
+      ready.putBack(round.skipped());
+    }
     var frames = new ArrayList<Object>();
     for (Round.Read read : round.reads()) {
       Stream stream = read.stream;
@@ -182,6 +260,7 @@ final class Pusher {
             new Frame(Frame.ONE_WAY, new StreamEnded(stream.id, Session.failureOf(read.failure))));
       } else if (!stream.ended && read.span != null) {
         credit -= Delivery.cost(read.span.length());
+        paced.spend(pacedLast ? read.span.length() : 0);
         frames.add(read.toFrame(read.span));
       }
       requeue(stream);
@@ -204,6 +283,7 @@ final class Pusher {
   private void end(Stream stream) {
     stream.ended = true;
     stream.reader.close();
+    paced.remove(stream);
     streams.remove(stream.id);
   }
 }

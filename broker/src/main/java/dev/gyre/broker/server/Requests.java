@@ -13,13 +13,18 @@ import dev.gyre.protocol.message.CreateTopic;
 import dev.gyre.protocol.message.DeleteTopic;
 import dev.gyre.protocol.message.Done;
 import dev.gyre.protocol.message.FetchBrokers;
+import dev.gyre.protocol.message.FetchCopies;
 import dev.gyre.protocol.message.FetchEpochs;
 import dev.gyre.protocol.message.FetchMetadata;
+import dev.gyre.protocol.message.FetchMoves;
 import dev.gyre.protocol.message.FetchRing;
 import dev.gyre.protocol.message.FetchSettings;
 import dev.gyre.protocol.message.ListOffsets;
+import dev.gyre.protocol.message.PauseMoves;
 import dev.gyre.protocol.message.Ping;
+import dev.gyre.protocol.message.PlanRebalance;
 import dev.gyre.protocol.message.Produce;
+import dev.gyre.protocol.message.Rebalance;
 import dev.gyre.protocol.message.Recover;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
@@ -75,11 +80,23 @@ final class Requests {
           admin.createTopic(
               create.name(), create.partitions(), create.replicas(), create.settings()));
     } else if (request instanceof AlterTopic alter) {
-      return done(admin.alterTopic(alter.name(), alter.settings()));
+      return done(admin.alterTopic(alter.name(), alter.replicas(), alter.settings()));
     } else if (request instanceof Recover recover) {
       return done(admin.recover(recover.topic(), recover.partitions()));
     } else if (request instanceof DeleteTopic delete) {
       return done(admin.deleteTopic(delete.name()));
+    } else if (request instanceof PlanRebalance plan) {
+      return admin.planRebalance(plan.change());
+    } else if (request instanceof Rebalance order) {
+      return done(admin.rebalance(order.change(), order.throttle()));
+    } else if (request instanceof PauseMoves order) {
+      return done(admin.pauseMoves(order.paused()));
+    } else if (request instanceof FetchMoves) {
+      return admin.moves();
+    } else if (request instanceof FetchCopies fetch) {
+      checkCount(fetch.partitions());
+      return CompletableFuture.supplyAsync(
+          () -> services.reads().copies(fetch.partitions()), searchers);
     }
     throw invalid(request.getClass().getSimpleName() + " is not a request.");
   }

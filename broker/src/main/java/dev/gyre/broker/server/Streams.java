@@ -52,6 +52,7 @@ final class Streams {
       try {
         pusher.open(
             request.stream(),
+            false,
             onNews -> reads.openCopy(request.partition(), request.offset(), onNews));
       } catch (GyreException refusal) {
         pusher.refuse(request.stream(), refusal);
@@ -80,7 +81,9 @@ final class Streams {
   private CompletableFuture<?> subscribe(Subscribe request) {
     try {
       pusher.open(
-          request.stream(), onNews -> reads.open(request.partition(), request.offset(), onNews));
+          request.stream(),
+          false,
+          onNews -> reads.open(request.partition(), request.offset(), onNews));
       return DONE;
     } catch (GyreException refusal) {
       // A leader that does not know yet that it is deposed may just be behind the consumer.

@@ -51,6 +51,14 @@ public final class Setting<T> {
           value -> value.compareTo(low) >= 0 && value.compareTo(high) <= 0);
     }
 
+    /** The same values, and a word that stands for none. */
+    Kind<Optional<T>> or(String none) {
+      return new Kind<>(
+          accepts + ", or " + none,
+          text -> text.equals(none) ? Optional.empty() : Optional.of(parser.apply(text)),
+          value -> value.map(allowed::test).orElse(true));
+    }
+
     private static boolean parseFlag(String text) {
       return switch (text) {
         case "true" -> true;

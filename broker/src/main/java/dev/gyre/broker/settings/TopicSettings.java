@@ -56,7 +56,8 @@ public record TopicSettings(
         min.equals("auto") ? OptionalInt.empty() : OptionalInt.of(Integer.parseInt(min)));
   }
 
+  /** A partition can have fewer replicas than the setting asks for, while moves add the others. */
   public int minInSyncOf(int replicas) {
-    return minInSync.orElse(replicas >= 3 ? 2 : 1);
+    return Math.min(replicas, minInSync.orElse(replicas >= 3 ? 2 : 1));
   }
 }

@@ -51,9 +51,16 @@ final class FreeSpace {
     allowanceBytes -= cost;
   }
 
-  /** Whether the disk is near its floor, so that nothing optional should take space. */
+  /**
+   * What is free beyond twice the floor. Only that much may go to anything but producers' records.
+   * Any thread may ask.
+   */
+  long spareBytes() throws IOException {
+    return directory.disk().usableBytes(directory.layout().root()) - floorBytes - floorBytes;
+  }
+
   boolean isTight() throws IOException {
-    return directory.disk().usableBytes(directory.layout().root()) / 2 < floorBytes;
+    return spareBytes() < 0;
   }
 
   private GyreException refusal(long usable) {

@@ -16,6 +16,11 @@ record JournaledLog(PartitionLog log, Entries entries, FreeSpace freeSpace) impl
   }
 
   @Override
+  public long sizeInBytes() {
+    return log.sizeInBytes();
+  }
+
+  @Override
   public void append(RecordBatch batch, int segmentBytes, boolean rememberProducer) {
     long nowNanos = System.nanoTime();
     try {

@@ -1,5 +1,6 @@
 package dev.gyre.broker.store;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.gyre.broker.journal.Journal;
@@ -15,6 +16,7 @@ import dev.gyre.protocol.message.PartitionRef;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Set;
@@ -24,6 +26,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -137,17 +140,45 @@ public final class LogStore implements Logs, Closeable {
   }
 
   @Override
+  public void drop(PartitionRef partition) {
+    CopyName name = requireNonNull(copies.find(partition)).name();
+    entries.drop(name);
+    copies.drop(name);
+  }
+
+  @Override
+  public void reclaim(Runnable onDone) {
+    try {
+      runAfter(checkpointer.take(), onDone);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Any thread may ask. */
+  @Override
+  public long spareBytes() {
+    try {
+      return freeSpace.spareBytes();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
   public void sync(Runnable onDurable) {
-    journal
-        .sync()
-        .whenComplete(
-            (durable, cause) -> {
-              if (cause == null) {
-                tasks.execute(onDurable);
-              } else {
-                tasks.fail(cause);
-              }
-            });
+    runAfter(journal.sync(), onDurable);
+  }
+
+  private void runAfter(CompletableFuture<Void> write, Runnable task) {
+    write.whenComplete(
+        (durable, cause) -> {
+          if (cause == null) {
+            tasks.execute(task);
+          } else {
+            tasks.fail(cause);
+          }
+        });
   }
 
   /** Completes once the records that are queued now are durable. With none, it touches no disk. */
@@ -164,14 +195,14 @@ public final class LogStore implements Logs, Closeable {
   public CompletableFuture<Void> drop(Set<UUID> topicIds) {
     return tasks.submit(
         () -> {
-          for (PartitionLog log : copies.all()) {
-            if (topicIds.contains(log.name().partition().topicId())) {
-              entries.drop(log.name());
-              copies.drop(log.name());
-            }
-          }
+          dropAll(log -> topicIds.contains(log.name().partition().topicId()));
           return checkpointer.take();
         });
+  }
+
+  /** Drops the logs that pass the test. For the appender thread. */
+  public void dropAll(Predicate<PartitionLog> unwanted) {
+    copies.all().stream().filter(unwanted).forEach(log -> drop(log.name().partition()));
   }
 
   /** Begins a segment to replace a damaged one, if the disk has room for both. */

@@ -35,7 +35,7 @@ class ClusterAdminTest extends ClusterFixture {
     Topic first = broker.view().topic("orders").orElseThrow();
     assertRefused(admin.createTopic("orders", 2, 0, Map.of()), ErrorCode.TOPIC_EXISTS, "orders");
 
-    admin.alterTopic("orders", Map.of("max-record-size", "2MB")).join();
+    admin.alterTopic("orders", 0, Map.of("max-record-size", "2MB")).join();
     assertThat(broker.view().topic(first.id()).orElseThrow().settings())
         .isEqualTo(new TopicSettings(2 << 20, 1 << 20, true, OptionalInt.empty()));
 
@@ -72,7 +72,7 @@ class ClusterAdminTest extends ClusterFixture {
         admin.createTopic("a", 1, 1, Map.of("x", "y")), ErrorCode.INVALID_SETTING, "\"x\"");
     assertRefused(
         admin.alterSettings(Map.of("port", "1")), ErrorCode.INVALID_SETTING, "broker setting");
-    assertRefused(admin.alterTopic("a", Map.of()), ErrorCode.UNKNOWN_TOPIC, "no topic a");
+    assertRefused(admin.alterTopic("a", 0, Map.of()), ErrorCode.UNKNOWN_TOPIC, "no topic a");
     assertThat(stored().topics()).isEmpty();
   }
 

@@ -82,7 +82,7 @@ class MembershipTest extends ClusterFixture {
     ClusterState believed = stored();
     old.kill();
     restart(old);
-    Write emptyRing = believed.ring().replace(new RingNode(9, 1, List.of()));
+    Write emptyRing = believed.ring().replace(RingNode.empty(1));
 
     boolean written =
         inspect(

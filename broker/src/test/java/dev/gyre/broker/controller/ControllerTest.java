@@ -198,7 +198,7 @@ class ControllerTest {
   }
 
   private static Controller controllerOf(RegistrationNode broker) {
-    return new Controller(broker.member().id(), broker.incarnation());
+    return new Controller(broker.member().id(), broker.incarnation(), Runnable::run);
   }
 
   private Decision decide(Controller controller) {

@@ -12,6 +12,7 @@ import dev.gyre.protocol.batch.BatchWriter;
 import dev.gyre.protocol.batch.RecordBatch;
 import dev.gyre.protocol.message.FromLeader;
 import dev.gyre.protocol.message.PartitionRef;
+import dev.gyre.zookeeper.Assignment;
 import dev.gyre.zookeeper.PartitionNode;
 import dev.gyre.zookeeper.Stored;
 import java.nio.ByteBuffer;
@@ -59,7 +60,7 @@ class FollowerTest {
   @Test
   void aRefillForgetsTheProducersThatTheLeaderHasForgotten() {
     Follower follower = follower(-1);
-    follower.onAccepted(new FromLeader.Accepted(1, 6, 3));
+    follower.onAccepted(new FromLeader.Accepted(1, 6, 3, 0));
 
     follower.onBatches(List.of(batch(1, 0, 0, 3), batch(2, 3, 0, 3)));
 
@@ -70,7 +71,7 @@ class FollowerTest {
   @Test
   void itHasMatchedAnEpochOnceItReachesItsStartThoughAllItsBatchesAreOlder() {
     Follower follower = follower(-1);
-    follower.onAccepted(new FromLeader.Accepted(1, 6, 0));
+    follower.onAccepted(new FromLeader.Accepted(1, 6, 0, 0));
 
     follower.onBatches(List.of(batch(1, 0, 0, 3)));
     assertThat(state.witness().matchedEpoch()).isEqualTo(-1);
@@ -97,9 +98,15 @@ class FollowerTest {
   private Follower follower(int lossEpoch) {
     var topic = new UUID(1, 1);
     var node =
-        new PartitionNode(topic, 0, 9, List.of(1, 2), 1, topic, 3, List.of(), 1, lossEpoch, null);
+        new PartitionNode(
+            topic, 0, 9, Assignment.of(List.of(1, 2)), 1, topic, 3, List.of(), 1, lossEpoch, null);
     ReplicaLog log =
         new ReplicaLog() {
+          @Override
+          public long sizeInBytes() {
+            return 0;
+          }
+
           @Override
           public LogState state() {
             return state;
@@ -121,6 +128,7 @@ class FollowerTest {
           }
         };
     return new Follower(
+        2,
         new Role(
             new PartitionRef(topic, 0),
             log,

@@ -7,8 +7,10 @@ import dev.gyre.protocol.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -54,7 +56,16 @@ class SettingsTest {
   void defaultsApplyWhereNothingIsSet() {
     assertThat(TopicSettings.of(Map.of()))
         .isEqualTo(new TopicSettings(1 << 20, 256 << 20, true, OptionalInt.empty()));
-    assertThat(ClusterSettings.of(Map.of())).isEqualTo(new ClusterSettings(false, 12, 3));
+    assertThat(ClusterSettings.of(Map.of()))
+        .isEqualTo(
+            new ClusterSettings(
+                false,
+                12,
+                3,
+                true,
+                Duration.ofSeconds(5),
+                Optional.of(Duration.ofMinutes(10)),
+                50 << 20));
     assertThat(BrokerSettings.of(REQUIRED).host()).isEqualTo("127.0.0.1");
   }
 

@@ -137,7 +137,14 @@ final class FakeLink {
     }
 
     @Override
-    public void push(long stream, PartitionRef partition, Horizon horizon, long offset) {
+    public void setPace(long bytesPerSecond) {}
+
+    @Override
+    public void unpace(long stream) {}
+
+    @Override
+    public void push(
+        long stream, PartitionRef partition, Horizon horizon, long offset, boolean paced) {
       if (!severed) {
         var push = new Push(stream, partition, horizon, offset);
         pushes.put(stream, push);

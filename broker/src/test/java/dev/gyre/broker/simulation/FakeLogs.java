@@ -56,6 +56,22 @@ public final class FakeLogs implements Logs {
   }
 
   @Override
+  public void drop(PartitionRef partition) {
+    live.remove(partition);
+    journal.add(() -> onDisk.remove(partition));
+  }
+
+  @Override
+  public void reclaim(Runnable onDone) {
+    sync(onDone);
+  }
+
+  @Override
+  public long spareBytes() {
+    return full ? -1 : Long.MAX_VALUE;
+  }
+
+  @Override
   public void sync(Runnable onDurable) {
     waiters.add(new Waiter(written(), onDurable));
   }
@@ -183,6 +199,11 @@ public final class FakeLogs implements Logs {
     @Override
     public LogState state() {
       return copy.state;
+    }
+
+    @Override
+    public long sizeInBytes() {
+      return copy.batches.stream().mapToLong(RecordBatch::sizeInBytes).sum();
     }
 
     @Override

@@ -40,7 +40,7 @@ final class FakeMembership {
   FakeMembership(World world, FakeBroker broker) {
     this.world = world;
     this.broker = broker;
-    controller = new Controller(broker.id, broker.incarnation);
+    controller = new Controller(broker.id, broker.incarnation, Runnable::run);
     client = new ZooKeeperClient(world, broker.life, broker.id, this::wake);
     joining = new Loop(broker.life, world.scheduling, this::join);
     viewing = new Loop(broker.life, world.scheduling, this::look);

@@ -6,6 +6,7 @@ import dev.gyre.zookeeper.ControllerNode;
 import dev.gyre.zookeeper.IdentityNode;
 import dev.gyre.zookeeper.Node;
 import dev.gyre.zookeeper.PartitionNode;
+import dev.gyre.zookeeper.RebalanceNode;
 import dev.gyre.zookeeper.RegistrationNode;
 import dev.gyre.zookeeper.RingNode;
 import dev.gyre.zookeeper.Session;
@@ -32,7 +33,8 @@ public final class FakeZooKeeper {
   /** Holds a cluster that has just been founded. */
   public FakeZooKeeper(UUID cluster) {
     put(new IdentityNode(cluster));
-    put(new RingNode(0, 16, List.of()));
+    put(RingNode.empty(16));
+    put(RebalanceNode.FIRST);
     put(new SettingsNode(Map.of()));
     put(new ControllerNode(0, -1, null));
     put(new CatalogNode(0, 0));

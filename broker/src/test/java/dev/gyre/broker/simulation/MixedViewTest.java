@@ -44,7 +44,7 @@ class MixedViewTest extends Story {
     var nodes = new HashMap<>(world.zooKeeper.snapshot().nodes);
     nodes.put(syncing.node().path(), syncing);
     List<Write> election =
-        new Controller(b.id, b.broker.incarnation)
+        new Controller(b.id, b.broker.incarnation, Runnable::run)
             .decide(standingOf(nodes), world.setup.sessionTimeout(), 0)
             .transactions()
             .get(0);

@@ -36,6 +36,7 @@ final class Snapshot {
         built.clusterId(),
         built.ring(),
         built.settings(),
+        built.rebalance(),
         built.controller(),
         built.catalog(),
         built.bindings(),

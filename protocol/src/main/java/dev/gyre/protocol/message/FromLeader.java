@@ -14,15 +14,17 @@ public sealed interface FromLeader extends Control
    *
    * @param epochStart where the leader's log ended when its epoch began
    * @param producersFrom the leader has forgotten the producers of the batches before this offset
+   * @param logBytes the size of the leader's log
    */
-  record Accepted(long stream, long epochStart, long producersFrom) implements FromLeader {
+  record Accepted(long stream, long epochStart, long producersFrom, long logBytes)
+      implements FromLeader {
     static Accepted read(FieldReader in) {
-      return new Accepted(in.getLong(), in.getLong(), in.getLong());
+      return new Accepted(in.getLong(), in.getLong(), in.getLong(), in.getLong());
     }
 
     @Override
     public void write(FieldWriter out) {
-      out.putLong(stream).putLong(epochStart).putLong(producersFrom);
+      out.putLong(stream).putLong(epochStart).putLong(producersFrom).putLong(logBytes);
     }
   }
 

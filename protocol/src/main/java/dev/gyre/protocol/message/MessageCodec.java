@@ -58,6 +58,14 @@ public final class MessageCodec {
     register(48, FromLeader.Diverged.class, FromLeader.Diverged::read);
     register(49, FromLeader.Committed.class, FromLeader.Committed::read);
     register(50, FromLeader.Probe.class, in -> new FromLeader.Probe(in.getLong()));
+    register(51, PlanRebalance.class, PlanRebalance::read);
+    register(52, PlanRebalance.Reply.class, PlanRebalance.Reply::read);
+    register(53, Rebalance.class, Rebalance::read);
+    register(54, PauseMoves.class, in -> new PauseMoves(in.getBoolean()));
+    register(55, FetchMoves.class, in -> new FetchMoves());
+    register(56, FetchMoves.Reply.class, FetchMoves.Reply::read);
+    register(57, FetchCopies.class, FetchCopies::read);
+    register(58, FetchCopies.Reply.class, FetchCopies.Reply::read);
   }
 
   public byte[] encode(Control message, int version) {

@@ -2,22 +2,51 @@ package dev.gyre.protocol.message;
 
 import java.util.List;
 
-/** The ring, and what each member holds. */
-public record RingInfo(long version, int vnodesPerWeight, List<MemberInfo> members)
+/**
+ * The ring, and what each member holds.
+ *
+ * @param members by id. A broker that is being drained is listed, without vnodes, until it is
+ *     empty.
+ * @param drained the brokers that are empty and off the ring
+ */
+public record RingInfo(
+    long version, int vnodesPerWeight, List<MemberInfo> members, List<Integer> drained)
     implements Control {
   static RingInfo read(FieldReader in) {
-    return new RingInfo(in.getLong(), in.getInt(), in.getList(MemberInfo::read));
+    return new RingInfo(
+        in.getLong(), in.getInt(), in.getList(MemberInfo::read), in.getList(FieldReader::getInt));
   }
 
   @Override
   public void write(FieldWriter out) {
-    out.putLong(version).putInt(vnodesPerWeight).putList(members, FieldWriter::put);
+    out.putLong(version)
+        .putInt(vnodesPerWeight)
+        .putList(members, FieldWriter::put)
+        .putList(drained, FieldWriter::putInt);
   }
 
-  /** A member, with the number of partitions that it leads and the number that it holds. */
+  /**
+   * A member, with the number of partitions that it leads and the number that it holds.
+   *
+   * @param lost it has been gone for {@code heal-after}, and has no share until it returns
+   * @param leaderShare the number that it would lead in an even cluster
+   */
   public record MemberInfo(
-      int id, String rack, double weight, int vnodes, boolean alive, int leaders, int replicas)
+      int id,
+      String rack,
+      double weight,
+      int vnodes,
+      boolean alive,
+      boolean lost,
+      int leaders,
+      int replicas,
+      double leaderShare,
+      double replicaShare)
       implements Control {
+    public boolean isDraining() {
+      return vnodes == 0;
+    }
+
     static MemberInfo read(FieldReader in) {
       return new MemberInfo(
           in.getInt(),
@@ -25,8 +54,11 @@ public record RingInfo(long version, int vnodesPerWeight, List<MemberInfo> membe
           in.getDouble(),
           in.getInt(),
           in.getBoolean(),
+          in.getBoolean(),
           in.getInt(),
-          in.getInt());
+          in.getInt(),
+          in.getDouble(),
+          in.getDouble());
     }
 
     @Override
@@ -36,8 +68,11 @@ public record RingInfo(long version, int vnodesPerWeight, List<MemberInfo> membe
           .putDouble(weight)
           .putInt(vnodes)
           .putBoolean(alive)
+          .putBoolean(lost)
           .putInt(leaders)
-          .putInt(replicas);
+          .putInt(replicas)
+          .putDouble(leaderShare)
+          .putDouble(replicaShare);
     }
   }
 }

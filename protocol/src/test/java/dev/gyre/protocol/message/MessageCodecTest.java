@@ -17,6 +17,23 @@ import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 
 class MessageCodecTest {
+  private static final RingInfo RING =
+      new RingInfo(
+          1,
+          2,
+          List.of(new RingInfo.MemberInfo(3, "r", 0.5, 4, true, false, 5, 6, 7.5, 8.5)),
+          List.of(9));
+  private static final RingChange CHANGE = new RingChange(List.of(1), List.of(2), Map.of(3, 0.5));
+  private static final MoveInfo MOVE =
+      new MoveInfo(
+          "t",
+          new PartitionRef(new UUID(1, 2), 3),
+          List.of(1),
+          List.of(2),
+          1,
+          List.of(1, 2),
+          true,
+          "why");
   private static final UUID ID = new UUID(1, -2);
   private static final PartitionRef PARTITION = new PartitionRef(ID, 3);
   private static final Failure FAILURE = new Failure(ErrorCode.NOT_LEADER, "nö");
@@ -49,10 +66,10 @@ class MessageCodecTest {
           new Delivery(3),
           new StreamEnded(4, FAILURE),
           new CreateTopic("t", 1, 2, SETTINGS),
-          new AlterTopic("t", SETTINGS),
+          new AlterTopic("t", 2, SETTINGS),
           new DeleteTopic("t"),
           new FetchRing(),
-          new RingInfo(1, 2, List.of(new RingInfo.MemberInfo(3, "r", 0.5, 4, true, 5, 6))),
+          RING,
           new FetchSettings(),
           new FetchSettings.Reply(SETTINGS),
           new AlterSettings(SETTINGS),
@@ -65,10 +82,18 @@ class MessageCodecTest {
           new FromFollower.Unfollow(1, 2),
           new FromFollower.Reached(List.of(new StreamOffset(1, 2))),
           new FromFollower.Echo(1),
-          new FromLeader.Accepted(1, 2, 3),
+          new FromLeader.Accepted(1, 2, 3, 4),
           new FromLeader.Diverged(1, 2, 3),
           new FromLeader.Committed(List.of(new StreamOffset(1, 2))),
-          new FromLeader.Probe(1));
+          new FromLeader.Probe(1),
+          new PlanRebalance(CHANGE),
+          new PlanRebalance.Reply(List.of(MOVE), RING, RING),
+          new Rebalance(CHANGE, "5MB"),
+          new PauseMoves(true),
+          new FetchMoves(),
+          new FetchMoves.Reply(List.of(MOVE), true, false, 7, List.of(3), RING, List.of("note")),
+          new FetchCopies(List.of(MOVE.partition())),
+          new FetchCopies.Reply(List.of(5L), -6));
 
   private final MessageCodec codec = new MessageCodec();
 

@@ -1,0 +1,88 @@
+package dev.gyre.broker.cluster;
+
+import dev.gyre.broker.controller.Standing;
+import dev.gyre.broker.settings.ClusterSettings;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.RingChange;
+import dev.gyre.zookeeper.ClusterState;
+import dev.gyre.zookeeper.RebalanceNode;
+import dev.gyre.zookeeper.RebalanceNode.Aim;
+import dev.gyre.zookeeper.RebalanceNode.Order;
+import dev.gyre.zookeeper.RingNode;
+import dev.gyre.zookeeper.TopicNode;
+import dev.gyre.zookeeper.Write;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+
+/** The intents that steer rebalancing. They store orders, and the controller plans. */
+final class MoveOrders {
+  private MoveOrders() {}
+
+  static Intent rebalance(RingChange change, String throttle, Set<UUID> refusing) {
+    long bytesPerSecond =
+        throttle.isEmpty()
+            ? 0
+            : ClusterSettings.of(Map.of(ClusterSettings.THROTTLE_KEY, throttle)).throttle();
+    UUID id = UUID.randomUUID();
+    return state -> {
+      if (isStored(state, id)) {
+        return List.of();
+      }
+      RingNode ring = RingEditor.apply(new Standing(state, refusing), change);
+      RebalanceNode asked = ordered(state, new Order(id, Aim.BALANCE, null, false));
+      // A drain was checked against the topics that there are.
+      return List.of(
+          state.catalog().check(),
+          state.ring().replace(ring),
+          state
+              .rebalance()
+              .replace(bytesPerSecond == 0 ? asked : asked.withThrottle(bytesPerSecond)));
+    };
+  }
+
+  /** A cancel takes the place of an order that is still being planned. */
+  static Intent cancel() {
+    UUID id = UUID.randomUUID();
+    return state ->
+        isStored(state, id)
+            ? List.of()
+            : List.of(
+                state
+                    .rebalance()
+                    .replace(
+                        state
+                            .rebalance()
+                            .node()
+                            .withPaused(true)
+                            .with(new Order(id, Aim.CANCEL, null, false))));
+  }
+
+  static Intent resume() {
+    return state -> Intents.change(state.rebalance(), state.rebalance().node().withPaused(false));
+  }
+
+  /**
+   * Goes with a change of a topic's replica count, which then takes effect even while automatic
+   * moves are paused.
+   */
+  static Write resize(ClusterState state, UUID id, TopicNode topic) {
+    return state.rebalance().replace(ordered(state, new Order(id, Aim.REPAIR, topic.id(), false)));
+  }
+
+  static boolean isStored(ClusterState state, UUID id) {
+    Order latest = state.rebalance().node().order();
+    return latest != null && latest.id().equals(id);
+  }
+
+  private static RebalanceNode ordered(ClusterState state, Order order) {
+    RebalanceNode asked = state.rebalance().node();
+    if (asked.openOrder() != null) {
+      throw new GyreException(
+          ErrorCode.UNAVAILABLE, "The controller is still storing the last plan. Try again.");
+    }
+    return asked.with(order);
+  }
+}

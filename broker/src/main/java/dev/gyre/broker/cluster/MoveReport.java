@@ -1,0 +1,131 @@
+package dev.gyre.broker.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gyre.broker.controller.Attendance;
+import dev.gyre.broker.controller.Inquest;
+import dev.gyre.broker.controller.MovePlanner;
+import dev.gyre.broker.controller.Rebalancing;
+import dev.gyre.broker.controller.Standing;
+import dev.gyre.protocol.message.FetchMoves;
+import dev.gyre.protocol.message.MoveInfo;
+import dev.gyre.protocol.message.PartitionRef;
+import dev.gyre.protocol.message.PlanRebalance;
+import dev.gyre.protocol.message.RingChange;
+import dev.gyre.zookeeper.Assignment;
+import dev.gyre.zookeeper.ClusterState;
+import dev.gyre.zookeeper.PartitionNode;
+import dev.gyre.zookeeper.RebalanceNode;
+import dev.gyre.zookeeper.RingNode;
+import dev.gyre.zookeeper.Stored;
+import dev.gyre.zookeeper.TopicNode;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Describes moves to an operator: those that are stored, or those that a change would bring. */
+final class MoveReport {
+  private MoveReport() {}
+
+  static FetchMoves.Reply status(Standing standing, boolean wasPlanDue) {
+    ClusterState state = standing.state();
+    List<Integer> dropping =
+        state
+            .partitionsAt(TopicNode.Stage.IN_USE)
+            .flatMap(stored -> stored.node().assignment().retired().stream())
+            .distinct()
+            .filter(standing::isUsable)
+            .sorted()
+            .toList();
+    return new FetchMoves.Reply(
+        moves(standing, PartitionNode::assignment),
+        wasPlanDue || Rebalancing.isPlanDue(standing),
+        state.rebalance().node().paused(),
+        standing.throttle(),
+        dropping,
+        RingReport.now(standing),
+        notes(standing));
+  }
+
+  /** Runs the planner as the controller would. */
+  static PlanRebalance.Reply preview(Standing standing, RingChange change) {
+    RingNode ring = RingEditor.apply(standing, change);
+    Map<String, List<Integer>> goals =
+        new MovePlanner(standing.state(), ring).goals(RebalanceNode.Aim.BALANCE, null);
+    Function<PartitionNode, List<Integer>> goalOf =
+        partition -> requireNonNull(goals.get(partition.path()));
+    return new PlanRebalance.Reply(
+        moves(standing, partition -> partition.assignment().aimedAt(goalOf.apply(partition))),
+        RingReport.now(standing),
+        RingReport.after(standing, ring, goalOf));
+  }
+
+  private static List<MoveInfo> moves(
+      Standing standing, Function<PartitionNode, Assignment> assignments) {
+    var moves = new ArrayList<MoveInfo>();
+    for (Stored<PartitionNode> stored :
+        standing.state().partitionsAt(TopicNode.Stage.IN_USE).toList()) {
+      Assignment assignment = assignments.apply(stored.node());
+      if (assignment.move() != null) {
+        moves.add(describe(standing, stored.node().with(assignment)));
+      }
+    }
+    moves.sort(
+        Comparator.comparing(MoveInfo::topic)
+            .thenComparingInt(move -> move.partition().partition()));
+    return moves;
+  }
+
+  private static MoveInfo describe(Standing standing, PartitionNode partition) {
+    Assignment assignment = partition.assignment();
+    return new MoveInfo(
+        standing.topicOf(partition).name(),
+        new PartitionRef(partition.topic(), partition.index()),
+        assignment.origin(),
+        assignment.goal(),
+        standing.servingLeader(partition),
+        standing.wholeMembers(partition),
+        assignment.hasStarted(),
+        problemOf(standing, partition));
+  }
+
+  private static String problemOf(Standing standing, PartitionNode partition) {
+    if (!standing.isLed(partition)) {
+      return Inquest.of(standing, partition).explain();
+    }
+    List<Integer> down =
+        standing.awaitedByMove(partition).stream()
+            .filter(broker -> !standing.isUsable(broker))
+            .toList();
+    return down.isEmpty()
+        ? ""
+        : "It waits for broker %d, which is down. Start it, or give up on it with `gyre rebalance --drain %1$d`."
+            .formatted(down.get(0));
+  }
+
+  private static List<String> notes(Standing standing) {
+    var notes = new ArrayList<String>();
+    List<Integer> outage = Attendance.outage(standing);
+    if (!outage.isEmpty()) {
+      notes.add(
+          "Brokers %s are down together, so their replicas are not rebuilt elsewhere. Start them, or drain those that will not return."
+              .formatted(outage.stream().map(String::valueOf).collect(Collectors.joining(", "))));
+    }
+    RingNode ring = standing.state().ring().node();
+    standing
+        .state()
+        .topicsAt(TopicNode.Stage.IN_USE)
+        .map(Stored::node)
+        .max(Comparator.comparingInt(TopicNode::replicas))
+        .filter(topic -> topic.replicas() > ring.active().size())
+        .ifPresent(
+            topic ->
+                notes.add(
+                    "Topic %s has %d replicas, and only %d of the ring's brokers can take one. Start another broker."
+                        .formatted(topic.name(), topic.replicas(), ring.active().size())));
+    return notes;
+  }
+}
