@@ -25,8 +25,11 @@ import dev.gyre.protocol.message.FetchSettings;
 import dev.gyre.protocol.message.ListOffsets.Offsets;
 import dev.gyre.protocol.message.Metadata;
 import dev.gyre.protocol.message.PartitionInfo;
+import dev.gyre.protocol.message.PauseMoves;
+import dev.gyre.protocol.message.Rebalance;
 import dev.gyre.protocol.message.Recover;
 import dev.gyre.protocol.message.Request;
+import dev.gyre.protocol.message.RingChange;
 import dev.gyre.protocol.message.RingInfo;
 import dev.gyre.protocol.message.TopicInfo;
 import dev.gyre.ring.KeyPartitioner;
@@ -43,8 +46,8 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * Manages topics and settings, and looks into a cluster. Thread-safe. Every call blocks for the
- * timeout at most, and reports a failure as {@link GyreException}. The caller closes it.
+ * Manages topics, settings and moves, and looks into a cluster. Thread-safe. Every call blocks for
+ * the timeout at most, and reports a failure as {@link GyreException}. The caller closes it.
  */
 public final class Admin implements AutoCloseable {
   private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(60);
@@ -86,7 +89,15 @@ public final class Admin implements AutoCloseable {
 
   /** Changes the given settings, and leaves the others. */
   public void alterTopic(String name, Map<String, String> settings) {
-    order(new AlterTopic(name, 0, Map.copyOf(settings)));
+    alterTopic(name, 0, settings);
+  }
+
+  /**
+   * Also changes the replica count, unless that is 0. It returns once the order is stored, and
+   * {@link #rebalanceStatus} shows the moves that carry it out.
+   */
+  public void alterTopic(String name, int replicas, Map<String, String> settings) {
+    order(new AlterTopic(name, replicas, Map.copyOf(settings)));
   }
 
   /** Deletes a topic. A broker that is down deletes its records when it returns. */
@@ -147,6 +158,46 @@ public final class Admin implements AutoCloseable {
         Ring.of(info.version(), info.vnodesPerWeight(), members)
             .clockwise(new PartitionId(topic, partition.id()));
     return new KeyOwner(partition.id(), clockwise, partition.replicas(), partition.leader());
+  }
+
+  /** What {@link #rebalance} would do now. It changes nothing, and is refused if that would be. */
+  public RebalancePlan planRebalance(RingChange change) {
+    return new MoveSurvey(link, timeout, silence()).plan(change);
+  }
+
+  /**
+   * Changes the ring, and orders the moves that balance it. It returns once the order is stored.
+   * The cluster carries it out by itself, and {@link #rebalanceStatus} shows how far it is.
+   */
+  public void rebalance(RingChange change) {
+    rebalance(change, "");
+  }
+
+  /**
+   * Also sets the speed of all moves, until none is left.
+   *
+   * @param throttle bytes a second for each broker, such as {@code 50MB}, or {@code unlimited}
+   */
+  public void rebalance(RingChange change, String throttle) {
+    order(new Rebalance(change, throttle));
+  }
+
+  /** The unfinished moves, with every order that was stored before the call. */
+  public RebalanceStatus rebalanceStatus() {
+    return new MoveSurvey(link, timeout, silence()).status();
+  }
+
+  /**
+   * Orders the unfinished moves turned back, and pauses automatic ones, healing included. Changes
+   * of the ring stay.
+   */
+  public void cancelRebalance() {
+    order(new PauseMoves(true));
+  }
+
+  /** Allows automatic moves again. */
+  public void resumeRebalance() {
+    order(new PauseMoves(false));
   }
 
   /** The cluster's settings, each at its value or default. */

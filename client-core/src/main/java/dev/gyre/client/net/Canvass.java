@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.gyre.protocol.Address;
 import dev.gyre.protocol.GyreException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.HashSet;
 import java.util.List;
@@ -23,6 +24,7 @@ final class Canvass<R> {
 
   private final ScheduledExecutorService loop;
   private final Function<Address, CompletableFuture<R>> ask;
+  private final Duration patience;
   private final int brokerCount;
   private final CompletableFuture<Answer<R>> answer = new CompletableFuture<>();
 
@@ -36,8 +38,10 @@ final class Canvass<R> {
   private Canvass(
       ScheduledExecutorService loop,
       List<Address> brokers,
+      Duration patience,
       Function<Address, CompletableFuture<R>> ask) {
     this.loop = loop;
+    this.patience = patience;
     this.ask = ask;
     brokerCount = brokers.size();
     free = new ArrayDeque<>(brokers);
@@ -46,15 +50,16 @@ final class Canvass<R> {
   static <R> CompletableFuture<Answer<R>> start(
       ScheduledExecutorService loop,
       List<Address> brokers,
+      Duration patience,
       Function<Address, CompletableFuture<R>> ask) {
-    var canvass = new Canvass<>(loop, brokers, ask);
+    var canvass = new Canvass<>(loop, brokers, patience, ask);
     canvass.askNext();
     return canvass.answer.whenComplete((answer, failure) -> canvass.stopTimer());
   }
 
   private void askNext() {
     stopTimer();
-    timer = loop.schedule(this::askNext, BrokerRota.SLOW_MILLIS, MILLISECONDS);
+    timer = loop.schedule(this::askNext, patience.toMillis(), MILLISECONDS);
     Address broker = free.poll();
     if (broker != null) {
       ask.apply(broker)

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
@@ -110,6 +111,17 @@ public final class ClusterLink implements AutoCloseable {
     return canvass(request).thenApply(Canvass.Answer::reply);
   }
 
+  /**
+   * Asks something that is much work to answer. It goes to a broker that has just been heard from,
+   * and to another only when that one fails or outlasts the patience.
+   */
+  public <R extends Control> CompletableFuture<R> askPatiently(
+      Request<R> request, Duration patience) {
+    return canvass(new FetchBrokers())
+        .thenCompose(awake -> canvass(request, patience))
+        .thenApply(Canvass.Answer::reply);
+  }
+
   /** Asks one broker something that any could answer at once, and notes how it does. */
   <R extends Control> CompletableFuture<R> ask(Address broker, Request<R> request) {
     rota.onAsked(broker, System.nanoTime());
@@ -125,6 +137,17 @@ public final class ClusterLink implements AutoCloseable {
                 rota.askLast(broker);
               }
             });
+  }
+
+  /** Takes the result on the I/O thread, once the answers are in or the time is up. */
+  <T> CompletableFuture<T> after(
+      CompletableFuture<Void> answered, Duration limit, Supplier<T> result) {
+    Future<?> timer = loop.schedule(() -> answered.complete(null), limit.toNanos(), NANOSECONDS);
+    return answered.thenApply(
+        done -> {
+          timer.cancel(false);
+          return result.get();
+        });
   }
 
   BrokerRota rota() {
@@ -225,9 +248,15 @@ public final class ClusterLink implements AutoCloseable {
     group.shutdownGracefully(0, 5, SECONDS).awaitUninterruptibly(5, SECONDS);
   }
 
-  /** Whoever answers is asked first next time, so that a client sees its own changes. */
   private <R extends Control> CompletableFuture<Canvass.Answer<R>> canvass(Request<R> request) {
-    return Canvass.start(loop, rota.inOrder(System.nanoTime()), broker -> ask(broker, request))
+    return canvass(request, Duration.ofMillis(BrokerRota.SLOW_MILLIS));
+  }
+
+  /** Whoever answers is asked first next time, so that a client sees its own changes. */
+  private <R extends Control> CompletableFuture<Canvass.Answer<R>> canvass(
+      Request<R> request, Duration patience) {
+    return Canvass.start(
+            loop, rota.inOrder(System.nanoTime()), patience, broker -> ask(broker, request))
         .thenApply(
             answer -> {
               if (answer.reply() instanceof Metadata metadata && metadata.controllerId() < 0) {

@@ -1,7 +1,5 @@
 package dev.gyre.client.net;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.Failure;
@@ -13,8 +11,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Asks the owners of a topic's partitions for their offsets. It blocks. */
@@ -86,7 +82,7 @@ public final class OffsetLookup {
             asked.add(inquiries.get(i).ask(routes.get(i)));
             inquiries.get(i).callRoll(routes.get(i));
           }
-          return after(
+          return link.after(
               CompletableFuture.allOf(asked.toArray(CompletableFuture<?>[]::new)),
               silence,
               () ->
@@ -112,7 +108,8 @@ public final class OffsetLookup {
       Progress progress =
           link.once(
               deadline,
-              () -> after(inquiry.ask(keeper.route()), ROUND, () -> endRound(inquiry, keeper)));
+              () ->
+                  link.after(inquiry.ask(keeper.route()), ROUND, () -> endRound(inquiry, keeper)));
       boolean goesOn =
           progress.owed ? silence.remainingNanos() > 0 : progress.open && backoff.pause(patience);
       if (!goesOn) {
@@ -126,17 +123,5 @@ public final class OffsetLookup {
     inquiry.callRoll(keeper.route());
     return new Progress(
         inquiry.report(keeper.route()), !inquiry.open().isEmpty(), inquiry.isOwedAnswers());
-  }
-
-  /** Takes the result on the I/O thread, once the answers are in or the time is up. */
-  private <T> CompletableFuture<T> after(
-      CompletableFuture<Void> answered, Duration limit, Supplier<T> result) {
-    Future<?> timer =
-        link.loop().schedule(() -> answered.complete(null), limit.toNanos(), NANOSECONDS);
-    return answered.thenApply(
-        done -> {
-          timer.cancel(false);
-          return result.get();
-        });
   }
 }

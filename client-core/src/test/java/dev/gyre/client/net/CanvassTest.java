@@ -8,6 +8,7 @@ import dev.gyre.protocol.Address;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import io.netty.channel.embedded.EmbeddedChannel;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,6 +33,7 @@ class CanvassTest {
         Canvass.start(
             clock.eventLoop(),
             List.of(A, B),
+            Duration.ofMillis(BrokerRota.SLOW_MILLIS),
             broker -> {
               asked.add(broker);
               return replies.compute(broker, (same, earlier) -> new CompletableFuture<>());

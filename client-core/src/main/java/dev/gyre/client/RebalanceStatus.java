@@ -1,0 +1,30 @@
+package dev.gyre.client;
+
+import dev.gyre.protocol.message.RingInfo;
+import java.util.List;
+
+/**
+ * The unfinished moves. Both lists are by topic and partition.
+ *
+ * @param planning whether a plan is due or being stored, so that moves may be missing
+ * @param paused whether automatic moves have been stopped by a cancel
+ * @param throttle bytes a second for each broker, or {@link #UNLIMITED}
+ * @param dropping the running brokers that have yet to delete a copy that has been replaced
+ * @param notes what an operator should know, such as why lost brokers are not being replaced
+ */
+public record RebalanceStatus(
+    List<Move> moves,
+    List<Adjustment> adjustments,
+    boolean planning,
+    boolean paused,
+    long throttle,
+    List<Integer> dropping,
+    RingInfo ring,
+    List<String> notes) {
+  public static final long UNLIMITED = Long.MAX_VALUE;
+
+  /** Whether nothing is being planned, moved or dropped. */
+  public boolean isDone() {
+    return !planning && moves.isEmpty() && adjustments.isEmpty() && dropping.isEmpty();
+  }
+}
