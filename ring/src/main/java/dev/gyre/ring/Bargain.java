@@ -3,6 +3,7 @@ package dev.gyre.ring;
 import static dev.gyre.ring.Problem.contains;
 
 import java.util.Arrays;
+import java.util.function.IntBinaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -10,8 +11,9 @@ import java.util.stream.IntStream;
  *
  * <p>Choosing both at once is not a flow problem, so the two sides take turns. In each round the
  * leaders are picked as if any broker could lead, with as few as possible where there is no
- * replica. The replicas then follow: once at any price, and once only where it is free. Asking for
- * the same missing replica gets dearer each time, so later rounds try other ways.
+ * replica. The replicas then follow: once at any price, and once for a small reward. Each time the
+ * same missing replica is asked for, the leaders pay more for it and the replicas earn more, until
+ * one side gives way.
  *
  * <p>No plan can copy less than the first, which ignored leaders. Reaching that ends the search.
  */
@@ -25,7 +27,7 @@ final class Bargain {
 
   // What a replica earns by staying, and by being under a wanted leader.
   private static final int STAYS = 16;
-  private static final int IF_FREE = 1;
+  private static final int IF_CHEAP = 1;
   private static final int AT_ANY_PRICE = 16 * STAYS;
 
   /** Rounds are counted in replicas placed, and not in time, so that the result is repeatable. */
@@ -79,7 +81,7 @@ final class Bargain {
         follow(before, wanted, AT_ANY_PRICE);
       }
       if (!isEvenWithin(enough)) {
-        latest = follow(before, wanted, IF_FREE);
+        latest = follow(before, wanted, IF_CHEAP);
       }
     }
     return best;
@@ -92,14 +94,8 @@ final class Bargain {
   private int[][] wantedLeaders(int[][] held, int copyCost) {
     int[][] offers = new int[problem.size()][];
     Arrays.setAll(offers, p -> union(union(held[p], before[p]), asked[p]));
-    int[][] wanted =
-        new Picker(
-                problem,
-                leaderQuota,
-                offers,
-                held,
-                (p, broker) -> leaderCost(held[p], p, broker, copyCost))
-            .pickAnywhere(copyCost);
+    IntBinaryOperator cost = (p, broker) -> leaderCost(held[p], p, broker, copyCost);
+    int[][] wanted = new Picker(problem, leaderQuota, offers, held, cost).pickAnywhere(copyCost);
     for (int p = 0; p < wanted.length; p++) {
       if (!contains(held[p], wanted[p][0])) {
         asked[p] = IntStream.concat(IntStream.of(asked[p]), IntStream.of(wanted[p])).toArray();
@@ -113,10 +109,15 @@ final class Bargain {
     if (!contains(held, broker)) {
       cost = contains(before[partition], broker) ? HAD_A_REPLICA : copyCost;
     }
+    return cost + timesAsked(partition, broker);
+  }
+
+  private int timesAsked(int partition, int broker) {
+    int times = 0;
     for (int earlier : asked[partition]) {
-      cost += earlier == broker ? 1 : 0;
+      times += earlier == broker ? 1 : 0;
     }
-    return cost;
+    return times;
   }
 
   /**
@@ -126,14 +127,11 @@ final class Bargain {
   private Plan follow(int[][] from, int[][] wanted, int reward) {
     int[][] offers = new int[problem.size()][];
     Arrays.setAll(offers, p -> union(wanted[p], from[p]));
-    int[][] replicas =
-        new Picker(
-                problem,
-                replicaQuota,
-                offers,
-                wanted,
-                (p, b) -> -(contains(from[p], b) ? STAYS : 0) - (b == wanted[p][0] ? reward : 0))
-            .pickAnywhere(0);
+    IntBinaryOperator cost =
+        (p, broker) ->
+            -(contains(from[p], broker) ? STAYS : 0)
+                - (broker == wanted[p][0] ? reward + timesAsked(p, broker) : 0);
+    int[][] replicas = new Picker(problem, replicaQuota, offers, wanted, cost).pickAnywhere(0);
     Plan plan = Plan.lead(problem, leaderQuota, replicas, from == before ? before : wanted, before);
     if (plan.strain() < best.strain()
         || (plan.strain() == best.strain() && plan.copies() < best.copies())) {

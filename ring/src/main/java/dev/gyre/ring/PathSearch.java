@@ -71,6 +71,7 @@ final class PathSearch {
     this.network = network;
     this.implicit = implicit;
     reset();
+    // A node that counts as settled is never entered.
     for (int hub = 0; hub < hubs; hub++) {
       settledBits[hub >> 6] |= 1L << hub;
     }
@@ -157,7 +158,7 @@ final class PathSearch {
     int expanded = 0;
     while (!found()) {
       boolean idle = turns.isEmpty() && hubTurns.isEmpty();
-      int taken = turns.taken + hubTurns.taken;
+      int taken = turns.taken() + hubTurns.taken();
       if ((idle || taken / TURNS_PER_EXPANSION > expanded) && expanded < expansions.size()) {
         implicit.expand(expansions.get(expanded++), this);
       } else if (idle && local) {
@@ -165,7 +166,7 @@ final class PathSearch {
       } else if (idle) {
         nextLevel();
       } else {
-        boolean hubDue = turns.isEmpty() || turns.taken / TURNS_PER_HUB_TURN > hubTurns.taken;
+        boolean hubDue = turns.isEmpty() || turns.taken() / TURNS_PER_HUB_TURN > hubTurns.taken();
         takeTurn(hubDue && !hubTurns.isEmpty() ? hubTurns : turns);
       }
     }
@@ -190,8 +191,8 @@ final class PathSearch {
   }
 
   private void takeTurn(Turns queue) {
-    int node = queue.nodes.get(queue.taken);
-    int lastEdge = queue.lastEdges.get(queue.taken++);
+    int lastEdge = queue.lastEdgeOfNext();
+    int node = queue.take();
     if (lastEdge == NONE && implicit.probe(node, this)) {
       expansions.add(node);
     }
@@ -264,31 +265,6 @@ final class PathSearch {
       if (!isSettled(node) && distance[node] == level) {
         settle(node);
       }
-    }
-  }
-
-  /** The settled nodes that have edges left to follow. */
-  private static final class Turns {
-    final IntList nodes = new IntList();
-
-    /** The edge with which each node will have followed all, or NONE before its first turn. */
-    final IntList lastEdges = new IntList();
-
-    int taken;
-
-    void add(int node, int lastEdge) {
-      nodes.add(node);
-      lastEdges.add(lastEdge);
-    }
-
-    boolean isEmpty() {
-      return taken == nodes.size();
-    }
-
-    void clear() {
-      nodes.clear();
-      lastEdges.clear();
-      taken = 0;
     }
   }
 }

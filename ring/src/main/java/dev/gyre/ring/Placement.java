@@ -26,9 +26,10 @@ public final class Placement {
   private Placement() {}
 
   /**
-   * Balances the whole cluster with the fewest moves. Each broker ends with its share of the
-   * replicas, of the leaders and of each topic's leaders, rounded down or up. Replicas always meet
-   * that; leaders come as close as the replicas allow. Placing a result again changes nothing.
+   * Balances the whole cluster with few moves, nearly always the fewest. Each broker ends with its
+   * share of the replicas, of the leaders and of each topic's leaders, rounded down or up. Replicas
+   * always meet that; leaders do unless a bounded search finds no way. Placing a result again
+   * changes nothing.
    *
    * @param replicaCounts every partition, with the number of replicas that it should have
    * @param current where partitions are now. It may lack some, and name brokers off the ring

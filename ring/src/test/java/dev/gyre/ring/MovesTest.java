@@ -68,6 +68,26 @@ class MovesTest {
     assertThat(ExactSolver.fewestCopies(cluster, current)).isOne();
   }
 
+  /** Some ways to drop the spare replicas leave a broker nothing to lead. */
+  @Example
+  void dropsTheReplicasThatLeaveEvenLeadersPossible() {
+    Map<PartitionId, List<Integer>> current = new TreeMap<>();
+    current.put(new PartitionId("a", 0), List.of(3, 1));
+    current.put(new PartitionId("a", 1), List.of(0, 1));
+    current.put(new PartitionId("b", 0), List.of(3));
+    current.put(new PartitionId("b", 1), List.of(1));
+    current.put(new PartitionId("c", 0), List.of(2));
+    current.put(new PartitionId("d", 0), List.of(1, 2, 0));
+    current.put(new PartitionId("d", 1), List.of(0, 2, 3));
+    current.put(new PartitionId("d", 2), List.of(2, 0, 3));
+    Map<PartitionId, Integer> counts = new TreeMap<>();
+    current.keySet().forEach(p -> counts.put(p, p.topic().equals("d") ? 3 : 1));
+    var cluster = new Cluster(equalBrokers(4), counts);
+    var placed = cluster.place(current);
+    cluster.assertBalanced(placed);
+    assertThat(moved(current, placed)).isZero();
+  }
+
   @Property(seed = "3", tries = 300)
   void planningAgainHalfWayCopiesNoMoreThanWasLeft(@ForAll("seeds") long seed) {
     var random = new Random(seed);
