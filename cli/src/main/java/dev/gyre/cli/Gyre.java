@@ -7,6 +7,7 @@ import dev.gyre.cli.admin.RecoverCommand;
 import dev.gyre.cli.admin.RingCommand;
 import dev.gyre.cli.admin.TopicCommand;
 import dev.gyre.cli.bench.BenchCommand;
+import dev.gyre.cli.rebalance.RebalanceCommand;
 import dev.gyre.cli.records.ConsumeCommand;
 import dev.gyre.cli.records.LogCommand;
 import dev.gyre.cli.records.ProduceCommand;
@@ -51,6 +52,7 @@ public final class Gyre {
           new Subcommand("produce", shell -> new ProduceCommand(shell)),
           new Subcommand("consume", shell -> new ConsumeCommand(shell)),
           new Subcommand("ring", shell -> new RingCommand(shell)),
+          new Subcommand("rebalance", shell -> new RebalanceCommand(shell)),
           new Subcommand("config", shell -> new ConfigCommand(shell)),
           new Subcommand("health", shell -> new HealthCommand(shell)),
           new Subcommand("recover", shell -> new RecoverCommand(shell)),

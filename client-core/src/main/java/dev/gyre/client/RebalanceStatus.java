@@ -27,4 +27,11 @@ public record RebalanceStatus(
   public boolean isDone() {
     return !planning && moves.isEmpty() && adjustments.isEmpty() && dropping.isEmpty();
   }
+
+  /** Whether the partition has an unfinished move or adjustment. */
+  public boolean isMoving(String topic, int partition) {
+    return moves.stream().anyMatch(one -> one.partition() == partition && one.topic().equals(topic))
+        || adjustments.stream()
+            .anyMatch(one -> one.partition() == partition && one.topic().equals(topic));
+  }
 }

@@ -1,5 +1,6 @@
 package dev.gyre.cli.admin;
 
+import dev.gyre.cli.rebalance.StatusText;
 import dev.gyre.cli.shell.JsonOption;
 import dev.gyre.cli.shell.ServerOption;
 import dev.gyre.cli.shell.Shell;
@@ -45,7 +46,8 @@ public final class HealthCommand implements Callable<Integer> {
       List<Integer> brokers,
       int topics,
       int partitions,
-      List<Problem> problems) {}
+      List<Problem> problems,
+      List<String> notes) {}
 
   public HealthCommand(Shell shell) {
     this.shell = shell;
@@ -65,7 +67,10 @@ public final class HealthCommand implements Callable<Integer> {
             health.brokers(),
             health.topics(),
             health.partitions(),
-            problems);
+            problems,
+            health.controller() < 0
+                ? List.of()
+                : server.movesIfKnown().map(StatusText::concerns).orElse(List.of()));
     json.print(shell, report, () -> text(report));
     return health.isHealthy() ? ExitCode.OK : ExitCode.SOFTWARE;
   }
@@ -105,6 +110,7 @@ public final class HealthCommand implements Callable<Integer> {
     for (Problem problem : report.problems()) {
       lines.add(problem.topic() + "/" + problem.partition() + ": " + problem.problem());
     }
+    lines.addAll(report.notes());
     return lines;
   }
 }

@@ -1,5 +1,6 @@
 package dev.gyre.cli.admin;
 
+import dev.gyre.cli.rebalance.RingText;
 import dev.gyre.cli.shell.CommandException;
 import dev.gyre.cli.shell.JsonOption;
 import dev.gyre.cli.shell.ServerOption;
@@ -8,8 +9,6 @@ import dev.gyre.cli.shell.Table;
 import dev.gyre.client.Admin;
 import dev.gyre.client.KeyOwner;
 import dev.gyre.protocol.message.RingInfo;
-import dev.gyre.protocol.message.RingInfo.MemberInfo;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +48,9 @@ public final class RingCommand implements Runnable {
     print(serverOfShow, jsonOfShow);
   }
 
-  @Command(description = "Show the brokers on the ring, and what each holds. This is the default.")
+  @Command(
+      description =
+          "Show the brokers on the ring, with what each holds and its share. This is the default.")
   void show(@Mixin ServerOption server, @Mixin JsonOption json) {
     refuseMisplacedOptions();
     print(server, json);
@@ -73,7 +74,7 @@ public final class RingCommand implements Runnable {
               found.clockwise(),
               found.replicas(),
               found.leader(),
-              reason(found));
+              reason(server, topic, found, admin.ring()));
       json.print(shell, owner, () -> text(owner));
     }
   }
@@ -93,40 +94,18 @@ public final class RingCommand implements Runnable {
   private void print(ServerOption server, JsonOption json) {
     try (Admin admin = server.admin()) {
       RingInfo ring = admin.ring();
-      json.print(shell, ring, () -> text(ring));
+      json.print(shell, ring, () -> RingText.of(ring));
     }
   }
 
-  /** Why the owner is not the first broker clockwise, or null if it is. */
-  static @Nullable String reason(KeyOwner found) {
-    int first = found.clockwise().get(0);
-    if (found.leader() == first) {
-      return null;
-    }
-    if (found.leader() < 0) {
-      return "The partition has no leader while its brokers (%s) are down."
-          .formatted(Table.cell(found.replicas()));
-    }
-    return ("Broker %s is first clockwise, but when the partition was placed it had its fair share"
-            + " already, or was not available. A placed partition stays where it is.")
-        .formatted(first);
-  }
-
-  private static List<String> text(RingInfo ring) {
-    var table = new Table("BROKER", "RACK", "WEIGHT", "VNODES", "ALIVE", "LEADERS", "REPLICAS");
-    for (MemberInfo member : ring.members()) {
-      table.row(
-          member.id(),
-          member.rack(),
-          BigDecimal.valueOf(member.weight()).stripTrailingZeros().toPlainString(),
-          member.vnodes(),
-          member.alive() ? "yes" : "no",
-          member.leaders(),
-          member.replicas());
-    }
-    List<String> lines = new ArrayList<>(List.of("Ring version " + ring.version()));
-    lines.addAll(table.lines());
-    return lines;
+  private static @Nullable String reason(
+      ServerOption server, String topic, KeyOwner found, RingInfo ring) {
+    boolean moving =
+        server
+            .movesIfKnown()
+            .filter(status -> status.isMoving(topic, found.partition()))
+            .isPresent();
+    return OwnerReason.of(found, ring, moving);
   }
 
   private static List<String> text(Owner owner) {

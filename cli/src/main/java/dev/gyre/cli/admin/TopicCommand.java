@@ -1,6 +1,7 @@
 package dev.gyre.cli.admin;
 
 import dev.gyre.broker.settings.Units;
+import dev.gyre.cli.rebalance.Resize;
 import dev.gyre.cli.shell.CommandException;
 import dev.gyre.cli.shell.JsonOption;
 import dev.gyre.cli.shell.ServerOption;
@@ -82,20 +83,33 @@ public final class TopicCommand {
     }
   }
 
-  @Command(description = "Change some of a topic's settings.")
+  @Command(description = "Change a topic's replica count, or some of its settings.")
   void alter(
       @Parameters(paramLabel = "NAME", description = "The topic.") String name,
       @Option(
-              names = "--set",
-              paramLabel = "K=V",
-              required = true,
-              description = "A topic setting.")
-          Map<String, String> settings,
+              names = "--replicas",
+              paramLabel = "N",
+              description = "Copies of each partition. It waits until they are made or given up.")
+          @Nullable Integer replicas,
+      @Option(names = "--no-wait", description = "Return once the new count is stored.")
+          boolean noWait,
+      @Option(names = "--set", paramLabel = "K=V", description = "A topic setting.")
+          @Nullable Map<String, String> settings,
       @Mixin ServerOption server) {
-    try (Admin admin = server.admin()) {
-      admin.alterTopic(name, settings);
+    if (replicas == null && (settings == null || noWait)) {
+      throw CommandException.wrongCall(
+          noWait ? "--no-wait needs --replicas." : "Say what to change, with --replicas or --set.");
     }
-    shell.note("Changed topic " + name + ".");
+    int replicaCount = count(replicas, "--replicas");
+    Map<String, String> given = Objects.requireNonNullElse(settings, Map.of());
+    try (Admin admin = server.admin()) {
+      if (replicas == null) {
+        admin.alterTopic(name, given);
+        shell.note("Changed topic " + name + ".");
+      } else {
+        new Resize(shell, admin, name, replicaCount).run(given, !noWait);
+      }
+    }
   }
 
   @Command(description = "Delete a topic and all its records.")

@@ -1,11 +1,17 @@
 package dev.gyre.cli.shell;
 
 import dev.gyre.client.Admin;
+import dev.gyre.client.RebalanceStatus;
 import dev.gyre.protocol.Address;
+import dev.gyre.protocol.GyreException;
+import java.time.Duration;
+import java.util.Optional;
 import picocli.CommandLine.Option;
 
 /** The mixin that says where the cluster is. */
 public final class ServerOption {
+  private static final Duration ASIDE_TIMEOUT = Duration.ofSeconds(3);
+
   @Option(
       names = "--server",
       paramLabel = "HOST:PORT[,...]",
@@ -22,5 +28,14 @@ public final class ServerOption {
   /** Connects. The caller closes it. */
   public Admin admin() {
     return Admin.connect(addresses());
+  }
+
+  /** The state of moves, for a command that must also work soon while ZooKeeper is out of reach. */
+  public Optional<RebalanceStatus> movesIfKnown() {
+    try (Admin admin = Admin.connect(addresses(), ASIDE_TIMEOUT)) {
+      return Optional.of(admin.rebalanceStatus());
+    } catch (GyreException unknown) {
+      return Optional.empty();
+    }
   }
 }

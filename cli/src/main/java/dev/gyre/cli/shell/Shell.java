@@ -18,6 +18,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.apache.commons.lang3.math.NumberUtils;
 
 /**
  * A command's surroundings. Data goes to standard output and all else to standard error, and text
@@ -80,6 +81,11 @@ public record Shell(
   /** Tells the user something that is not data, with its control characters escaped. */
   public void note(String line) {
     err.println(printable(line));
+  }
+
+  /** The width of the terminal on standard error, as {@code bin/gyre} tells it, or 0 for none. */
+  public int errorColumns() {
+    return NumberUtils.toInt(environment.get("GYRE_TERMINAL_COLUMNS"));
   }
 
   /** Standard output, for help and version texts. */

@@ -83,7 +83,7 @@ class ScriptTest {
   void aChainOfLinksLeadsToAJvmWithTheScriptsIdAndArguments() throws IOException {
     Files.createDirectory(directory.resolve("links"));
     Files.createSymbolicLink(directory.resolve("links/one"), Path.of("../two"));
-    for (String script : List.of("gyre", "gyre-broker", "gyre-zookeeper")) {
+    for (String script : List.of("gyre", "gyre-broker", "gyre-zookeeper", "gyre-rebalance")) {
       Files.deleteIfExists(directory.resolve("two"));
       Files.createSymbolicLink(directory.resolve("two"), checkout.resolve("bin/" + script));
 

@@ -1,0 +1,154 @@
+package dev.gyre.cli.rebalance;
+
+import static dev.gyre.broker.settings.Units.formatBytes;
+
+import dev.gyre.cli.shell.Table;
+import dev.gyre.client.Adjustment;
+import dev.gyre.client.Move;
+import dev.gyre.client.RebalanceStatus;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+
+/** The words for moves that plans, statuses and progress share. */
+final class MoveText {
+  /** The rows of a table that is not asked for in full. */
+  static final int SOME_ROWS = 40;
+
+  private static final int MAX_BLOCKAGES = 5;
+
+  private MoveText() {}
+
+  /**
+   * The first rows of a table of copies and of one of adjustments, each with a blank line after.
+   */
+  static List<String> tables(List<Move> moves, List<Adjustment> adjustments, int rows) {
+    boolean begun = moves.stream().anyMatch(move -> move.copied() > 0);
+    var copies =
+        begun
+            ? new Table("PARTITION", "FROM", "TO", "SIZE", "COPIED")
+            : new Table("PARTITION", "FROM", "TO", "SIZE");
+    for (Move move : moves.subList(0, Math.min(rows, moves.size()))) {
+      String name = move.topic() + "/" + move.partition();
+      if (begun) {
+        copies.row(name, move.from(), move.to(), size(move.bytes()), size(move.copied()));
+      } else {
+        copies.row(name, move.from(), move.to(), size(move.bytes()));
+      }
+    }
+    var others = new Table("PARTITION", "REPLICAS", "AFTER", "CHANGE");
+    adjustments.stream()
+        .limit(rows)
+        .forEach(
+            one ->
+                others.row(one.topic() + "/" + one.partition(), one.from(), one.to(), kind(one)));
+    var lines = new ArrayList<>(section(copies, moves.size(), rows));
+    lines.addAll(section(others, adjustments.size(), rows));
+    return lines;
+  }
+
+  /** Such as "9 replicas to copy (1.5GB), and 2 partitions to change without a copy." */
+  static String summary(List<Move> moves, List<Adjustment> adjustments) {
+    var parts = new ArrayList<String>();
+    if (!moves.isEmpty()) {
+      long unknown = moves.stream().filter(move -> move.bytes() == Move.UNKNOWN).count();
+      long copied = sum(moves, Move::copied);
+      parts.add(
+          "%s to copy (%s%s%s)"
+              .formatted(
+                  count(moves.size(), "replica"),
+                  formatBytes(sum(moves, Move::bytes)),
+                  copied == 0 ? "" : ", of which " + formatBytes(copied) + " is there",
+                  unknown == 0
+                      ? ""
+                      : ", not counting " + unknown + " whose leader does not answer"));
+    }
+    if (!adjustments.isEmpty()) {
+      parts.add(count(adjustments.size(), "partition") + " to change without a copy");
+    }
+    return parts.isEmpty() ? "Nothing to move." : String.join(", and ", parts) + ".";
+  }
+
+  /** The problem of each move that has one. */
+  static List<String> problems(List<Move> moves, List<Adjustment> adjustments) {
+    return Stream.concat(
+            moves.stream().map(Move::problem), adjustments.stream().map(Adjustment::problem))
+        .filter(problem -> !problem.isEmpty())
+        .toList();
+  }
+
+  /** A sentence for each of the commonest problems, with the partitions that have it. */
+  static List<String> blockages(List<Move> moves, List<Adjustment> adjustments) {
+    Map<String, List<String>> places = new LinkedHashMap<>();
+    moves.forEach(one -> file(places, one.problem(), one.topic(), one.partition()));
+    adjustments.forEach(one -> file(places, one.problem(), one.topic(), one.partition()));
+    return places.entrySet().stream()
+        .sorted(Comparator.comparingInt(problem -> -problem.getValue().size()))
+        .limit(MAX_BLOCKAGES)
+        .map(
+            problem -> {
+              List<String> names = problem.getValue();
+              String more = names.size() == 1 ? "" : " and " + (names.size() - 1) + " more";
+              return names.get(0) + more + ": " + problem.getKey();
+            })
+        .toList();
+  }
+
+  static int unfinished(RebalanceStatus status) {
+    return status.moves().size() + status.adjustments().size();
+  }
+
+  static String dropping(RebalanceStatus status) {
+    return "Replaced copies are yet to be dropped on " + brokers(status.dropping()) + ".";
+  }
+
+  static String speed(long throttle) {
+    return throttle == RebalanceStatus.UNLIMITED ? "unlimited" : formatBytes(throttle) + "/s";
+  }
+
+  static String brokers(List<Integer> ids) {
+    return (ids.size() == 1 ? "broker " : "brokers ") + Table.cell(ids);
+  }
+
+  static String count(long count, String noun) {
+    return count + " " + noun + (count == 1 ? "" : "s");
+  }
+
+  private static void file(
+      Map<String, List<String>> places, String problem, String topic, int partition) {
+    if (!problem.isEmpty()) {
+      places.computeIfAbsent(problem, none -> new ArrayList<>()).add(topic + "/" + partition);
+    }
+  }
+
+  private static List<String> section(Table table, int total, int rows) {
+    if (total == 0) {
+      return List.of();
+    }
+    var lines = new ArrayList<>(table.lines());
+    if (total > rows) {
+      lines.add("... and " + (total - rows) + " more. With --json, all are listed.");
+    }
+    lines.add("");
+    return lines;
+  }
+
+  private static String kind(Adjustment adjustment) {
+    if (adjustment.to().size() < adjustment.from().size()) {
+      return "shrink";
+    }
+    return adjustment.to().equals(adjustment.from()) ? "turn-back" : "leader";
+  }
+
+  private static long sum(List<Move> moves, ToLongFunction<Move> bytes) {
+    return moves.stream().mapToLong(bytes).filter(known -> known > 0).sum();
+  }
+
+  private static String size(long bytes) {
+    return bytes == Move.UNKNOWN ? "" : formatBytes(bytes);
+  }
+}
