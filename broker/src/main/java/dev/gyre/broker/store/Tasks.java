@@ -3,10 +3,12 @@ package dev.gyre.broker.store;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import java.io.UncheckedIOException;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
 
 /**
  * Runs work on the appender thread. Whatever a task throws, and whatever its future fails with,
@@ -46,15 +48,7 @@ public final class Tasks {
 
   /** For the appender thread. */
   void holdBulkyUnless(Callable<Boolean> hasRoom) {
-    appender.holdBulkyUnless(
-        () -> {
-          try {
-            return failure.isDone() || hasRoom.call();
-          } catch (Throwable e) {
-            fail(e);
-            return true;
-          }
-        });
+    appender.holdBulkyUnless(() -> attempt(hasRoom, true));
   }
 
   CompletableFuture<Throwable> failure() {
@@ -84,13 +78,17 @@ public final class Tasks {
   }
 
   private void guarded(Runnable task) {
+    attempt(Executors.callable(task, true), true);
+  }
+
+  /** Gives the other result if the store has stopped, or does so now. */
+  private <T> T attempt(Callable<T> task, T whenStopped) {
     try {
-      if (!failure.isDone()) {
-        task.run();
-      }
+      return failure.isDone() ? whenStopped : task.call();
     } catch (Throwable e) {
       // Errors too: a fault in mapped memory comes as an InternalError.
       fail(e);
+      return whenStopped;
     }
   }
 
@@ -98,7 +96,8 @@ public final class Tasks {
     var result = new CompletableFuture<T>();
     Runnable run =
         () ->
-            start(task)
+            attempt(() -> Optional.of(task.call()), Optional.<CompletableFuture<T>>empty())
+                .orElseGet(() -> CompletableFuture.failedFuture(failure.join()))
                 .whenComplete(
                     (value, cause) -> {
                       if (cause == null) {
@@ -112,14 +111,6 @@ public final class Tasks {
       result.completeExceptionally(stopped("it was told to"));
     }
     return result;
-  }
-
-  private <T> CompletableFuture<T> start(Callable<CompletableFuture<T>> task) {
-    try {
-      return failure.isDone() ? CompletableFuture.failedFuture(failure.join()) : task.call();
-    } catch (Throwable e) {
-      return CompletableFuture.failedFuture(e);
-    }
   }
 
   private static GyreException stopped(String reason) {
