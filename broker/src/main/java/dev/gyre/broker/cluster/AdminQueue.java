@@ -90,6 +90,7 @@ final class AdminQueue {
     private final Intent intent;
     private final CompletableFuture<ClusterView> shown = new CompletableFuture<>();
     private volatile boolean mayHaveWritten;
+    private boolean committed;
 
     Task(Intent intent) {
       this.intent = intent;
@@ -111,7 +112,7 @@ final class AdminQueue {
     private boolean attempt() {
       try {
         ClusterState state = mirror.refresh();
-        List<Write> writes = intent.next(state);
+        List<Write> writes = committed && intent.isOneStep() ? List.of() : intent.next(state);
         if (writes.isEmpty()) {
           List<UUID> awaited = intent.awaited(state);
           latest.await(
@@ -123,7 +124,7 @@ final class AdminQueue {
         }
         mayHaveWritten = true;
         if (!shown.isDone()) {
-          session.commit(writes);
+          committed = session.commit(writes);
         }
       } catch (StoreException e) {
         // Only we can tell whether our write arrived, so from then on the retrying is ours.

@@ -20,6 +20,13 @@ interface Intent {
     return false;
   }
 
+  /**
+   * Whether one commit is all of it. Its trace can then be overwritten without it being made again.
+   */
+  default boolean isOneStep() {
+    return false;
+  }
+
   /** The topics that must be placed before the user is answered. */
   default List<UUID> awaited(ClusterState state) {
     return List.of();

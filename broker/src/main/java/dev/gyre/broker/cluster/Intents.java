@@ -85,25 +85,27 @@ final class Intents {
     TopicRules.checkName(name);
     TopicRules.checkCounts(0, replicas);
     Map<String, String> given = checked(Scope.TOPIC, settings);
-    UUID order = UUID.randomUUID();
-    return state -> {
-      Stored<TopicNode> topic = existing(state, name);
-      Map<String, String> all = merged(topic.node().settings(), given);
-      TopicNode altered =
-          topic
-              .node()
-              .with(all, !TopicSettings.stored(all).syncs())
-              .withReplicas(replicas == 0 ? topic.node().replicas() : replicas);
-      TopicRules.checkReplicas(altered, altered.replicas());
-      if (replicas == 0 || MoveOrders.isStored(state, order)) {
-        return change(topic, altered);
-      }
-      if (replicas > topic.node().replicas()) {
-        TopicRules.checkGrowth(altered, state.ring().node().active().size());
-      }
-      return List.of(
-          state.ring().check(), topic.replace(altered), MoveOrders.resize(state, order, altered));
-    };
+    return MoveOrders.once(
+        (state, order) -> {
+          Stored<TopicNode> topic = existing(state, name);
+          Map<String, String> all = merged(topic.node().settings(), given);
+          TopicNode altered =
+              topic
+                  .node()
+                  .with(all, !TopicSettings.stored(all).syncs())
+                  .withReplicas(replicas == 0 ? topic.node().replicas() : replicas);
+          TopicRules.checkReplicas(altered, altered.replicas());
+          if (replicas == 0) {
+            return change(topic, altered);
+          }
+          if (replicas > topic.node().replicas()) {
+            TopicRules.checkGrowth(altered, state.ring().node().active().size());
+          }
+          return List.of(
+              state.ring().check(),
+              topic.replace(altered),
+              MoveOrders.resize(state, order, altered));
+        });
   }
 
   static Intent deleteTopic(String name) {

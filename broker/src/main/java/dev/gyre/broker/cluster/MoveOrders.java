@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.BiFunction;
 
 /** The intents that steer rebalancing. They store orders, and the controller plans. */
 final class MoveOrders {
@@ -26,30 +27,25 @@ final class MoveOrders {
         throttle.isEmpty()
             ? 0
             : ClusterSettings.of(Map.of(ClusterSettings.THROTTLE_KEY, throttle)).throttle();
-    UUID id = UUID.randomUUID();
-    return state -> {
-      if (isStored(state, id)) {
-        return List.of();
-      }
-      RingNode ring = RingEditor.apply(new Standing(state, refusing), change);
-      RebalanceNode asked = ordered(state, new Order(id, Aim.BALANCE, null, false));
-      // A drain was checked against the topics that there are.
-      return List.of(
-          state.catalog().check(),
-          state.ring().replace(ring),
-          state
-              .rebalance()
-              .replace(bytesPerSecond == 0 ? asked : asked.withThrottle(bytesPerSecond)));
-    };
+    return once(
+        (state, id) -> {
+          RingNode ring = RingEditor.apply(new Standing(state, refusing), change);
+          RebalanceNode asked = ordered(state, new Order(id, Aim.BALANCE, null, false));
+          // A drain was checked against the topics that there are.
+          return List.of(
+              state.catalog().check(),
+              state.ring().replace(ring),
+              state
+                  .rebalance()
+                  .replace(bytesPerSecond == 0 ? asked : asked.withThrottle(bytesPerSecond)));
+        });
   }
 
   /** A cancel takes the place of an order that is still being planned. */
   static Intent cancel() {
-    UUID id = UUID.randomUUID();
-    return state ->
-        isStored(state, id)
-            ? List.of()
-            : List.of(
+    return once(
+        (state, id) ->
+            List.of(
                 state
                     .rebalance()
                     .replace(
@@ -57,7 +53,7 @@ final class MoveOrders {
                             .rebalance()
                             .node()
                             .withPaused(true)
-                            .with(new Order(id, Aim.CANCEL, null, false))));
+                            .with(new Order(id, Aim.CANCEL, null, false)))));
   }
 
   static Intent resume() {
@@ -72,9 +68,21 @@ final class MoveOrders {
     return state.rebalance().replace(ordered(state, new Order(id, Aim.REPAIR, topic.id(), false)));
   }
 
-  static boolean isStored(ClusterState state, UUID id) {
-    Order latest = state.rebalance().node().order();
-    return latest != null && latest.id().equals(id);
+  /** An intent of one transaction, which stores an order under the id that it is given. */
+  static Intent once(BiFunction<ClusterState, UUID, List<Write>> transaction) {
+    UUID id = UUID.randomUUID();
+    return new Intent() {
+      @Override
+      public List<Write> next(ClusterState state) {
+        Order latest = state.rebalance().node().order();
+        return latest != null && latest.id().equals(id) ? List.of() : transaction.apply(state, id);
+      }
+
+      @Override
+      public boolean isOneStep() {
+        return true;
+      }
+    };
   }
 
   private static RebalanceNode ordered(ClusterState state, Order order) {

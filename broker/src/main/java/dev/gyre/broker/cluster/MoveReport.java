@@ -28,6 +28,9 @@ import java.util.stream.Collectors;
 
 /** Describes moves to an operator: those that are stored, or those that a change would bring. */
 final class MoveReport {
+  /** A reply has to fit a frame, so only this many moves say what they wait for. */
+  private static final int MAX_EXPLAINED = 1_000;
+
   private MoveReport() {}
 
   static FetchMoves.Reply status(Standing standing, boolean wasPlanDue) {
@@ -66,11 +69,18 @@ final class MoveReport {
   private static List<MoveInfo> moves(
       Standing standing, Function<PartitionNode, Assignment> assignments) {
     var moves = new ArrayList<MoveInfo>();
+    int explained = 0;
     for (Stored<PartitionNode> stored :
         standing.state().partitionsAt(TopicNode.Stage.IN_USE).toList()) {
       Assignment assignment = assignments.apply(stored.node());
       if (assignment.move() != null) {
-        moves.add(describe(standing, stored.node().with(assignment)));
+        PartitionNode partition = stored.node().with(assignment);
+        String problem = problemOf(standing, partition);
+        moves.add(
+            describe(
+                standing,
+                partition,
+                problem.isEmpty() || explained++ < MAX_EXPLAINED ? problem : "It waits."));
       }
     }
     moves.sort(
@@ -79,7 +89,7 @@ final class MoveReport {
     return moves;
   }
 
-  private static MoveInfo describe(Standing standing, PartitionNode partition) {
+  private static MoveInfo describe(Standing standing, PartitionNode partition, String problem) {
     Assignment assignment = partition.assignment();
     return new MoveInfo(
         standing.topicOf(partition).name(),
@@ -89,7 +99,7 @@ final class MoveReport {
         standing.servingLeader(partition),
         standing.wholeMembers(partition),
         assignment.hasStarted(),
-        problemOf(standing, partition));
+        problem);
   }
 
   private static String problemOf(Standing standing, PartitionNode partition) {

@@ -19,7 +19,7 @@ import java.util.Map;
  * stays away. Every broker keeps the time, so a change of controller delays no healing.
  */
 public final class Attendance {
-  /** Since when each member has been seen to be gone. */
+  /** Since when each member has been seen to be gone, other than in an outage. */
   private final Map<Integer, Long> goneSinceNanos = new HashMap<>();
 
   Attendance() {}
@@ -42,7 +42,8 @@ public final class Attendance {
   }
 
   void observe(Standing standing, long nowNanos) {
-    List<Integer> gone = gone(standing);
+    // After an outage, the last to return gets as long as if it had only just gone.
+    List<Integer> gone = outage(standing).isEmpty() ? gone(standing) : List.of();
     goneSinceNanos.keySet().retainAll(gone);
     gone.forEach(broker -> goneSinceNanos.putIfAbsent(broker, nowNanos));
   }
@@ -76,15 +77,13 @@ public final class Attendance {
 
   private Map<Integer, Duration> timeLeft(Standing standing, long nowNanos) {
     var left = new HashMap<Integer, Duration>();
-    if (outage(standing).isEmpty()) {
-      standing
-          .settings()
-          .healAfter()
-          .ifPresent(
-              patience ->
-                  goneSinceNanos.forEach(
-                      (broker, since) -> left.put(broker, patience.minusNanos(nowNanos - since))));
-    }
+    standing
+        .settings()
+        .healAfter()
+        .ifPresent(
+            patience ->
+                goneSinceNanos.forEach(
+                    (broker, since) -> left.put(broker, patience.minusNanos(nowNanos - since))));
     return left;
   }
 

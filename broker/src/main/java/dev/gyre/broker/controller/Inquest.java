@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,8 +36,7 @@ public record Inquest(Standing standing, PartitionNode partition, Vacancy vacanc
   /** Why the partition is offline, and what would end that. */
   public String explain() {
     List<Integer> whole = standing.wholeMembers(partition);
-    List<Integer> silent =
-        partition.replicas().stream().filter(broker -> !hasReported(broker)).toList();
+    List<Integer> silent = witnesses().filter(broker -> !hasReported(broker)).toList();
     if (standing.candidate(partition).isPresent() || (needsNoOrder() && silent.isEmpty())) {
       return "It is about to get a leader.";
     }
@@ -72,9 +72,7 @@ public record Inquest(Standing standing, PartitionNode partition, Vacancy vacanc
       return null;
     }
     List<Integer> heard =
-        partition.replicas().stream()
-            .filter(broker -> !vacancy.lossAccepted() || standing.isUsable(broker))
-            .toList();
+        witnesses().filter(broker -> !vacancy.lossAccepted() || standing.isUsable(broker)).toList();
     if (heard.isEmpty()
         || !heard.stream().allMatch(broker -> hasReported(broker) && standing.isUsable(broker))) {
       return null;
@@ -101,6 +99,12 @@ public record Inquest(Standing standing, PartitionNode partition, Vacancy vacanc
         && standing.wholeMembers(partition).isEmpty()
         && partition.inSync().stream()
             .anyMatch(seat -> seat.run() >= standing.binding(seat.broker()).diskSince());
+  }
+
+  /** Nothing waits for the target of a move that had not got in sync, and is down. */
+  private Stream<Integer> witnesses() {
+    return partition.replicas().stream()
+        .filter(broker -> !partition.isCopiedTo(broker) || standing.isUsable(broker));
   }
 
   private static String list(List<Integer> brokers, String separator) {

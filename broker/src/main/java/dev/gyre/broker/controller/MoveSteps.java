@@ -10,11 +10,12 @@ import dev.gyre.zookeeper.Stored;
 import dev.gyre.zookeeper.TopicNode;
 import dev.gyre.zookeeper.Write;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * Starts the stored moves, a few for each target at a time, and finishes those whose targets are in
@@ -78,22 +79,29 @@ final class MoveSteps {
       }
     }
     // Those with the fewest good copies go first.
-    waiting.sort(Comparator.comparingInt(stored -> standing.liveMembers(stored.node()).size()));
-    for (Stored<PartitionNode> stored : waiting) {
-      start(stored).ifPresent(groups::add);
-    }
+    waiting.stream()
+        .collect(
+            Collectors.groupingBy(
+                stored -> standing.liveMembers(stored.node()).size(),
+                TreeMap::new,
+                Collectors.toList()))
+        .forEach(
+            (good, some) -> some.forEach(stored -> start(stored, good).ifPresent(groups::add)));
     return groups;
   }
 
-  private Optional<List<Write>> start(Stored<PartitionNode> stored) {
+  private Optional<List<Write>> start(Stored<PartitionNode> stored, int goodCopies) {
     PartitionNode partition = stored.node();
+    // Healing has as many places again, in case copies that find no room have taken the others.
+    int limit =
+        goodCopies < partition.assignment().origin().size() ? 2 * MAX_INCOMING : MAX_INCOMING;
     List<Integer> ready =
         partition.assignment().goal().stream()
             .filter(
                 broker ->
                     !partition.replicas().contains(broker)
                         && standing.isUsable(broker)
-                        && incoming.getOrDefault(broker, 0) < MAX_INCOMING)
+                        && incoming.getOrDefault(broker, 0) < limit)
             .toList();
     ready.forEach(broker -> incoming.merge(broker, 1, Integer::sum));
     return ready.isEmpty()

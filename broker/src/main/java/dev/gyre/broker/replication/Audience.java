@@ -19,6 +19,9 @@ final class Audience {
 
   private static final long TICKS_PER_SECOND = Duration.ofSeconds(1).dividedBy(Replicator.TICK);
 
+  /** What a tick does not send is forfeit, so a burst of appends is spread over about this many. */
+  private static final int SPREAD_TICKS = 4;
+
   final Downlink downlink;
   final Map<Long, Progress> streams = new LinkedHashMap<>();
 
@@ -34,6 +37,10 @@ final class Audience {
 
   private final Throttle throttle;
   private long pace;
+
+  /** What has been appended, and not yet added to the pace. */
+  private long extraBytes;
+
   private long probed;
   private long echoed;
 
@@ -52,6 +59,7 @@ final class Audience {
     if (isPaced) {
       paced.put(follower, follower.leader.appendedBytes());
       if (paced.size() == 1) {
+        extraBytes = 0;
         updatePace();
       }
     }
@@ -136,11 +144,15 @@ final class Audience {
    * partition is.
    */
   private void updatePace() {
-    double bytesPerSecond = (double) throttle.shareOf(paced.keySet().iterator().next().broker);
     for (Map.Entry<Progress, Long> filling : paced.entrySet()) {
       long appended = filling.getKey().leader.appendedBytes();
-      bytesPerSecond += (double) (appended - filling.setValue(appended)) * TICKS_PER_SECOND;
+      extraBytes += appended - filling.setValue(appended);
     }
+    long granted = (extraBytes + SPREAD_TICKS - 1) / SPREAD_TICKS;
+    extraBytes -= granted;
+    double bytesPerSecond =
+        (double) throttle.shareOf(paced.keySet().iterator().next().broker)
+            + (double) granted * TICKS_PER_SECOND;
     if (pace != (long) bytesPerSecond) {
       pace = (long) bytesPerSecond;
       downlink.setPace(pace);

@@ -174,16 +174,19 @@ final class Following {
     }
   }
 
-  /**
-   * Puts a move's copy off unless its rest fits, beside the rest of the others that are under way.
-   */
+  /** Puts a move's copy off unless its rest fits, beside the rest of those that began before it. */
   private boolean findsRoom(Follower follower) {
     if (!follower.isFilling()) {
       filling.remove(follower);
       return true;
     }
     filling.add(follower);
-    if (filling.stream().mapToLong(Follower::bytesToCome).sum() <= logs.spareBytes()) {
+    long bytesAhead =
+        filling.stream()
+            .takeWhile(other -> !other.equals(follower))
+            .mapToLong(Follower::bytesToCome)
+            .sum();
+    if (bytesAhead + follower.bytesToCome() <= logs.spareBytes()) {
       return true;
     }
     end(follower, follower.epoch);

@@ -65,8 +65,10 @@ final class Replica {
   void observe(Role next) {
     role = next;
     Vacancy vacancy = next.node().vacancy();
-    // A copy that was made after the backup has to be among those that an election can choose.
-    if (vacancy != null && vacancy.outdated() && !isUnlistedCopy()) {
+    if (!next.node().assignment().retired().contains(broker)) {
+      dropping = null;
+    }
+    if (vacancy != null && vacancy.outdated()) {
       contradicted = false;
     } else if (!next.log().state().witness().admits(witnessOf(next.node()))) {
       contradict();
@@ -80,9 +82,6 @@ final class Replica {
     if (contradicted || (vacancy != null && vacancy.outdated())) {
       stop();
       return;
-    }
-    if (!node.assignment().retired().contains(broker)) {
-      dropping = null;
     }
     if (!node.replicas().contains(broker)) {
       stop();
@@ -134,12 +133,15 @@ final class Replica {
     PartitionNode node = role.node();
     Vacancy vacancy = node.vacancy();
     if (contradicted) {
-      PartitionNode held =
-          isUnlistedCopy() ? node.with(node.assignment().joinedBy(List.of(broker))) : node;
-      return role.stored().replace(held.with(Vacancy.OUTDATED));
+      return role.stored().replace(node.with(Vacancy.OUTDATED));
     }
     if (dropping != null && dropping.isDone()) {
       return role.stored().replace(node.with(node.assignment().droppedBy(broker)));
+    }
+    if (vacancy != null && isUnlistedCopy()) {
+      // Retired, or made after ZooKeeper's backup, it may be the best that is left. If not, it is
+      // retired again.
+      return role.stored().replace(node.with(node.assignment().joinedBy(List.of(broker))));
     }
     if (vacancy == null || !node.replicas().contains(broker)) {
       return null;

@@ -205,7 +205,10 @@ public final class Replicator {
   }
 
   private void summon(Replica replica) {
-    witnesses.add(replica);
-    newTestimony = true;
+    // One that is no longer kept up to date would repeat a write that can never succeed.
+    if (replica.equals(replicas.get(replica.role().partition()))) {
+      witnesses.add(replica);
+      newTestimony = true;
+    }
   }
 }

@@ -58,8 +58,10 @@ final class PacedQueue<T> {
     return round;
   }
 
+  /** Rounds that come late are larger, so that the rate holds. */
   int roundBytes() {
-    return (int) Math.max(MIN_ROUND_BYTES, bytesPerSecond / ROUNDS_PER_SECOND);
+    return (int)
+        Math.max(Math.max(MIN_ROUND_BYTES, bytesPerSecond / ROUNDS_PER_SECOND), allowanceBytes);
   }
 
   void spend(int bytes) {

@@ -167,18 +167,19 @@ final class Pusher {
       return;
     }
     List<Stream> turn = nextTurn();
+    boolean isPaced = pacedLast;
     if (!turn.isEmpty()) {
       reading = true;
       rounds++;
       new Round(
               turn,
-              (int) (pacedLast ? Math.min(credit, paced.roundBytes()) : credit),
+              (int) (isPaced ? Math.min(credit, paced.roundBytes()) : credit),
               channel.alloc(),
               budget,
               readers,
-              round -> channel.eventLoop().execute(() -> deliver(round)))
+              round -> channel.eventLoop().execute(() -> deliver(round, isPaced)))
           .start(
-              (justWritten && !pacedLast)
+              (justWritten && !isPaced)
                       || turn.stream().allMatch(stream -> stream.reader.isInRecentSegment())
                   ? Runnable::run
                   : readers);
@@ -244,9 +245,9 @@ final class Pusher {
     }
   }
 
-  private void deliver(Round round) {
+  private void deliver(Round round, boolean isPaced) {
     reading = false;
-    if (pacedLast) {
+    if (isPaced) {
       round.skipped().forEach(stream -> enqueue(stream, false));
     } else {
       ready.putBack(round.skipped());
@@ -260,7 +261,7 @@ final class Pusher {
             new Frame(Frame.ONE_WAY, new StreamEnded(stream.id, Session.failureOf(read.failure))));
       } else if (!stream.ended && read.span != null) {
         credit -= Delivery.cost(read.span.length());
-        paced.spend(pacedLast ? read.span.length() : 0);
+        paced.spend(isPaced ? read.span.length() : 0);
         frames.add(read.toFrame(read.span));
       }
       requeue(stream);
