@@ -107,6 +107,16 @@ public final class Call implements AutoCloseable {
     return this;
   }
 
+  public Call awaitError(String text) {
+    start();
+    await()
+        .pollInterval(Duration.ofMillis(10))
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> err().contains(text) || exit.isDone());
+    assertThat(err()).contains(text);
+    return this;
+  }
+
   /** Waits for a server's ready line, and returns the addresses that end it. */
   public String awaitReady() {
     String line = awaitOutput("\n").out().lines().findFirst().orElseThrow();

@@ -7,19 +7,13 @@ import dev.gyre.client.Adjustment;
 import dev.gyre.client.Move;
 import dev.gyre.client.RebalanceStatus;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.ToLongFunction;
-import java.util.stream.Stream;
 
 /** The words for moves that plans, statuses and progress share. */
 final class MoveText {
   /** The rows of a table that is not asked for in full. */
   static final int SOME_ROWS = 40;
-
-  private static final int MAX_BLOCKAGES = 5;
 
   private MoveText() {}
 
@@ -73,31 +67,6 @@ final class MoveText {
     return parts.isEmpty() ? "Nothing to move." : String.join(", and ", parts) + ".";
   }
 
-  /** The problem of each move that has one. */
-  static List<String> problems(List<Move> moves, List<Adjustment> adjustments) {
-    return Stream.concat(
-            moves.stream().map(Move::problem), adjustments.stream().map(Adjustment::problem))
-        .filter(problem -> !problem.isEmpty())
-        .toList();
-  }
-
-  /** A sentence for each of the commonest problems, with the partitions that have it. */
-  static List<String> blockages(List<Move> moves, List<Adjustment> adjustments) {
-    Map<String, List<String>> places = new LinkedHashMap<>();
-    moves.forEach(one -> file(places, one.problem(), one.topic(), one.partition()));
-    adjustments.forEach(one -> file(places, one.problem(), one.topic(), one.partition()));
-    return places.entrySet().stream()
-        .sorted(Comparator.comparingInt(problem -> -problem.getValue().size()))
-        .limit(MAX_BLOCKAGES)
-        .map(
-            problem -> {
-              List<String> names = problem.getValue();
-              String more = names.size() == 1 ? "" : " and " + (names.size() - 1) + " more";
-              return names.get(0) + more + ": " + problem.getKey();
-            })
-        .toList();
-  }
-
   static int unfinished(RebalanceStatus status) {
     return status.moves().size() + status.adjustments().size();
   }
@@ -116,13 +85,6 @@ final class MoveText {
 
   static String count(long count, String noun) {
     return count + " " + noun + (count == 1 ? "" : "s");
-  }
-
-  private static void file(
-      Map<String, List<String>> places, String problem, String topic, int partition) {
-    if (!problem.isEmpty()) {
-      places.computeIfAbsent(problem, none -> new ArrayList<>()).add(topic + "/" + partition);
-    }
   }
 
   private static List<String> section(Table table, int total, int rows) {

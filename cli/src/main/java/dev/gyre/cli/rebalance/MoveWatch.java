@@ -9,6 +9,7 @@ import dev.gyre.client.RebalanceStatus;
 import dev.gyre.protocol.GyreException;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -20,13 +21,16 @@ import java.util.function.Supplier;
  */
 final class MoveWatch {
   private static final long POLL_NANOS = Duration.ofMillis(200).toNanos();
-  private static final int MAX_PROBLEMS_TOLD = 5;
+
+  /** A blockage as short as an election is not worth a line. */
+  private static final long HICCUP_NANOS = Duration.ofSeconds(3).toNanos();
 
   private final Shell shell;
   private final Admin admin;
   private final Progress progress;
   private final CompletableFuture<Void> stop;
   private final Set<String> told = new HashSet<>();
+  private long unblockedNanos = System.nanoTime();
 
   MoveWatch(Shell shell, Admin admin, Progress progress) {
     this.shell = shell;
@@ -84,9 +88,14 @@ final class MoveWatch {
   }
 
   private void show(ProgressDisplay display, RebalanceStatus status, long nowNanos) {
-    for (String problem : MoveText.problems(status.moves(), status.adjustments())) {
-      if (told.size() < MAX_PROBLEMS_TOLD && told.add(problem)) {
-        display.note("A move is blocked. " + problem);
+    List<Blockage> blockages = Blockage.allOf(status.moves(), status.adjustments());
+    if (blockages.isEmpty()) {
+      unblockedNanos = nowNanos;
+    } else if (nowNanos - unblockedNanos >= HICCUP_NANOS) {
+      for (Blockage blockage : blockages) {
+        if (told.size() < Blockage.MAX_TOLD && told.add(blockage.problem())) {
+          display.note(blockage.line());
+        }
       }
     }
     if (status.planning()) {

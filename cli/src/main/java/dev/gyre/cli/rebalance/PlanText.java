@@ -48,7 +48,7 @@ final class PlanText {
                   formatBytes(shortage.neededBytes()),
                   formatBytes(Math.max(0, shortage.spareBytes()))));
     }
-    warnings.addAll(MoveText.blockages(plan.moves(), plan.adjustments()));
+    warnings.addAll(Blockage.lines(plan.moves(), plan.adjustments()));
     return warnings;
   }
 

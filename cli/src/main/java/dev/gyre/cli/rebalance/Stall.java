@@ -26,8 +26,8 @@ final class Stall {
 
   /** Takes a status that is not done, and gives the reason to give up, if there is one. */
   Optional<String> check(RebalanceStatus status, long nowNanos) {
-    List<String> problems = MoveText.problems(status.moves(), status.adjustments());
-    Phase latest = phaseOf(status, problems.size());
+    List<Blockage> blockages = Blockage.allOf(status.moves(), status.adjustments());
+    Phase latest = phaseOf(status, blockages.stream().mapToInt(Blockage::count).sum());
     if (latest != phase) {
       phase = latest;
       sinceNanos = nowNanos;
@@ -42,8 +42,7 @@ final class Stall {
       case BLOCKED ->
           Optional.of(
               "Every remaining move has been blocked for %s. %s The moves stay stored, and go on once they can."
-                  .formatted(
-                      time, MoveText.blockages(status.moves(), status.adjustments()).get(0)));
+                  .formatted(time, blockages.get(0).line()));
       case PLANNING ->
           Optional.of(
               "A plan has been due for %s. The ring is waiting out its settle-time, or there is no controller, which `gyre health` shows. The order stays stored."

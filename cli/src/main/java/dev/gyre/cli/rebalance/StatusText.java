@@ -37,9 +37,7 @@ public final class StatusText {
 
   /** What keeps the cluster from balancing or healing itself. */
   public static List<String> concerns(RebalanceStatus status) {
-    var lines = new ArrayList<String>();
-    MoveText.blockages(status.moves(), status.adjustments())
-        .forEach(blockage -> lines.add("Blocked: " + blockage));
+    var lines = new ArrayList<>(Blockage.lines(status.moves(), status.adjustments()));
     if (status.paused()) {
       lines.add(
           "Automatic moves are paused: a new broker gets no share, and a lost one's replicas are not rebuilt. `gyre rebalance --resume` allows them again.");
