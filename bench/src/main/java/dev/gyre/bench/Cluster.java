@@ -49,6 +49,18 @@ final class Cluster {
     starter.awaitReady(id, broker(id));
   }
 
+  /** Starts brokers with new ids, all at once. They are the caller's to stop. */
+  List<Child> startGuests(List<Integer> ids) throws IOException {
+    List<Child> guests = new ArrayList<>();
+    for (int id : ids) {
+      guests.add(starter.start(id));
+    }
+    for (int at = 0; at < ids.size(); at++) {
+      starter.awaitReady(ids.get(at), guests.get(at));
+    }
+    return guests;
+  }
+
   Duration cpu() {
     return Stream.concat(brokers.stream(), others.stream())
         .map(Child::cpu)

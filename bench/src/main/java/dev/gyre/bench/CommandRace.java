@@ -27,7 +27,7 @@ final class CommandRace {
   private static final String SEPARATOR = "--key-separator=" + TextRecords.SEPARATOR;
 
   /** The rounds that count. */
-  record Outcome(Row row, List<Result> command, List<Result> bare) {}
+  record Outcome(Row row, List<Sample> command, List<Sample> bare) {}
 
   private final Workspace workspace;
   private final Launcher launcher;
@@ -68,16 +68,16 @@ final class CommandRace {
           driver.deleteTopic(TOPIC);
         }
         if (round >= 0) {
-          outcome.bare().add(bare);
-          outcome.command().add(command);
+          outcome.bare().add(Sample.of(bare));
+          outcome.command().add(Sample.of(command));
         }
         Metric metric = row.metrics().get(0);
         System.err.printf(
             "%s, %s: command %s, program %s%n",
             row.name(),
             round < 0 ? "warm-up" : "measurement",
-            metric.text(command),
-            metric.text(bare));
+            metric.text(Sample.of(command)),
+            metric.text(Sample.of(bare)));
       }
       checkLines();
       driver.deleteTopic(TOPIC);
@@ -123,15 +123,8 @@ final class CommandRace {
     return launcher.gyre("consume", TOPIC, "--server", servers, SEPARATOR, "--until-end");
   }
 
-  /**
-   * Starts through bin/gyre, and so with the command's own JVM options. A class name after those
-   * options becomes the main class, and gets the rest of the line as its arguments.
-   */
   private ProcessBuilder bare(String verb) {
-    ProcessBuilder client = launcher.gyre(verb, TOPIC, servers, Long.toString(records));
-    client.environment().merge("GYRE_JAVA_OPTS", " " + BareClient.class.getName(), String::concat);
-    client.environment().put("CLASSPATH", System.getProperty("java.class.path"));
-    return client;
+    return launcher.inPlaceOfGyre(BareClient.class, verb, TOPIC, servers, Long.toString(records));
   }
 
   /** Of the lines, whatever their order. */

@@ -3,6 +3,7 @@ package dev.gyre.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.gyre.cli.bench.Load;
 import dev.gyre.cli.bench.Result;
 import java.io.BufferedReader;
 import java.io.BufferedWriter;
@@ -38,6 +39,13 @@ record Contender(Cluster cluster, Child worker) {
     } finally {
       late.cancel(false);
     }
+  }
+
+  /** Fills the topic that has the row's name, which the row's rounds then use. */
+  void fill(Row row, Load fill) throws IOException {
+    Order.Job job = row.job(fill, KafkaTuning.forFilling(row.partitions()));
+    order(Order.Step.ADOPT, job);
+    order(Order.Step.FILL, job);
   }
 
   Duration cpu() {

@@ -47,7 +47,7 @@ final class FaultTrack implements Track {
         victims.computeIfAbsent(side, unused -> new Victims(row.replicas())).next(controller);
 
     contender.order(Step.BEGIN, job);
-    Result result = strike(side, victim, job);
+    Sample sample = Sample.of(strike(side, victim, job));
     contender.order(Step.VERIFY, job);
     contender.order(Step.FINISH, job);
 
@@ -57,8 +57,8 @@ final class FaultTrack implements Track {
         side.title,
         victim,
         victim == controller ? " (the controller)" : "",
-        row.metrics().get(0).text(result));
-    return new Sample(result, Duration.ZERO, Duration.ZERO, Duration.ZERO);
+        row.metrics().get(0).text(sample));
+    return sample;
   }
 
   /** Causes the fault, ends the timed part, and leaves the cluster whole again. */

@@ -42,10 +42,22 @@ final class Heat {
             : new Profiler(workspace, requireNonNull(contenders.get(Side.GYRE)), profiles);
   }
 
-  Outcome run(Row row, Load load) throws IOException {
+  Outcome run(Row row, long roundBytes, Duration roundTime) throws IOException {
+    Load load = row.load(roundBytes, roundTime);
     Outcome outcome;
     if (row.work().isFault()) {
       outcome = referee.judge(row, new FaultTrack(row, load, contenders, machine, workspace));
+    } else if (row.work() == Row.Work.GROW) {
+      try (var track =
+          new GrowTrack(row, load, requireNonNull(contenders.get(Side.GYRE)), machine, workspace)) {
+        track.begin(row.fill(roundBytes));
+        outcome = referee.judge(row, track);
+      }
+    } else if (!row.work().isLoad()) {
+      try (var track = new MoveTrack(row, load, row.fill(roundBytes), contenders, machine)) {
+        track.begin();
+        outcome = referee.judge(row, track);
+      }
     } else {
       var track = new ProcessTrack(row, load, contenders, machine, profiler);
       track.begin();

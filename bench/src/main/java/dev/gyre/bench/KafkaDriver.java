@@ -54,7 +54,7 @@ final class KafkaDriver implements Driver {
             topic,
             Optional.of(partitions),
             replicas == 0 ? Optional.empty() : Optional.of((short) replicas));
-    request.configs(Map.of("min.insync.replicas", replicas >= 3 ? "2" : "1"));
+    request.configs(topicSettings(replicas));
     try (Admin admin = Admin.create(patientSettings)) {
       await(admin.createTopics(List.of(request)).all());
     }
@@ -157,6 +157,10 @@ final class KafkaDriver implements Driver {
 
   private static List<TopicPartition> partitions(String topic, int count) {
     return IntStream.range(0, count).mapToObj(id -> new TopicPartition(topic, id)).toList();
+  }
+
+  static Map<String, String> topicSettings(int replicas) {
+    return Map.of("min.insync.replicas", replicas >= 3 ? "2" : "1");
   }
 
   static <T> T await(KafkaFuture<T> answer) {

@@ -14,7 +14,11 @@ final class KafkaInspector implements Inspector {
   private final Admin admin;
 
   KafkaInspector(String servers) {
-    admin = Admin.create(Map.of("bootstrap.servers", servers, "enable.metrics.push", "false"));
+    admin = connect(servers);
+  }
+
+  static Admin connect(String servers) {
+    return Admin.create(Map.of("bootstrap.servers", servers, "enable.metrics.push", "false"));
   }
 
   @Override

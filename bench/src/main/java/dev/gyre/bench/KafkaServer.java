@@ -5,7 +5,9 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** The settings of Kafka's nodes. Each is both a broker and a member of the controller quorum. */
+/**
+ * The settings of Kafka's nodes. Each is a broker, and may be a member of the controller quorum.
+ */
 final class KafkaServer {
   /** Those of kafka-server-start.sh and kafka-run-class.sh. */
   static final List<String> JVM_OPTIONS =
@@ -36,16 +38,24 @@ final class KafkaServer {
           "replica.fetch.backoff.ms", "50");
 
   /**
+   * A new replica would otherwise wait a second if it asks before its leader knows of it, and half
+   * a second for a fetch that is under way or throttled.
+   */
+  private static final Map<String, String> QUICK_MOVES =
+      Map.of("replica.fetch.backoff.ms", "10", "replica.fetch.wait.max.ms", "50");
+
+  /**
    * One fetch of a follower takes the largest request of a producer. The last two make a deleted
    * topic go at once, and not a minute later in Gyre's round.
    */
   private static final String COMMON =
       """
-      process.roles=broker,controller
+      process.roles=broker%5$s
       node.id=%1$d
-      listeners=PLAINTEXT://%2$s,CONTROLLER://%3$s
+      listeners=PLAINTEXT://%2$s%3$s
       advertised.listeners=PLAINTEXT://%2$s
       controller.listener.names=CONTROLLER
+      listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT
       controller.quorum.voters=%4$s
       log.dirs=kafka-%1$d
       auto.create.topics.enable=false
@@ -63,16 +73,26 @@ final class KafkaServer {
 
   /** What a setup changes. */
   static Map<String, String> timeouts(Setup setup) {
-    return setup == Setup.SHORT_TIMEOUTS ? SHORT_TIMEOUTS : Map.of();
+    return switch (setup) {
+      case SHORT_TIMEOUTS -> SHORT_TIMEOUTS;
+      case FOUR_BROKERS -> QUICK_MOVES;
+      default -> Map.of();
+    };
   }
 
   /** A node's properties file, given the addresses of all nodes in the order of their ids. */
   static String properties(Setup setup, int id, List<String> brokers, List<String> controllers) {
+    int quorum = setup == Setup.FOUR_BROKERS ? 1 : controllers.size();
     String voters =
-        IntStream.range(0, controllers.size())
+        IntStream.range(0, quorum)
             .mapToObj(at -> (at + 1) + "@" + controllers.get(at))
             .collect(Collectors.joining(","));
-    return COMMON.formatted(id, brokers.get(id - 1), controllers.get(id - 1), voters)
+    return COMMON.formatted(
+            id,
+            brokers.get(id - 1),
+            id <= quorum ? ",CONTROLLER://" + controllers.get(id - 1) : "",
+            voters,
+            id <= quorum ? ",controller" : "")
         + Report.text(timeouts(setup)).replace(' ', '\n');
   }
 }

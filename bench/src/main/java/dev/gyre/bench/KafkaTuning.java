@@ -7,6 +7,11 @@ import java.util.stream.Stream;
 
 /** The settings of Kafka's clients that a sweep tries. Each list starts with a likely winner. */
 final class KafkaTuning {
+  /**
+   * The threads with which a broker fetches from each other one. It has one unless a row says so.
+   */
+  static final String FETCHERS = "num.replica.fetchers";
+
   private static final int KB = 1 << 10;
   private static final int MB = 1 << 20;
 
@@ -66,6 +71,23 @@ final class KafkaTuning {
     return Stream.concat(
             forLatency().stream(),
             Stream.of(Map.of("linger.ms", "5", "max.in.flight.requests.per.connection", "1")))
+        .toList();
+  }
+
+  /** These are the brokers' settings. */
+  static List<Map<String, String>> forMoving() {
+    return Stream.of("2", "1", "4", "8").map(count -> Map.of(FETCHERS, count)).toList();
+  }
+
+  /** A change of leader waits out no timeout, but the producer's pauses between attempts count. */
+  static List<Map<String, String>> forLatencyDuringMoves() {
+    return forLatency().stream()
+        .map(
+            candidate -> {
+              Map<String, String> settings = new HashMap<>(withQuickRetries());
+              settings.putAll(candidate);
+              return Map.copyOf(settings);
+            })
         .toList();
   }
 

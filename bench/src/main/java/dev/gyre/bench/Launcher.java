@@ -74,6 +74,17 @@ final class Launcher {
     return builder;
   }
 
+  /**
+   * A call of bin/gyre that runs another class, and so with the JVM options of the command that the
+   * first argument names. A class name after those options becomes the main class.
+   */
+  ProcessBuilder inPlaceOfGyre(Class<?> main, String... arguments) {
+    ProcessBuilder builder = gyre(arguments);
+    builder.environment().merge("GYRE_JAVA_OPTS", " " + main.getName(), String::concat);
+    builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
+    return builder;
+  }
+
   private Cluster startGyre(List<Integer> ports, int zooKeeperPort) throws IOException {
     Child zooKeeper = gyreServer("gyre-zookeeper", "zookeeper", zooKeeperPort);
     awaitReadyLine(zooKeeper);
@@ -84,7 +95,7 @@ final class Launcher {
             return gyreServer(
                 "gyre-broker-" + id,
                 "broker",
-                ports.get(id - 1),
+                id <= ports.size() ? ports.get(id - 1) : 0,
                 "--id=" + id,
                 "--zookeeper=" + address(zooKeeperPort));
           }

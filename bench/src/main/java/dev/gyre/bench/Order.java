@@ -7,11 +7,16 @@ import java.util.Map;
 record Order(Step step, Job job) {
   /** A round is {@code PREPARE}, {@code RUN} and {@code FINISH}, perhaps with steps between. */
   enum Step {
-    /** Writes the topic that all of a row's rounds read. */
+    /** Has the row use the topic of its own name, which exists. */
+    ADOPT,
+    /** Writes the topic that all of a row's rounds read or move. */
     FILL,
+    VERIFY_FILL,
     PREPARE,
     /** Starts the sends that a fault will meet. */
     BEGIN,
+    /** Takes the figures of those sends so far, and starts them afresh. */
+    LAP,
     RUN,
     VERIFY,
     FINISH,
@@ -20,5 +25,10 @@ record Order(Step step, Job job) {
 
   /** A round, with the settings of Kafka's clients. Gyre's have their defaults. */
   record Job(
-      Row.Work work, int partitions, int replicas, Load load, Map<String, String> settings) {}
+      String row,
+      Row.Work work,
+      int partitions,
+      int replicas,
+      Load load,
+      Map<String, String> settings) {}
 }

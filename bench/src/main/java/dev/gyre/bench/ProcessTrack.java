@@ -9,7 +9,6 @@ import dev.gyre.cli.bench.Result;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.EnumMap;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -74,14 +73,7 @@ final class ProcessTrack implements Track {
     contender.order(Step.FINISH, job);
 
     largestRound.merge(side, sample.result().bytes() * row.replicas() * divisor, Math::max);
-    System.err.printf(
-        "%s, %s, %s: %s%s %s%n",
-        row.name(),
-        side.title,
-        purpose.name().toLowerCase(Locale.ROOT).replace('_', '-'),
-        row.metrics().get(0).text(sample.result()),
-        sample.disturbed(row) ? " (disturbed)" : "",
-        purpose == Purpose.SCREENING || purpose == Purpose.PLAY_OFF ? Report.text(settings) : "");
+    Report.tell(row, side, purpose, sample, settings);
     return sample;
   }
 
@@ -95,7 +87,8 @@ final class ProcessTrack implements Track {
         result,
         contender.worker().cpu().minus(client),
         contender.cluster().cpu().minus(servers),
-        cpuOfOthers(side).minus(rival));
+        cpuOfOthers(side).minus(rival),
+        null);
   }
 
   private Duration cpuOfOthers(Side side) {

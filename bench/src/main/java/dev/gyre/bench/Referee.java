@@ -74,13 +74,10 @@ final class Referee {
 
   private void warmUp(Row row, Track track, Side side, Map<String, String> settings)
       throws IOException {
-    if (row.work().isFault()) {
-      // Timeouts decide these rounds, and each has a lead-in.
-      return;
-    }
+    int most = Math.min(maxWarmUpRounds, row.work().maxWarmUpRounds());
     double best = 0;
     int flat = 0;
-    for (int round = 0; round < maxWarmUpRounds && flat < FLAT_ROUNDS_TO_BE_WARM; round++) {
+    for (int round = 0; round < most && flat < FLAT_ROUNDS_TO_BE_WARM; round++) {
       Sample sample = track.run(side, settings, Purpose.WARM_UP);
       double score = score(row, sample);
       flat = score > best * IMPROVEMENT ? 0 : flat + 1;
@@ -117,6 +114,6 @@ final class Referee {
 
   private static double score(Row row, Sample sample) {
     Metric metric = row.metrics().get(0);
-    return metric.score(metric.of(sample.result()));
+    return metric.score(metric.of(sample));
   }
 }

@@ -1,7 +1,7 @@
 package dev.gyre.bench;
 
 import dev.gyre.bench.Referee.Outcome;
-import dev.gyre.cli.bench.Result;
+import dev.gyre.bench.Track.Purpose;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;
@@ -20,10 +20,14 @@ final class Report {
 
   /** The middle and the extremes of some rounds. */
   record Spread(double median, double min, double max) {
-    static Spread of(List<Result> results, Metric metric) {
-      double[] sorted = results.stream().mapToDouble(metric::of).sorted().toArray();
+    static Spread of(List<Sample> samples, Metric metric) {
+      double[] sorted = samples.stream().mapToDouble(metric::of).sorted().toArray();
       int last = sorted.length - 1;
       return new Spread((sorted[last / 2] + sorted[(last + 1) / 2]) / 2, sorted[0], sorted[last]);
+    }
+
+    boolean keeps(Metric.Limit limit) {
+      return (limit.inEveryRound() ? max : median) <= limit.value();
     }
   }
 
@@ -35,7 +39,7 @@ final class Report {
       outcome.row().metrics().forEach(metric -> lines.add(figures(outcome, metric)));
     }
     lines.add("");
-    List<Outcome> loads = outcomes.stream().filter(each -> !each.row().work().isFault()).toList();
+    List<Outcome> loads = outcomes.stream().filter(each -> each.row().work().isLoad()).toList();
     if (!loads.isEmpty()) {
       lines.add(
           "| CPU seconds per GB | Gyre client | Gyre servers | Kafka client | Kafka servers |");
@@ -83,6 +87,21 @@ final class Report {
     return lines;
   }
 
+  /** Tells standard error of one round. */
+  static void tell(
+      Row row, Side side, Purpose purpose, Sample sample, Map<String, String> settings) {
+    System.err.printf(
+        "%s, %s, %s: %s%s %s%n",
+        row.name(),
+        side.title,
+        purpose,
+        row.metrics().stream()
+            .map(metric -> (metric.label() + " " + metric.text(sample)).strip())
+            .collect(Collectors.joining(", ")),
+        sample.disturbed(row) ? " (disturbed)" : "",
+        purpose == Purpose.SCREENING || purpose == Purpose.PLAY_OFF ? text(settings) : "");
+  }
+
   /** Three significant digits, which is more than rounds agree on. */
   static String number(double value) {
     return BigDecimal.valueOf(value).round(new MathContext(3)).stripTrailingZeros().toPlainString();
@@ -114,20 +133,22 @@ final class Report {
   }
 
   private static String figures(Outcome outcome, Metric metric) {
-    List<Result> gyre = samples(outcome, Side.GYRE).stream().map(Sample::result).toList();
-    List<Result> kafka = samples(outcome, Side.KAFKA).stream().map(Sample::result).toList();
+    List<Sample> gyre = samples(outcome, Side.GYRE);
+    List<Sample> kafka = samples(outcome, Side.KAFKA);
     boolean both = !gyre.isEmpty() && !kafka.isEmpty();
     List<String> targets = new ArrayList<>();
     if (metric.target() > 0) {
       targets.add(ratio(metric, metric.target()));
     }
-    if (metric.limit() > 0) {
-      targets.add("never over %d %s".formatted(metric.limit(), metric.unit()));
+    Metric.Limit limit = metric.limit();
+    if (limit != null) {
+      String bound = limit.inEveryRound() ? "never over" : "at most";
+      targets.add("%s %d %s".formatted(bound, limit.value(), metric.unit()));
     }
     String met = NONE;
-    if (metric.target() > 0 ? both : !gyre.isEmpty()) {
+    if (metric.target() > 0 ? both : limit != null && !gyre.isEmpty()) {
       boolean ahead = metric.target() == 0 || advantage(gyre, kafka, metric) >= metric.target();
-      boolean within = metric.limit() == 0 || Spread.of(gyre, metric).max() <= metric.limit();
+      boolean within = limit == null || Spread.of(gyre, metric).keeps(limit);
       met = ahead && within ? "yes" : "no";
     }
     return tableRow(
@@ -135,12 +156,12 @@ final class Report {
         figure(gyre, metric),
         figure(kafka, metric),
         both ? ratio(metric, advantage(gyre, kafka, metric)) : NONE,
-        String.join(", ", targets),
+        targets.isEmpty() ? NONE : String.join(", ", targets),
         met);
   }
 
   /** How many times better the first median is. */
-  private static double advantage(List<Result> first, List<Result> second, Metric metric) {
+  private static double advantage(List<Sample> first, List<Sample> second, Metric metric) {
     return metric.score(Spread.of(first, metric).median())
         / metric.score(Spread.of(second, metric).median());
   }
@@ -150,11 +171,11 @@ final class Report {
     return metric.lessIsBetter() ? "1/" + number(advantage) : number(advantage) + "x";
   }
 
-  private static String figure(List<Result> results, Metric metric) {
-    if (results.isEmpty()) {
+  private static String figure(List<Sample> samples, Metric metric) {
+    if (samples.isEmpty()) {
       return NONE;
     }
-    Spread spread = Spread.of(results, metric);
+    Spread spread = Spread.of(samples, metric);
     return "%s %s (%s to %s)"
         .formatted(
             number(spread.median()), metric.unit(), number(spread.min()), number(spread.max()));

@@ -33,7 +33,30 @@ record Row(
     /** SIGSTOP. */
     FREEZE,
     /** SIGTERM, and a new start. */
-    RESTART;
+    RESTART,
+    /** Partitions go to another broker, at full speed. */
+    MOVE,
+    /** A fourth broker takes its share under load, at the default throttle. */
+    JOIN,
+    /** Three brokers become four, six and three again, under load. */
+    GROW,
+    PLAN;
+
+    /** Whether the clients' work is what is timed. */
+    boolean isLoad() {
+      return this == PRODUCE || this == CONSUME || this == LATENCY;
+    }
+
+    /** Timeouts decide a fault's rounds, which each have a lead-in. Rounds with moves are long. */
+    int maxWarmUpRounds() {
+      return switch (this) {
+        case PRODUCE, CONSUME, LATENCY -> Integer.MAX_VALUE;
+        case MOVE -> 6;
+        case JOIN -> 2;
+        case GROW -> 1;
+        case KILL, FREEZE, RESTART, PLAN -> 0;
+      };
+    }
 
     boolean isFault() {
       return this == KILL || this == FREEZE || this == RESTART;
@@ -45,7 +68,10 @@ record Row(
    */
   private static final String FUTURES = "-futures";
 
-  /** In the order of their setups. Faults come last, because they leave cold brokers behind. */
+  /**
+   * In the order of their setups. Faults come last in theirs, because they leave cold brokers
+   * behind.
+   */
   static final List<Row> ALL =
       List.of(
           produce("produce-100b", ONE_BROKER, 100, 12, Metric.records(3)),
@@ -60,12 +86,51 @@ record Row(
           produce("replicated-100b", THREE_BROKERS, 100, 12, Metric.records(3)),
           produce("replicated-1kb", THREE_BROKERS, 1024, 12, Metric.bytes(2)),
           latency("replicated-latency", THREE_BROKERS, 10, 10, KafkaTuning.forReplicatedLatency()),
-          fault("kill", THREE_BROKERS, Work.KILL, Metric.longestStall(10, 1000)),
-          fault("freeze", THREE_BROKERS, Work.FREEZE, Metric.longestStall(0, 7000)),
-          fault("restart", THREE_BROKERS, Work.RESTART, Metric.longestStall(0, 250)),
-          fault("kill-tuned", SHORT_TIMEOUTS, Work.KILL, Metric.longestStall(0, 1000)),
-          fault("freeze-tuned", SHORT_TIMEOUTS, Work.FREEZE, Metric.longestStall(0, 7000)));
+          fault("kill", THREE_BROKERS, Work.KILL, Metric.longestStall(10).neverOver(1000)),
+          fault("freeze", THREE_BROKERS, Work.FREEZE, Metric.longestStall(0).neverOver(7000)),
+          fault("restart", THREE_BROKERS, Work.RESTART, Metric.longestStall(0).neverOver(250)),
+          fault("kill-tuned", SHORT_TIMEOUTS, Work.KILL, Metric.longestStall(0).neverOver(1000)),
+          fault(
+              "freeze-tuned", SHORT_TIMEOUTS, Work.FREEZE, Metric.longestStall(0).neverOver(7000)),
+          new Row(
+              "move",
+              Setup.FOUR_BROKERS,
+              Work.MOVE,
+              1024,
+              12,
+              List.of(Metric.time("", 2)),
+              KafkaTuning.forMoving()),
+          new Row(
+              "move-latency",
+              Setup.FOUR_BROKERS,
+              Work.JOIN,
+              100,
+              12,
+              List.of(
+                  Metric.p99(0),
+                  Metric.quietP99(),
+                  Metric.p99OverQuiet().atMost(2),
+                  Metric.longestStall(0),
+                  Metric.time("time", 0)),
+              KafkaTuning.forLatencyDuringMoves()),
+          new Row(
+              "grow",
+              Setup.GROWING,
+              Work.GROW,
+              100,
+              12,
+              List.of(Metric.longestStall(0).neverOver(250)),
+              List.of()),
+          new Row(
+              "plan",
+              Setup.NO_SERVERS,
+              Work.PLAN,
+              0,
+              100_000,
+              List.of(Metric.time("cold", 0).neverOver(2), Metric.warmTime().neverOver(2)),
+              List.of()));
 
+  private static final int FILL_VALUE_BYTES = 1024;
   private static final int PACE_OF_ONE_BROKER = 10_000;
   private static final int PACE_WITH_REPLICAS = 1_000;
 
@@ -118,20 +183,37 @@ record Row(
   }
 
   int replicas() {
-    return setup.brokers;
+    return switch (work) {
+      case MOVE -> 1;
+      case JOIN, PLAN -> 3;
+      default -> setup.brokers;
+    };
+  }
+
+  /** One of several cases that the row stands for. */
+  Row part(String part) {
+    return new Row(
+        name + " " + part, setup, work, valueBytes, partitions, metrics, kafkaCandidates);
   }
 
   Order.Job job(Load load, Map<String, String> settings) {
-    return new Order.Job(work, partitions, replicas(), load, settings);
+    return new Order.Job(name, work, partitions, replicas(), load, settings);
   }
 
   Map<String, String> gyreSettings() {
     return name.endsWith(FUTURES) ? Map.of("completion", "future") : Map.of();
   }
 
+  /** What is in the topic before it moves: twice {@code bytes} if that is all that is timed. */
+  Load fill(long bytes) {
+    long records =
+        (work == Work.MOVE ? 2 * bytes : bytes) / replicas() / Load.recordBytes(FILL_VALUE_BYTES);
+    return new Load(FILL_VALUE_BYTES, Math.max(1, records), 0, 0);
+  }
+
   /**
    * A round's load, where {@code bytes} count every replica. A latency round is twice as long, so
-   * that its tail has enough records. Before a fault, the time is that of the lead-in.
+   * that its tail has enough records. Before a fault or a move, the time is that of the lead-in.
    */
   Load load(long bytes, Duration time) {
     long records = Math.max(1, bytes / replicas() / Load.recordBytes(valueBytes));
@@ -139,7 +221,7 @@ record Row(
       return new Load(valueBytes, records, time.toNanos(), 0);
     }
     int pace = replicas() == 1 ? PACE_OF_ONE_BROKER : PACE_WITH_REPLICAS;
-    Duration length = work.isFault() ? time : time.multipliedBy(2);
+    Duration length = work.isLoad() ? time.multipliedBy(2) : time;
     long paced = length.toMillis() * pace / 1000;
     return new Load(valueBytes, Math.min(records, paced), length.toNanos(), pace);
   }

@@ -7,12 +7,20 @@ enum Setup {
   GYRE_ALONE(1),
   THREE_BROKERS(3),
   /** Kafka has its timeouts tuned down. Gyre keeps its defaults. */
-  SHORT_TIMEOUTS(3);
+  SHORT_TIMEOUTS(3),
+  /** Partitions move between them. Kafka's controller quorum is its first broker alone. */
+  FOUR_BROKERS(4),
+  /** Kafka is not started. More brokers come and go. */
+  GROWING(3),
+  NO_SERVERS(0);
 
-  /** Also each topic's count of replicas. */
   final int brokers;
 
   Setup(int brokers) {
     this.brokers = brokers;
+  }
+
+  boolean hasKafka() {
+    return this != GYRE_ALONE && this != GROWING && this != NO_SERVERS;
   }
 }

@@ -69,7 +69,7 @@ public final class SideBySide implements Callable<Integer> {
       names = "--profile",
       paramLabel = "DIR",
       description =
-          "Record one more round in Gyre's brokers and client, with JFR. Not of faults or commands.")
+          "Record one more round in Gyre's brokers and client, with JFR. Only of the produce, consume and latency rows.")
   @Nullable Path profiles;
 
   @Option(
@@ -150,6 +150,10 @@ public final class SideBySide implements Callable<Integer> {
           for (Row row : rows) {
             races.add(race.run(row, rounds, maxWarmUpRounds));
           }
+        } else if (setup == Setup.NO_SERVERS) {
+          for (Row row : rows) {
+            outcomes.addAll(new PlanRace(workspace, launcher).run(row, rounds));
+          }
         } else {
           compare(rows, workspace, launcher);
         }
@@ -164,13 +168,16 @@ public final class SideBySide implements Callable<Integer> {
 
   private void compare(List<Row> rows, Workspace workspace, Launcher launcher) throws IOException {
     Set<Side> sides = only == null ? EnumSet.allOf(Side.class) : EnumSet.of(only);
+    if (!launcher.setup.hasKafka()) {
+      sides.remove(Side.KAFKA);
+    }
     // Gyre is the same in a tuned row as in the plain one, so its rounds serve both.
     if (only == null && rows.stream().allMatch(row -> sameFault(row).isPresent())) {
       sides.remove(Side.GYRE);
     }
     var heat = new Heat(workspace, launcher, new Referee(sides, rounds, maxWarmUpRounds), profiles);
     for (Row row : rows) {
-      Outcome outcome = heat.run(row, row.load(roundBytes, roundTime));
+      Outcome outcome = heat.run(row, roundBytes, roundTime);
       outcomes.add(sameFault(row).map(outcome::withGyreOf).orElse(outcome));
     }
   }
@@ -183,9 +190,10 @@ public final class SideBySide implements Callable<Integer> {
 
   private List<Row> chooseRows() {
     List<Row> named = rowNames.stream().map(this::row).toList();
-    Predicate<Row> possible = row -> only != Side.KAFKA || row.setup() != Setup.GYRE_ALONE;
+    Predicate<Row> possible = row -> only != Side.KAFKA || row.setup().hasKafka();
     if (!named.stream().allMatch(possible)) {
-      throw CommandException.wrongCall("The command rows run Gyre, which --only kafka leaves out.");
+      throw CommandException.wrongCall(
+          "The command rows, grow and plan run Gyre alone, which --only kafka leaves out.");
     }
     return Row.ALL.stream().filter(named.isEmpty() ? possible : named::contains).toList();
   }

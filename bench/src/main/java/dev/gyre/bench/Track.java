@@ -1,6 +1,7 @@
 package dev.gyre.bench;
 
 import java.io.IOException;
+import java.util.Locale;
 import java.util.Map;
 
 /** Where the rounds of one row are run. */
@@ -14,7 +15,12 @@ interface Track {
     PLAY_OFF,
     /** A round that counts, and whose records are read back. */
     MEASUREMENT,
-    PROFILE
+    PROFILE;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
   }
 
   Sample run(Side side, Map<String, String> settings, Purpose purpose) throws IOException;

@@ -56,13 +56,22 @@ public final class Worker {
   private @Nullable Result obey(Order order) {
     Job job = order.job();
     switch (order.step()) {
+      case ADOPT -> topic = job.row();
       case FILL -> {
         try (Driver driver = driver(job)) {
           filled = Written.fill(driver, topic(driver, job), job.load());
         }
       }
+      case VERIFY_FILL -> {
+        try (Driver driver = driver(job)) {
+          requireNonNull(filled).verify(driver);
+        }
+      }
       case PREPARE -> prepare(job);
       case BEGIN -> requireNonNull(round).begin();
+      case LAP -> {
+        return requireNonNull(round).lap();
+      }
       case RUN -> {
         Result result = requireNonNull(round).run();
         topicBytes += result.bytes();
@@ -87,7 +96,9 @@ public final class Worker {
           case PRODUCE -> new ProduceRound(driver, topic(driver, job), job.load());
           case CONSUME -> new ConsumeRound(driver, requireNonNull(filled), job.load());
           case LATENCY -> new LatencyRound(driver, topic(driver, job), job.load());
-          case KILL, FREEZE, RESTART -> new StallRound(driver, topic(driver, job), job.load());
+          case KILL, FREEZE, RESTART, JOIN, GROW ->
+              new StallRound(driver, topic(driver, job), job.load());
+          case MOVE, PLAN -> throw new IllegalArgumentException(job.row() + " has no clients.");
         };
     // The last round's garbage and this one's long-lived buffers are no work of the timed part.
     System.gc();

@@ -97,6 +97,6 @@ class RefereeTest {
 
   private static Sample sample(long records, long rivalMillis) {
     var result = new Result(records, records * 108, 1_000_000_000, null);
-    return new Sample(result, Duration.ZERO, Duration.ZERO, Duration.ofMillis(rivalMillis));
+    return new Sample(result, Duration.ZERO, Duration.ZERO, Duration.ofMillis(rivalMillis), null);
   }
 }

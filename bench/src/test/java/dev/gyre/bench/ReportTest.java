@@ -58,6 +58,29 @@ class ReportTest {
         .noneMatch(line -> line.contains("CPU"));
   }
 
+  @Test
+  void aMoveIsJudgedByItsTime() {
+    assertThat(report("move", List.of(Sample.of(new Result(1, 1, 900_000_000, null))), millions(1)))
+        .contains("| move | 0.9 s (0.9 to 0.9) | 1 s (1 to 1) | 1/1.11 | 1/2 | no |");
+  }
+
+  @Test
+  void latencyDuringAMoveIsHeldToTheQuietOfTheSameRound() {
+    List<Sample> rounds = List.of(moving(3, 2), moving(9, 5), moving(8, 1));
+    assertThat(report("move-latency", rounds, List.of()))
+        .contains(
+            "| move-latency p99 | 8 ms (3 to 9) | - | - | - | - |",
+            "| move-latency p99 when quiet | 2 ms (1 to 5) | - | - | - | - |",
+            "| move-latency p99 over quiet | 1.8 x (1.5 to 8) | - | - | at most 2 x | yes |");
+    assertThat(report("move-latency", List.of(moving(5, 2)), List.of()))
+        .contains(
+            "| move-latency p99 over quiet | 2.5 x (2.5 to 2.5) | - | - | at most 2 x | no |");
+  }
+
+  private static Sample moving(double p99, double quietP99) {
+    return Sample.of(latency(1, p99).get(0).result(), latency(1, quietP99).get(0).result());
+  }
+
   private static List<Sample> stalls(double... millis) {
     return Arrays.stream(millis)
         .mapToObj(max -> sample(new Result(1, 100, 1, new Result.Latency(1, 1, 1, max))))
@@ -82,6 +105,6 @@ class ReportTest {
   }
 
   private static Sample sample(Result result) {
-    return new Sample(result, Duration.ofSeconds(1), Duration.ofSeconds(3), Duration.ZERO);
+    return new Sample(result, Duration.ofSeconds(1), Duration.ofSeconds(3), Duration.ZERO, null);
   }
 }

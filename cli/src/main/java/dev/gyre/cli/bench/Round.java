@@ -5,6 +5,11 @@ public interface Round extends AutoCloseable {
   /** Starts whatever has to be under way before {@link #run}. */
   default void begin() {}
 
+  /** What has been done since {@link #begin} or the last lap, in a round that goes on meanwhile. */
+  default Result lap() {
+    throw new UnsupportedOperationException("This round has no laps.");
+  }
+
   /** Does the timed part, once. */
   Result run();
 

@@ -8,11 +8,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.locks.LockSupport;
 import org.HdrHistogram.Histogram;
-import org.HdrHistogram.SynchronizedHistogram;
+import org.HdrHistogram.Recorder;
 
 /**
- * Sends on a fixed schedule through a fault, and times each record from when it was due until its
- * acknowledgement. The caller causes the fault between {@link #begin} and {@link #run}.
+ * Sends on a fixed schedule through a fault or a move, and times each record from when it was due
+ * until its acknowledgement. The caller causes that between {@link #begin} and {@link #run}.
  */
 public final class StallRound implements Round {
   /** Longer than either system's producer retries, so that its own error is the one reported. */
@@ -23,6 +23,9 @@ public final class StallRound implements Round {
   /** The records sent in this time reach every partition, many times over. */
   private static final Duration PROBE = Duration.ofMillis(500);
 
+  /** A lap ends this much later, so that it has the stall of an event that has only just come. */
+  private static final Duration LAP_TAIL = Duration.ofMillis(100);
+
   private final Driver driver;
   private final String topic;
   private final Load load;
@@ -30,7 +33,7 @@ public final class StallRound implements Round {
   private final List<Long> from;
   private final Driver.Sender sender;
   private final Acks acks = new Acks();
-  private final Histogram nanos = new SynchronizedHistogram(Duration.ofHours(1).toNanos(), 3);
+  private final Recorder nanos = new Recorder(Duration.ofHours(1).toNanos(), 3);
 
   /** When each record in flight was due. */
   private final NavigableSet<Long> inFlight = new ConcurrentSkipListSet<>();
@@ -62,30 +65,29 @@ public final class StallRound implements Round {
     nanos.reset();
     startNanos = System.nanoTime();
     sending = Background.start("bench-sender", () -> sendAll(Long.MAX_VALUE));
-    probe();
+    probe(PROBE);
+  }
+
+  @Override
+  public Result lap() {
+    probe(LAP_TAIL);
+    return takeResult();
   }
 
   /** Sends until sends flow again. */
   @Override
   public Result run() {
     // The first probe outlasts the stall. The second finds a relapse, and lets the backlog drain.
-    probe();
-    probe();
+    probe(PROBE);
+    probe(PROBE);
     schedule.stop();
     Background.join(sending);
-    long count = nanos.getTotalCount();
-    return new Result(
-        count,
-        count * load.recordBytes(),
-        System.nanoTime() - startNanos,
-        Result.Latency.of(nanos));
+    return takeResult();
   }
 
   @Override
   public void verify() {
-    var written = new Written(topic, from, schedule.sent);
-    written.checkOffsets(driver);
-    written.readBack(driver);
+    new Written(topic, from, schedule.sent).verify(driver);
   }
 
   @Override
@@ -94,10 +96,19 @@ public final class StallRound implements Round {
     sender.close();
   }
 
-  /** Waits until all that falls due up to a little after now has been acknowledged. */
-  private void probe() {
+  private Result takeResult() {
+    Histogram taken = nanos.getIntervalHistogram();
+    long count = taken.getTotalCount();
+    long lastStartNanos = startNanos;
+    startNanos = System.nanoTime();
+    return new Result(
+        count, count * load.recordBytes(), startNanos - lastStartNanos, Result.Latency.of(taken));
+  }
+
+  /** Waits until all that falls due within this time from now has been acknowledged. */
+  private void probe(Duration time) {
     long start = System.nanoTime();
-    long end = start + PROBE.toNanos();
+    long end = start + time.toNanos();
     while (lastDueNanos < end || inFlight.lower(end) != null) {
       acks.checkNoneFailed();
       if (sending.isDone()) {

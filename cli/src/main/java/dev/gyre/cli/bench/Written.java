@@ -25,6 +25,12 @@ public final class Written {
     }
   }
 
+  /** Fails unless the topic holds them, every byte, and nothing after them. */
+  public void verify(Driver driver) {
+    checkOffsets(driver);
+    readBack(driver);
+  }
+
   /** A reader stops at the count that it expects, so only the offsets show a surplus at the end. */
   void checkOffsets(Driver driver) {
     long stored = sum(driver.endOffsets(topic)) - sum(from);

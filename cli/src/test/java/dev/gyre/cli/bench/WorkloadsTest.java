@@ -133,6 +133,23 @@ class WorkloadsTest {
   }
 
   @Test
+  void aLapHasTheStallsThatBeganInItAndNoRecordCountsTwice() {
+    try (var round = new StallRound(driver, "t", PACED)) {
+      round.begin();
+      Result before = round.lap();
+      var first = new AtomicBoolean(true);
+      Executor late = CompletableFuture.delayedExecutor(400, TimeUnit.MILLISECONDS);
+      driver.completions =
+          done -> (first.getAndSet(false) ? late : (Executor) Runnable::run).execute(done);
+      Result during = round.lap();
+      Result after = round.run();
+      assertThat(during.latency().max()).isGreaterThanOrEqualTo(400);
+      assertThat(before.records() + during.records() + after.records())
+          .isEqualTo(driver.log.size() - 10);
+    }
+  }
+
+  @Test
   void aRecordLostInAFaultFailsTheRun() {
     try (var round = new StallRound(driver, "t", PACED)) {
       round.begin();
