@@ -10,7 +10,7 @@ import java.util.concurrent.CompletableFuture;
 final class FaultyDisk extends LocalDisk {
   volatile CompletableFuture<Void> gate = CompletableFuture.completedFuture(null);
   volatile boolean broken;
-  volatile boolean full;
+  volatile long usableBytes = Long.MAX_VALUE;
 
   void hold() {
     gate = new CompletableFuture<>();
@@ -33,6 +33,6 @@ final class FaultyDisk extends LocalDisk {
 
   @Override
   public long usableBytes(Path directory) {
-    return full ? 100 << 20 : super.usableBytes(directory);
+    return Math.min(usableBytes, super.usableBytes(directory));
   }
 }

@@ -57,13 +57,13 @@ class OneBrokerFaultsTest {
     String topic = cluster.newTopic(1);
     try (var producer = cluster.producer().connect()) {
       var stored = new ArrayList<String>();
-      disk.full = true;
+      disk.usableBytes = 100 << 20;
       assertThatThrownBy(() -> producer.send(topic, "k", "refused").join())
           .hasMessageContainingAll("disk is full", "100 MB free", "Nothing was stored");
-      disk.full = false;
+      disk.usableBytes = Long.MAX_VALUE;
       stored.add("first");
       producer.send(topic, "k", "first").join();
-      disk.full = true;
+      disk.usableBytes = 100 << 20;
       while (producer
           .send(topic, "k", "more")
           .handle((receipt, failure) -> failure == null)
@@ -73,7 +73,7 @@ class OneBrokerFaultsTest {
       assertThatThrownBy(producer::flush).hasMessageContaining("2 sends failed");
       assertThat(cluster.readAll(topic)).extracting(Message::value).isEqualTo(stored);
 
-      disk.full = false;
+      disk.usableBytes = Long.MAX_VALUE;
       assertThat(producer.send(topic, "k", "last").join().offset()).isEqualTo(stored.size());
     }
   }

@@ -7,13 +7,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 
 /** Brokers, each a process, that keep their ports and directories across restarts. */
 final class Cluster implements Deployment {
   private final Terminal terminal;
   private final String zooKeeper;
   private final String[] settings;
-  private final Map<Integer, Integer> ports = new TreeMap<>();
+  private final Map<Integer, Integer> ports = new ConcurrentSkipListMap<>();
   private final Map<Integer, Child> brokers = new TreeMap<>();
 
   /**
@@ -61,6 +62,12 @@ final class Cluster implements Deployment {
 
   void start(int id) {
     start(List.of(id));
+  }
+
+  /** Starts brokers with new ids. */
+  void add(List<Integer> ids) {
+    ids.forEach(id -> ports.put(id, Ports.free()));
+    start(ids);
   }
 
   /** Sends SIGKILL with one command, so that none of the brokers has time to miss another. */

@@ -66,9 +66,9 @@ final class History {
     committed.merge(partition, end, Math::max);
   }
 
-  /** Notes, by partition, a checksum of all the batches in a broker's directory. */
-  synchronized void stored(int broker, Map<Integer, Long> checksumOfPartition) {
-    checksums.put(broker, checksumOfPartition);
+  /** Notes, by partition, a checksum of all the batches of the replica with this rank. */
+  synchronized void stored(int rank, Map<Integer, Long> checksumOfPartition) {
+    checksums.put(rank, checksumOfPartition);
   }
 
   synchronized int sendCount() {

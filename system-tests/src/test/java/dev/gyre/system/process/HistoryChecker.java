@@ -134,7 +134,7 @@ final class HistoryChecker {
   /** Equal records are not enough: replicas also have to agree on batches, epochs and producers. */
   private void checkReplicas(Map<Integer, Map<Integer, Long>> checksums) {
     if (Set.copyOf(checksums.values()).size() > 1) {
-      report(Violation.UNEQUAL_REPLICAS, "Checksums by broker and partition: %s", checksums);
+      report(Violation.UNEQUAL_REPLICAS, "Checksums by replica and partition: %s", checksums);
     }
   }
 

@@ -30,14 +30,14 @@ final class Roles implements AutoCloseable {
     }
   }
 
-  private final List<Integer> brokers;
+  private final Deployment cluster;
   private final String topic;
   private final Session session;
   private final StateMirror mirror;
 
   Roles(Deployment cluster, String topic) {
     this.topic = topic;
-    brokers = cluster.ids();
+    this.cluster = cluster;
     session = Session.open(cluster.zooKeeper(), Duration.ofSeconds(60));
     mirror = StateMirror.open(session, null);
   }
@@ -61,7 +61,7 @@ final class Roles implements AutoCloseable {
 
   /** Waits until all are registered and in sync, and each partition's first replica leads it. */
   void awaitSettled() {
-    await("every broker's registration", this::sessions, all -> all.size() == brokers.size());
+    await("every broker's registration", this::sessions, all -> all.size() == cluster.ids().size());
     awaitAll(
         "preferred leaders and whole in-sync sets",
         p -> p.leader() == p.replicas().get(0) && p.inSync().containsAll(p.replicas()));

@@ -14,6 +14,7 @@ import dev.gyre.system.process.History.Entry;
 import dev.gyre.system.process.History.Place;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -21,12 +22,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /**
- * Records a {@link History} on a new topic that every broker holds. Two producers, a consumer that
- * reads along and an observer for each broker have a thread each.
+ * Records a {@link History} on a new topic. Two producers, a consumer that reads along and an
+ * observer for each broker have a thread each.
  */
 final class Traffic implements AutoCloseable {
   static final List<Integer> PARTITIONS = List.of(0, 1, 2, 3, 4, 5);
@@ -48,15 +50,21 @@ final class Traffic implements AutoCloseable {
   /** By partition, the last record that the tailing consumer got. */
   private final Map<Integer, Entry> tail = new ConcurrentHashMap<>();
 
+  private final AtomicLong longestStallNanos = new AtomicLong();
   private volatile boolean sending;
   private volatile boolean reading;
 
-  /** Returns once records flow through a settled cluster. */
+  /** With a replica on every broker. */
   Traffic(Deployment cluster, String topic) {
+    this(cluster, topic, cluster.ids().size());
+  }
+
+  /** Returns once records flow through a settled cluster. */
+  Traffic(Deployment cluster, String topic, int replicas) {
     this.cluster = cluster;
     this.topic = topic;
     try (var admin = Admin.connect(cluster.servers())) {
-      admin.createTopic(topic, PARTITIONS.size(), cluster.ids().size(), Map.of());
+      admin.createTopic(topic, PARTITIONS.size(), replicas, Map.of());
       topicId = admin.describeTopic(topic).id();
     }
     roles = new Roles(cluster, topic);
@@ -81,7 +89,18 @@ final class Traffic implements AutoCloseable {
       producers.add(spawn(() -> send(keyPrefix)));
     }
     readers.add(spawn(() -> consume("the tailing consumer", tail, () -> reading)));
-    cluster.ids().forEach(id -> readers.add(spawn(() -> observe(id))));
+    cluster.ids().forEach(this::startObserver);
+  }
+
+  void startObserver(int broker) {
+    readers.add(spawn(() -> observe(broker)));
+  }
+
+  /**
+   * The longest that a send has waited for its outcome, of those that had one since the last call.
+   */
+  Duration takeLongestStall() {
+    return Duration.ofNanos(longestStallNanos.getAndSet(0));
   }
 
   /** Waits for every send's outcome and for the consumer to catch up, and closes the clients. */
@@ -138,11 +157,7 @@ final class Traffic implements AutoCloseable {
     stop();
     roles.awaitSettled();
     join(List.of(spawn(() -> consume("a new consumer", new ConcurrentHashMap<>(), () -> false))));
-    for (int id : cluster.ids()) {
-      StoredLog log = StoredLog.read(cluster.data(id), topic);
-      history.read("the directory of broker " + id, log.entries());
-      history.stored(id, log.checksums());
-    }
+    readDirectories();
     assertThat(HistoryChecker.check(history)).isEmpty();
   }
 
@@ -154,17 +169,43 @@ final class Traffic implements AutoCloseable {
     roles.close();
   }
 
+  /**
+   * No broker need hold the whole topic, so the n-th replicas of all partitions are one reading.
+   */
+  private void readDirectories() {
+    Map<Integer, StoredLog> logs = new HashMap<>();
+    List<Roles.Partition> partitions = roles.partitions();
+    for (int rank = 0; rank < partitions.get(0).replicas().size(); rank++) {
+      var brokers = new ArrayList<Integer>();
+      var entries = new ArrayList<Entry>();
+      var checksums = new HashMap<Integer, Long>();
+      for (Roles.Partition partition : partitions) {
+        int broker = partition.replicas().get(rank);
+        StoredLog log = logs.computeIfAbsent(broker, id -> StoredLog.read(cluster.data(id), topic));
+        brokers.add(broker);
+        log.entries().stream()
+            .filter(e -> e.place().partition() == partition.id())
+            .forEach(entries::add);
+        checksums.put(partition.id(), log.checksums().get(partition.id()));
+      }
+      history.read("the directories of brokers " + brokers + ", by partition,", entries);
+      history.stored(rank, checksums);
+    }
+  }
+
   private void send(String keyPrefix) throws InterruptedException {
     try (var producer =
         Producer.builder(cluster.servers(), Serdes.string(), Serdes.string()).connect()) {
       for (int count = 0; sending; count++) {
         String key = keyPrefix + count % KEYS;
         int number = history.sending(key);
+        long start = System.nanoTime();
         producer.send(
             topic,
             key,
             number + PADDING,
             (receipt, failure) -> {
+              longestStallNanos.accumulateAndGet(System.nanoTime() - start, Math::max);
               if (failure == null) {
                 history.acknowledged(number, new Place(receipt.partition(), receipt.offset()));
               } else {
