@@ -2,25 +2,31 @@ package dev.gyre.broker.controller;
 
 import dev.gyre.ring.Member;
 import dev.gyre.ring.Ring;
+import dev.gyre.zookeeper.BindingNode;
 import dev.gyre.zookeeper.ClusterState;
 import dev.gyre.zookeeper.RegistrationNode;
 import dev.gyre.zookeeper.RingNode;
 import dev.gyre.zookeeper.Stored;
 import dev.gyre.zookeeper.Write;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /**
  * Keeps the ring in step with who runs: it admits newcomers, and takes the share of a member that
  * stays away. Every broker keeps the time, so a change of controller delays no healing.
  */
 public final class Attendance {
-  /** Since when each member has been seen to be gone, other than in an outage. */
-  private final Map<Integer, Long> goneSinceNanos = new HashMap<>();
+  /**
+   * Since when each member has been seen to be gone, other than in an outage. A broker writes its
+   * binding whenever it returns, so a return that no state has shown starts the time again too.
+   */
+  private final Map<Stored<BindingNode>, Long> goneSinceNanos = new HashMap<>();
 
   Attendance() {}
 
@@ -44,27 +50,35 @@ public final class Attendance {
   void observe(Standing standing, long nowNanos) {
     // After an outage, the last to return gets as long as if it had only just gone.
     List<Integer> gone = outage(standing).isEmpty() ? gone(standing) : List.of();
-    goneSinceNanos.keySet().retainAll(gone);
-    gone.forEach(broker -> goneSinceNanos.putIfAbsent(broker, nowNanos));
+    List<Stored<BindingNode>> bindings =
+        gone.stream().map(standing.state().bindings()::get).filter(Objects::nonNull).toList();
+    goneSinceNanos.keySet().retainAll(bindings);
+    bindings.forEach(binding -> goneSinceNanos.putIfAbsent(binding, nowNanos));
   }
 
-  /** With {@code graceOver}, a broker that is not registered counts as gone. */
+  /**
+   * Writes to commit together. With {@code graceOver}, a broker that is not registered counts as
+   * gone.
+   */
   List<Write> updateRing(Standing standing, boolean graceOver, long nowNanos) {
     Stored<RingNode> stored = standing.state().ring();
     RingNode ring = stored.node();
     var lost = new HashSet<>(ring.lost());
     lost.removeIf(broker -> !isGone(standing, broker));
+    var writes = new ArrayList<Write>();
     if (graceOver) {
       timeLeft(standing, nowNanos)
           .forEach(
-              (broker, left) -> {
+              (binding, left) -> {
                 if (Controller.isOver(left)) {
-                  lost.add(broker);
+                  lost.add(binding.node().broker());
+                  writes.add(binding.check());
                 }
               });
     }
     RingNode next = ring.with(withNewcomers(standing.state()), lost, ring.drained());
-    return next.equals(ring) ? List.of() : List.of(stored.replace(next));
+    writes.add(stored.replace(next));
+    return next.equals(ring) ? List.of() : writes;
   }
 
   /** How long until a member is lost, if nothing changes. */
@@ -75,15 +89,15 @@ public final class Attendance {
         .orElse(ReconcileLoop.IDLE);
   }
 
-  private Map<Integer, Duration> timeLeft(Standing standing, long nowNanos) {
-    var left = new HashMap<Integer, Duration>();
+  private Map<Stored<BindingNode>, Duration> timeLeft(Standing standing, long nowNanos) {
+    var left = new HashMap<Stored<BindingNode>, Duration>();
     standing
         .settings()
         .healAfter()
         .ifPresent(
             patience ->
                 goneSinceNanos.forEach(
-                    (broker, since) -> left.put(broker, patience.minusNanos(nowNanos - since))));
+                    (binding, since) -> left.put(binding, patience.minusNanos(nowNanos - since))));
     return left;
   }
 

@@ -120,7 +120,8 @@ public final class Controller {
   private List<List<Write>> plan(Standing standing, boolean graceOver, long nowNanos) {
     ClusterState state = standing.state();
     List<List<Write>> first =
-        new ArrayList<>(singly(attendance.updateRing(standing, graceOver, nowNanos)));
+        new ArrayList<>(List.of(attendance.updateRing(standing, graceOver, nowNanos)));
+    first.removeIf(List::isEmpty);
     first.addAll(LeaderPlan.elect(standing, graceOver));
     if (!first.isEmpty()) {
       return first;

@@ -30,6 +30,7 @@ public final class Rebalancing {
 
   private long ringVersion = -1;
   private long ringChangedNanos;
+  private List<Write> lastPremises = List.of();
   private @Nullable Draft draft;
 
   /** A plan holds for as long as the nodes that it rests on are unchanged. */
@@ -54,14 +55,21 @@ public final class Rebalancing {
 
   Decision decide(Standing standing, long nowNanos) {
     ClusterState state = standing.state();
+    List<Write> premises =
+        List.of(state.controller().check(), state.ring().check(), state.rebalance().check());
+    if (!premises.equals(lastPremises)) {
+      // A read can show an order, and miss what was written before it. The next read cannot.
+      lastPremises = premises;
+      return new Decision(List.of(), Duration.ZERO);
+    }
     Duration settling = standing.settings().settleTime().minusNanos(nowNanos - ringChangedNanos);
     Aim aim = aim(standing, Controller.isOver(settling) || state.partitions().isEmpty());
     if (aim == null) {
       return new Decision(
-          Transactions.pack(List.of(state.controller().check()), MoveSteps.next(standing)),
+          Transactions.pack(premises, MoveSteps.next(standing)),
           isRingUnbalanced(standing) ? settling : ReconcileLoop.IDLE);
     }
-    Draft latest = draft(state, aim);
+    Draft latest = draft(state, aim, premises);
     if (!latest.goals.isDone()) {
       return new Decision(List.of(), PLANNER_POLL);
     }
@@ -74,16 +82,10 @@ public final class Rebalancing {
     return new Decision(Transactions.pack(latest.premises, groups), ReconcileLoop.IDLE);
   }
 
-  private Draft draft(ClusterState state, Aim aim) {
+  private Draft draft(ClusterState state, Aim aim, List<Write> premises) {
     Order order = state.rebalance().node().openOrder();
     UUID only = order == null ? null : order.topic();
-    var premises =
-        new ArrayList<>(
-            List.of(state.controller().check(), state.ring().check(), state.rebalance().check()));
-    Stored<TopicNode> topic = only == null ? null : state.topics().get(only);
-    if (topic != null) {
-      premises.add(topic.check());
-    }
+
     // One that is outdated still runs to its end, so that only one runs at a time.
     while (draft == null
         || (draft.goals.isDone() && !(draft.aim == aim && draft.premises.equals(premises)))) {
