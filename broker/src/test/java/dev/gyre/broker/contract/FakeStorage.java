@@ -38,6 +38,11 @@ final class FakeStorage implements Storage {
   }
 
   @Override
+  public void setSpare(long bytes) {
+    logs.setSpare(bytes);
+  }
+
+  @Override
   public List<RecordBatch> read(PartitionRef partition) {
     return logs.read(partition, 0, Long.MAX_VALUE);
   }

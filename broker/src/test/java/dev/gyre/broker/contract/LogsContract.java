@@ -5,6 +5,7 @@ import static dev.gyre.broker.contract.Changes.B;
 import static dev.gyre.broker.contract.Changes.append;
 import static dev.gyre.broker.contract.Changes.contents;
 import static dev.gyre.broker.contract.Changes.knownCommits;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -23,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
@@ -170,6 +172,64 @@ abstract class LogsContract {
     storage.sync();
     storage.cutPower(1);
     assertThat(contents(storage)).isEqualTo(before);
+  }
+
+  @Test
+  void aLogThatTakesADroppedOnesPlaceHasNothingOfItAfterAPowerCut() throws Exception {
+    storage.run(LogsContract::rewriteTail);
+    storage.sync();
+    storage.run(logs -> logs.drop(A));
+    assertThat(storage.<ReplicaLog>call(logs -> logs.find(A))).isNull();
+    storage.run(logs -> logs.create(A, "t").witness(SEEN));
+    reclaim();
+
+    storage.cutPower(0);
+
+    LogState state = storage.call(logs -> logs.find(A).state());
+    assertThat(state.witness()).isEqualTo(SEEN);
+    assertThat(state.findDuplicate(Changes.batch(1))).isEmpty();
+    assertThat(storage.read(A)).isEmpty();
+    assertThat(storage.<Long>call(logs -> logs.find(A).sizeInBytes())).isZero();
+  }
+
+  @Test
+  void aPowerCutCanUndoADropThatIsNotReclaimed() throws Exception {
+    storage.run(LogsContract::rewriteTail);
+    storage.sync();
+    storage.run(
+        logs -> {
+          logs.drop(A);
+          logs.create(A, "t");
+        });
+
+    storage.cutPower(0);
+
+    assertRewrittenTail();
+  }
+
+  @Test
+  void aLogTakesSpareBytesUntilItsDropIsReclaimed() {
+    long spare = 1L << 30;
+    storage.setSpare(spare);
+    assertThat(storage.call(Logs::spareBytes)).isEqualTo(spare);
+    storage.run(logs -> append(logs.find(A), 1, 0, true));
+    long size = storage.call(logs -> logs.find(A).sizeInBytes());
+    assertThat(size).isGreaterThanOrEqualTo(Changes.batch(1).sizeInBytes());
+
+    storage.run(logs -> logs.drop(A));
+    assertThat(storage.call(Logs::spareBytes)).isLessThanOrEqualTo(spare - size);
+    reclaim();
+    assertThat(storage.call(Logs::spareBytes)).isGreaterThanOrEqualTo(spare);
+
+    storage.setFull(true);
+    assertThat(storage.call(Logs::spareBytes)).isNegative();
+  }
+
+  private void reclaim() {
+    var done = new CompletableFuture<Void>();
+    storage.run(logs -> logs.reclaim(() -> done.complete(null)));
+    storage.sync();
+    done.orTimeout(60, SECONDS).join();
   }
 
   /** Producer 1 stays, 2 is cut off, 3 takes its place, and 4 is not to be remembered. */

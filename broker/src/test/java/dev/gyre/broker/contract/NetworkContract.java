@@ -15,17 +15,22 @@ import dev.gyre.broker.replication.Append;
 import dev.gyre.broker.replication.Horizon;
 import dev.gyre.broker.replication.Replicator;
 import dev.gyre.broker.simulation.FakeZooKeeper;
+import dev.gyre.broker.store.TestStore;
 import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.batch.RecordBatch;
 import dev.gyre.protocol.message.FromFollower;
 import dev.gyre.protocol.message.FromLeader;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.StreamOffset;
+import dev.gyre.zookeeper.Assignment;
 import dev.gyre.zookeeper.BindingNode;
 import dev.gyre.zookeeper.PartitionNode;
 import dev.gyre.zookeeper.Seat;
+import dev.gyre.zookeeper.SettingsNode;
 import dev.gyre.zookeeper.Write;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -76,8 +81,7 @@ abstract class NetworkContract {
     nodes.put(TOPIC);
     nodes.put(Nodes.partition(0, leader));
     nodes.put(Nodes.partition(1, leader));
-    var standing = new Standing(nodes.state(1), Set.of());
-    onLeader((replicator, logs) -> replicator.onCluster(standing));
+    showLeader();
     onLeader((replicator, logs) -> committed = replicator.term(A).committed());
   }
 
@@ -213,6 +217,54 @@ abstract class NetworkContract {
     assertThat(next.sender).isNull();
   }
 
+  @Test
+  void aPacedPushWaitsWithoutHoldingUpOthersAndFollowsANewPace() {
+    Call call = beginSlowCopy();
+
+    nodes.put(new SettingsNode(Map.of("throttle", "unlimited")));
+    showLeader();
+    endTrials();
+
+    waitUntil(() -> call.of(1).size() == 3);
+    assertThat(call.of(1)).extracting(Delivered::producer).containsExactly(1L, 2L, 3L);
+  }
+
+  @Test
+  void aPacedPushGoesAtFullSpeedOnceCommitsWaitForIt() {
+    Call call = beginSlowCopy();
+
+    call.sender.accept(new FromFollower.Reached(List.of(new StreamOffset(1, 6))));
+
+    waitUntil(
+        () -> {
+          endTrials();
+          return call.of(1).size() == 3;
+        });
+  }
+
+  /** A move adds broker 2 to A. Its first batch goes at once, and takes minutes to pay off. */
+  private Call beginSlowCopy() {
+    nodes.put(new SettingsNode(Map.of("throttle", "1KB")));
+    var move = new Assignment.Move(List.of(1), List.of(1, 2));
+    nodes.put(Nodes.partition(0, leader).with(new Assignment(move.to(), move, List.of())));
+    showLeader();
+    for (int producer = 1; producer <= 3; producer++) {
+      Append large = request(A, TestStore.batch(producer, 0, 2, 100_000));
+      onLeader((replicator, logs) -> replicator.append(List.of(large)));
+    }
+    Call call = connect();
+    follow(call, 1, A, 0);
+    waitUntil(() -> !call.batches.isEmpty());
+    letPushesRun(call);
+    assertThat(call.of(1)).containsExactly(new Delivered(1, 0, 1));
+    return call;
+  }
+
+  private void showLeader() {
+    var standing = new Standing(nodes.state(1), Set.of());
+    onLeader((replicator, logs) -> replicator.onCluster(standing));
+  }
+
   private Call connect() {
     var call = new Call();
     dial(call);
@@ -239,11 +291,15 @@ abstract class NetworkContract {
     onLeader((replicator, logs) -> replicator.append(appends));
   }
 
-  /** These tests look at what is pushed, whether or not it is committed. */
   private static Append request(PartitionRef partition, long producer) {
+    return request(partition, Changes.batch(producer));
+  }
+
+  /** These tests look at what is pushed, whether or not it is committed. */
+  private static Append request(PartitionRef partition, RecordBatch batch) {
     return new Append(
         partition,
-        Changes.batch(producer),
+        batch,
         new Answer() {
           @Override
           public void give(long offset) {}

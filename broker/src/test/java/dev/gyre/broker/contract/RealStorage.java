@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** A {@code LogStore} on a disk that can fill up and lose power. */
 final class RealStorage implements Storage {
@@ -31,6 +32,9 @@ final class RealStorage implements Storage {
   private final PowerCutDisk power;
   private TestStore open;
   private volatile boolean full;
+
+  /** The disk's size, once a test has given it one. */
+  private volatile long capacityBytes;
 
   private final Disk disk =
       new LocalDisk() {
@@ -46,6 +50,9 @@ final class RealStorage implements Storage {
 
         @Override
         public long usableBytes(Path directory) {
+          if (!full && capacityBytes > 0) {
+            return capacityBytes - segmentBytes();
+          }
           // Room for one append at a time, so that the store asks before each.
           return full ? 0 : TestStore.SMALL.minFreeBytes() + (512 << 10);
         }
@@ -95,6 +102,19 @@ final class RealStorage implements Storage {
   @Override
   public void setFull(boolean isFull) {
     full = isFull;
+  }
+
+  @Override
+  public void setSpare(long bytes) {
+    capacityBytes = segmentBytes() + 2 * TestStore.SMALL.minFreeBytes() + bytes;
+  }
+
+  private long segmentBytes() {
+    try (Stream<Path> files = Files.walk(root.resolve("live").resolve("partitions"))) {
+      return files.filter(Files::isRegularFile).mapToLong(file -> file.toFile().length()).sum();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override

@@ -31,6 +31,9 @@ interface Storage extends AutoCloseable {
 
   void setFull(boolean full);
 
+  /** From now on the disk has this much for moves, less what logs come to take. */
+  void setSpare(long bytes);
+
   /** Every batch of a log. */
   List<RecordBatch> read(PartitionRef partition);
 

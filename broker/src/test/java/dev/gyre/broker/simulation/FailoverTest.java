@@ -84,8 +84,7 @@ class FailoverTest extends Story {
 
   @Test
   void aFrozenFollowerLeavesItsIdlePartitionsWithTheBusyOne() {
-    Setup usual = Setup.DEFAULT;
-    begin(new Setup(3, 6, 3, 2, true, usual.lagTimeout(), Duration.ofSeconds(60), usual.pace()));
+    begin(Setup.DEFAULT.shaped(3, 6, 3).withSessionTimeout(Duration.ofSeconds(60)));
     List<History> ledByA =
         world.histories.stream().filter(one -> one.node.leader() == a.id).toList();
     lasting(c.pause());

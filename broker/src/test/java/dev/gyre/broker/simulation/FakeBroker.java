@@ -38,6 +38,9 @@ final class FakeBroker implements FakeNetwork.Server {
 
   boolean diskLost;
 
+  /** When the read began that gave its replicas their view. */
+  long viewSince;
+
   private final World world;
   private final DiskWatch diskWatch;
   private final FakePeer[] peers = new FakePeer[Wires.HOSTS];
@@ -46,6 +49,7 @@ final class FakeBroker implements FakeNetwork.Server {
   private final Map<PartitionRef, Reign> reigns = new HashMap<>();
 
   private Standing queuedView;
+  private long queuedViewSince;
   private boolean tickQueued;
   private boolean probing;
   private boolean serving;
@@ -73,11 +77,12 @@ final class FakeBroker implements FakeNetwork.Server {
     life.after(TICK, this::tick);
   }
 
-  void apply(Standing view) {
+  void apply(Standing view, long readSince) {
     if (queuedView == null) {
       appender.run(this::applyQueuedView);
     }
     queuedView = view;
+    queuedViewSince = readSince;
     life.after(0, () -> updatePeers(view));
     if (!serving && view.isAdmitted(id, incarnation)) {
       serving = true;
@@ -136,6 +141,7 @@ final class FakeBroker implements FakeNetwork.Server {
   private void applyQueuedView() {
     Standing view = queuedView;
     queuedView = null;
+    viewSince = queuedViewSince;
     replicator.onCluster(view);
     for (Stored<PartitionNode> stored : view.state().partitionsOf(world.topic())) {
       History history = world.histories.get(stored.node().index());

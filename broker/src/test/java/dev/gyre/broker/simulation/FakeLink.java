@@ -26,6 +26,7 @@ final class FakeLink {
   private final FakeNetwork network;
   private final Clock clock;
   private final Dice dice;
+  private final FakePace pace;
   private final Wires.Pipe up;
   private final Wires.Pipe down;
   private final Map<Long, Push> pushes = new LinkedHashMap<>();
@@ -45,6 +46,7 @@ final class FakeLink {
     this.caller = caller;
     clock = network.wires.clock;
     dice = network.wires.dice;
+    pace = new FakePace(clock, () -> network.holdUps++);
     up = network.wires.pipe(from, to);
     down = network.wires.pipe(to, from);
   }
@@ -137,16 +139,26 @@ final class FakeLink {
     }
 
     @Override
-    public void setPace(long bytesPerSecond) {}
+    public void setPace(long bytesPerSecond) {
+      pace.setRate(bytesPerSecond);
+    }
 
     @Override
-    public void unpace(long stream) {}
+    public void unpace(long stream) {
+      Push push = pushes.get(stream);
+      if (push != null) {
+        push.paced = false;
+        if (pace.leave(stream)) {
+          clock.after(0, push::deliver);
+        }
+      }
+    }
 
     @Override
     public void push(
         long stream, PartitionRef partition, Horizon horizon, long offset, boolean paced) {
       if (!severed) {
-        var push = new Push(stream, partition, horizon, offset);
+        var push = new Push(stream, partition, horizon, offset, paced);
         pushes.put(stream, push);
         horizon.watch(push);
         push.run();
@@ -170,21 +182,23 @@ final class FakeLink {
     private final Horizon horizon;
     private final long serial = dice.upTo(Integer.MAX_VALUE);
     private long offset;
+    private boolean paced;
     private boolean due;
     private boolean ended;
 
-    Push(long stream, PartitionRef partition, Horizon horizon, long offset) {
+    Push(long stream, PartitionRef partition, Horizon horizon, long offset, boolean paced) {
       this.stream = stream;
       this.partition = partition;
       this.horizon = horizon;
       this.offset = offset;
+      this.paced = paced;
     }
 
     @Override
     public void run() {
       if (!due && (offset < horizon.offset() || horizon.hasEnded())) {
         due = true;
-        clock.after(network.wires.latency.next(), this::deliver);
+        clock.after(network.wires.latency.next(), this::takeTurn);
       }
     }
 
@@ -192,6 +206,15 @@ final class FakeLink {
       ended = true;
       horizon.unwatch(this);
       pushes.remove(stream);
+      pace.leave(stream);
+    }
+
+    private void takeTurn() {
+      if (paced && !ended) {
+        pace.await(stream, this::deliver);
+      } else {
+        deliver();
+      }
     }
 
     private void deliver() {
@@ -205,7 +228,16 @@ final class FakeLink {
         return;
       }
       List<RecordBatch> ready = server.read(partition, offset, horizon.offset());
-      List<RecordBatch> batches = ready.subList(0, dice.between(1, ready.size()));
+      int most = dice.between(1, ready.size());
+      int count = 0;
+      long bytes = 0;
+      do {
+        bytes += ready.get(count++).sizeInBytes();
+      } while (count < most && (!paced || (double) bytes < pace.roundBytes()));
+      List<RecordBatch> batches = ready.subList(0, count);
+      pace.spend(paced ? bytes : 0);
+      network.sentBytes[to] += bytes;
+      network.receivedBytes[from] += bytes;
       var what = new Delivered(stream, offset, batches.get(batches.size() - 1).endOffset());
       offset = what.to;
       toCaller(what, end -> end.onBatches(stream, batches));

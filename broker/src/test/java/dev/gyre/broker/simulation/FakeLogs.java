@@ -28,6 +28,8 @@ import java.util.function.Consumer;
  * #force}.
  */
 public final class FakeLogs implements Logs {
+  public static final long AMPLE_BYTES = 1L << 40;
+
   private final Map<PartitionRef, Copy> live = new LinkedHashMap<>();
   private final Map<PartitionRef, Copy> onDisk = new LinkedHashMap<>();
 
@@ -37,6 +39,14 @@ public final class FakeLogs implements Logs {
   private final ArrayDeque<Waiter> waiters = new ArrayDeque<>();
   private long durable;
   private boolean full;
+
+  /** What was spare when the disk had no logs. */
+  private long roomBytes = AMPLE_BYTES;
+
+  /** What dropped logs take up until they are reclaimed. */
+  private long droppedBytes;
+
+  private Consumer<PartitionRef> onDrop = partition -> {};
   private Consumer<PartitionRef> onTruncate = partition -> {};
 
   private record Waiter(long position, Runnable onDurable) {}
@@ -57,18 +67,28 @@ public final class FakeLogs implements Logs {
 
   @Override
   public void drop(PartitionRef partition) {
-    live.remove(partition);
+    onDrop.accept(partition);
+    droppedBytes += live.remove(partition).sizeInBytes;
     journal.add(() -> onDisk.remove(partition));
   }
 
   @Override
   public void reclaim(Runnable onDone) {
-    sync(onDone);
+    long freed = droppedBytes;
+    checkpoint();
+    // Deleting takes a round of its own, so later syncs overtake it.
+    sync(
+        () ->
+            sync(
+                () -> {
+                  droppedBytes = Math.max(0, droppedBytes - freed);
+                  onDone.run();
+                }));
   }
 
   @Override
   public long spareBytes() {
-    return full ? -1 : Long.MAX_VALUE;
+    return full ? -1 : roomBytes - usedBytes();
   }
 
   @Override
@@ -113,12 +133,18 @@ public final class FakeLogs implements Logs {
     waiters.clear();
     force(durable + keptEntries, task -> {});
     journal.clear();
+    droppedBytes = 0;
     live.clear();
     onDisk.forEach((partition, copy) -> live.put(partition, copy.reloaded()));
   }
 
   public void setFull(boolean isFull) {
     full = isFull;
+  }
+
+  /** Makes this much spare now, as other files on the disk would. */
+  public void setSpare(long bytes) {
+    roomBytes = usedBytes() + bytes;
   }
 
   /** The batches from one offset up to another. */
@@ -139,6 +165,14 @@ public final class FakeLogs implements Logs {
     onTruncate = listener;
   }
 
+  void beforeDrop(Consumer<PartitionRef> listener) {
+    onDrop = listener;
+  }
+
+  private long usedBytes() {
+    return droppedBytes + live.values().stream().mapToLong(copy -> copy.sizeInBytes).sum();
+  }
+
   static RecordBatch copyOf(RecordBatch batch) {
     return RecordBatch.at(ByteBuffer.allocate(batch.sizeInBytes()).put(batch.bytes()), 0);
   }
@@ -155,6 +189,7 @@ public final class FakeLogs implements Logs {
   private static final class Copy {
     final LogState state = new LogState(new ProducerQuota(Integer.MAX_VALUE));
     final List<RecordBatch> batches = new ArrayList<>();
+    long sizeInBytes;
 
     void append(RecordBatch batch, boolean rememberProducer) {
       if (!state.isNext(batch)) {
@@ -162,6 +197,7 @@ public final class FakeLogs implements Logs {
       }
       state.add(batch, rememberProducer, 0);
       batches.add(batch);
+      sizeInBytes += batch.sizeInBytes();
     }
 
     void truncate(long offset) {
@@ -171,6 +207,7 @@ public final class FakeLogs implements Logs {
       }
       state.truncate(offset);
       batches.subList(kept, batches.size()).clear();
+      sizeInBytes = batches.stream().mapToLong(RecordBatch::sizeInBytes).sum();
     }
 
     Copy reloaded() {
@@ -183,6 +220,7 @@ public final class FakeLogs implements Logs {
         throw new UncheckedIOException(e);
       }
       copy.batches.addAll(batches);
+      copy.sizeInBytes = sizeInBytes;
       return copy;
     }
   }
@@ -203,7 +241,7 @@ public final class FakeLogs implements Logs {
 
     @Override
     public long sizeInBytes() {
-      return copy.batches.stream().mapToLong(RecordBatch::sizeInBytes).sum();
+      return copy.sizeInBytes;
     }
 
     @Override
@@ -232,6 +270,9 @@ public final class FakeLogs implements Logs {
     }
 
     private void change(Consumer<Copy> change) {
+      if (live.get(partition) != copy) {
+        throw new IllegalStateException("The copy of " + partition + " has been dropped");
+      }
       change.accept(copy);
       journal.add(() -> change.accept(onDisk.get(partition)));
     }

@@ -40,7 +40,7 @@ final class FakeMembership {
   FakeMembership(World world, FakeBroker broker) {
     this.world = world;
     this.broker = broker;
-    controller = new Controller(broker.id, broker.incarnation, Runnable::run);
+    controller = new Controller(broker.id, broker.incarnation, this::plan);
     client = new ZooKeeperClient(world, broker.life, broker.id, this::wake);
     joining = new Loop(broker.life, world.scheduling, this::join);
     viewing = new Loop(broker.life, world.scheduling, this::look);
@@ -134,7 +134,12 @@ final class FakeMembership {
   }
 
   private void look() {
-    client.refresh(state -> renew(state, renewed -> apply(state, renewed)), viewing::retry);
+    client.refresh(
+        state -> {
+          long since = client.stateSince();
+          renew(state, renewed -> apply(state, since, renewed));
+        },
+        viewing::retry);
   }
 
   private void renew(ClusterState state, Consumer<Boolean> then) {
@@ -154,10 +159,10 @@ final class FakeMembership {
     }
   }
 
-  private void apply(ClusterState state, boolean renewed) {
+  private void apply(ClusterState state, long since, boolean renewed) {
     if (view == null || view.state() != state || !view.refusing().equals(refusing)) {
       view = new Standing(state, Set.copyOf(refusing));
-      broker.apply(view);
+      broker.apply(view, since);
     }
     viewing.pause(renewed ? ReconcileLoop.IDLE : ReconcileLoop.RETRY);
   }
@@ -173,6 +178,15 @@ final class FakeMembership {
           carryOut(decision.transactions().iterator(), decision.recheckAfter());
         },
         controlling::retry);
+  }
+
+  /** Another thread may be done before the controller looks, or long after. */
+  private void plan(Runnable planning) {
+    if (world.dice.chance(0.3)) {
+      planning.run();
+    } else {
+      broker.life.after(world.dice.spread(world.setup.pace(), world.lag() / 4), planning);
+    }
   }
 
   private void carryOut(Iterator<List<Write>> transactions, Duration recheckAfter) {

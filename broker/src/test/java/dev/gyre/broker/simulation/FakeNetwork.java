@@ -48,6 +48,14 @@ public final class FakeNetwork {
 
   long messages;
 
+  /** How often a paced push has had to wait. */
+  long holdUps;
+
+  /** By host, the bytes of batches that it has sent and that were sent to it. */
+  final long[] sentBytes = new long[Wires.HOSTS];
+
+  final long[] receivedBytes = new long[Wires.HOSTS];
+
   public FakeNetwork(Wires wires, long patience) {
     this.wires = wires;
     this.patience = patience;

@@ -95,6 +95,7 @@ final class FakePeer implements FakeNetwork.Caller {
 
   private void setRefusing(boolean now) {
     refusing = now;
+    world.machine(other).wasSuspected |= now;
     self.membership.setRefusing(incarnation, now);
   }
 }

@@ -19,6 +19,9 @@ final class FakeProducer extends Client {
   /** The offset of each batch that it has settled. */
   final List<Long> offsets = new ArrayList<>();
 
+  /** The size of each record's value. */
+  int valueBytes = 1;
+
   private final ArrayDeque<Slot> window = new ArrayDeque<>();
   private long id;
   private int nextSequence;
@@ -75,10 +78,11 @@ final class FakeProducer extends Client {
   }
 
   private Slot nextSlot() {
-    var writer = new BatchWriter(ByteBuffer.allocate(192));
+    var writer = new BatchWriter(ByteBuffer.allocate(192 + 3 * valueBytes));
     for (int i = world.dice.between(1, 3); i > 0; i--) {
-      writer.append(
-          0, null, new byte[] {(byte) (nextSequence + i)}, BatchWriter.flatten(List.of()));
+      byte[] value = new byte[valueBytes];
+      value[0] = (byte) (nextSequence + i);
+      writer.append(0, null, value, BatchWriter.flatten(List.of()));
     }
     var slot = new Slot();
     slot.batch = writer.finish(Compression.NONE);

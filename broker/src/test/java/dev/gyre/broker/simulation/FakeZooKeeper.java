@@ -108,6 +108,13 @@ public final class FakeZooKeeper {
     listeners.add(listener);
   }
 
+  /** Goes back to a backup, whose registrations have expired. */
+  void restore(Snapshot backup) {
+    var nodes = new HashMap<>(backup.nodes);
+    nodes.values().removeIf(stored -> stored.node() instanceof RegistrationNode);
+    publish(nodes);
+  }
+
   /** Rises with every change. */
   long generation() {
     return generation;

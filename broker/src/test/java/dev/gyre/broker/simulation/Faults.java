@@ -20,6 +20,8 @@ final class Faults {
     PAUSE,
     HUNG_DISK,
     FULL_DISK,
+    NO_ROOM_FOR_COPIES,
+    LONG_ABSENCE,
     CUT_PATH,
     CUT_FROM_PEERS,
     CUT_FROM_ZOOKEEPER,
@@ -58,7 +60,7 @@ final class Faults {
   private int left;
   private boolean lasting;
 
-  Faults(World world) {
+  Faults(World world, Wipes wipes) {
     this.world = world;
     dice = world.dice;
     while (kinds.isEmpty()) {
@@ -69,7 +71,7 @@ final class Faults {
       }
     }
     longest = dice.pick(List.of(1, 3, 3, 5)) * world.lag();
-    wipes = new Wipes(world);
+    this.wipes = wipes;
   }
 
   /** Strikes at random through the duration, and at the turning points that this brings about. */
@@ -121,7 +123,10 @@ final class Faults {
     PartitionNode node = dice.pick(world.histories).node;
     int id = dice.between(1, world.machines.size());
     if (node != null && dice.chance(0.7)) {
-      id = dice.chance(0.5) && node.vacancy() == null ? node.leader() : dice.pick(node.replicas());
+      id =
+          dice.chance(0.5) && node.vacancy() == null
+              ? node.leader()
+              : dice.pick(node.assignment().holders());
     }
     return world.machine(id);
   }
@@ -154,6 +159,11 @@ final class Faults {
       case PAUSE -> endLater(victim.pause());
       case HUNG_DISK -> endLater(victim.hangDisk(dice.chance(0.3)));
       case FULL_DISK -> endLater(victim.fillDisk());
+      case NO_ROOM_FOR_COPIES -> endLater(victim.crowdDisk(dice.between(-500, 1_000)));
+      case LONG_ABSENCE -> {
+        victim.cutPower();
+        endAfter(2 * Clock.SECOND + dice.upTo(4 * world.lag()), victim::start);
+      }
       case CUT_PATH -> cut(victim, other, other);
       case CUT_FROM_PEERS -> cut(victim, 1, world.machines.size());
       case CUT_FROM_ZOOKEEPER -> cut(victim, Wires.ZOOKEEPER, Wires.ZOOKEEPER);
@@ -167,10 +177,12 @@ final class Faults {
         world.zooKeeperOutages++;
         endLater(() -> world.zooKeeperOutages--);
       }
-      case ALTER_TOPIC ->
-          world.alterTopic(
-              wipes.allowMinInSync(dice.between(1, world.setup.replicas())),
-              world.setup.syncs() ? dice.chance(0.8) : dice.chance(0.5));
+      case ALTER_TOPIC -> {
+        int replicas = world.topic().replicas();
+        world.alterTopic(
+            Math.min(replicas, wipes.allowMinInSync(dice.between(1, replicas))),
+            world.setup.syncs() ? dice.chance(0.8) : dice.chance(0.5));
+      }
     }
   }
 
@@ -205,11 +217,14 @@ final class Faults {
   }
 
   private void endLater(Runnable remedy) {
+    endAfter(
+        dice.chance(0.5) ? dice.upTo(longest) : dice.spread(world.setup.pace(), longest), remedy);
+  }
+
+  private void endAfter(long delay, Runnable remedy) {
     remedies.add(remedy);
     if (!lasting) {
-      world.clock.after(
-          dice.chance(0.5) ? dice.upTo(longest) : dice.spread(world.setup.pace(), longest),
-          () -> apply(remedy));
+      world.clock.after(delay, () -> apply(remedy));
     }
   }
 

@@ -15,6 +15,7 @@ import static dev.gyre.broker.simulation.Check.STORED_ONCE_AND_IN_ORDER;
 import dev.gyre.broker.replication.Horizon;
 import dev.gyre.protocol.batch.RecordBatch;
 import dev.gyre.protocol.message.PartitionRef;
+import dev.gyre.zookeeper.Assignment;
 import dev.gyre.zookeeper.PartitionNode;
 import dev.gyre.zookeeper.Seat;
 import java.util.ArrayList;
@@ -37,12 +38,20 @@ final class History {
   /** What ZooKeeper has now. Null until the partition is placed. */
   PartitionNode node;
 
+  final Custody custody;
+
   private final World world;
   private final Map<Long, Integer> nextSequences = new HashMap<>();
+
+  /**
+   * From a restore of ZooKeeper until the election that ends it, the node is not to be believed.
+   */
+  private boolean restored;
 
   History(World world, PartitionRef partition) {
     this.world = world;
     this.partition = partition;
+    custody = new Custody(world, this);
   }
 
   long end() {
@@ -57,16 +66,22 @@ final class History {
     PartitionNode last = node;
     node = next;
     world.clock.note(() -> "ZooKeeper has " + this);
-    NEVER_OUTDATED.require(next.vacancy() == null || !next.vacancy().outdated(), this::toString);
-    if (last == null) {
+    if (last == null || (restored && next.lossEpoch() <= last.lossEpoch())) {
       return;
     }
-    if (next.lossEpoch() != last.lossEpoch()) {
+    NEVER_OUTDATED.require(next.vacancy() == null || !next.vacancy().outdated(), this::toString);
+    if (restored) {
+      restored = false;
+      startAgainFrom(world.machine(next.leader()).logs.batches(partition));
+    } else if (next.lossEpoch() != last.lossEpoch()) {
       onLoss(last);
     } else {
       SET_KEEPS_ITS_MINIMUM.require(
-          next.inSync().size() >= Math.min(last.inSync().size(), last.minInSync()), this::toString);
+          next.inSync().size()
+              >= Math.min(last.inSync().size(), Math.min(last.minInSync(), next.minInSync())),
+          this::toString);
     }
+    custody.onNode(last, next);
     if (next.leaderEpoch() != last.leaderEpoch()) {
       world.count(next.vacancy() == null ? Sight.ELECTION : Sight.VACANCY);
       world.onTurningPoint(next.vacancy() == null ? next.leader() : last.leader());
@@ -78,6 +93,11 @@ final class History {
       }
     }
     checkSeats();
+  }
+
+  void onRestore() {
+    restored = true;
+    custody.onRestore();
   }
 
   /** Follows the commit offset of a term that has just begun. */
@@ -136,7 +156,7 @@ final class History {
   }
 
   void checkSeats() {
-    if (node != null) {
+    if (node != null && !restored) {
       checkSeats(0);
     }
   }
@@ -145,6 +165,18 @@ final class History {
   boolean isMatchedBy(Machine machine) {
     List<RecordBatch> log = machine.logs.batches(partition);
     return log.size() == committed.size() && holds(log, 0);
+  }
+
+  /** Whether the machine keeps the first committed batches, as safely as the topic asks. */
+  boolean isKeptBy(Machine machine, int batches) {
+    FakeLogs logs = machine.logs;
+    return agreed(
+            world.topic().everUnsynced() ? logs.batches(partition) : logs.durableBatches(partition))
+        >= batches;
+  }
+
+  boolean isOnDiskOf(Machine machine) {
+    return holds(machine.logs.durableBatches(partition), 0);
   }
 
   boolean hasWholeSeat(Machine machine) {
@@ -159,13 +191,21 @@ final class History {
         : "partition %d on %s, epoch %d, leader %d, in sync %s of at least %d, committed to %d%s"
             .formatted(
                 node.index(),
-                node.replicas(),
+                describe(node.assignment()),
                 node.leaderEpoch(),
                 node.leader(),
                 node.inSync().stream().map(seat -> seat.broker() + "#" + seat.run()).toList(),
                 node.minInSync(),
                 end(),
                 node.vacancy() == null ? "" : ", " + node.vacancy());
+  }
+
+  private static String describe(Assignment assignment) {
+    return assignment.replicas()
+        + (assignment.move() == null
+            ? ""
+            : " moving from %s to %s".formatted(assignment.origin(), assignment.goal()))
+        + (assignment.retired().isEmpty() ? "" : " retired " + assignment.retired());
   }
 
   /** Returns how many of the leader's batches are now checked. */
@@ -235,6 +275,10 @@ final class History {
             () -> "broker %d has more in %s".formatted(other, this));
       }
     }
+    startAgainFrom(log);
+  }
+
+  private void startAgainFrom(List<RecordBatch> log) {
     List<RecordBatch> kept = List.copyOf(committed.subList(0, agreed(log)));
     committed.clear();
     nextSequences.clear();

@@ -1,5 +1,6 @@
 package dev.gyre.broker.simulation;
 
+import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.zookeeper.BindingNode;
 import dev.gyre.zookeeper.Seat;
 import java.util.ArrayList;
@@ -10,6 +11,8 @@ import java.util.UUID;
 
 /** A broker's host and disk, and what can befall them. A fault that passes returns what ends it. */
 final class Machine {
+  private static final long NOT_YET = Long.MAX_VALUE;
+
   final int id;
   FakeLogs logs;
   UUID directory;
@@ -18,16 +21,24 @@ final class Machine {
   /** Null while none runs. */
   FakeBroker broker;
 
+  /** Whether anybody has ever had reason to take it for dead or unfit. */
+  boolean wasSuspected;
+
   // Counts, so that faults can overlap.
   int syncHangs;
   int writeHangs;
   private int fillings;
+  private int crowdings;
 
   private final World world;
   private final List<FakeBroker> runs = new ArrayList<>();
 
   /** The runs by the numbers that their bindings gave them. */
   private final Map<Long, FakeBroker> bound = new HashMap<>();
+
+  // When ZooKeeper learnt of the last loss of each kind, or NOT_YET.
+  private long diskLossKnown = -1;
+  private long memoryLossKnown = -1;
 
   private boolean stopping;
   private boolean restartWanted;
@@ -73,6 +84,7 @@ final class Machine {
   void wipe() {
     note("gets an empty disk");
     runs.forEach(run -> run.diskLost = true);
+    diskLossKnown = NOT_YET;
     format();
   }
 
@@ -115,14 +127,48 @@ final class Machine {
     return () -> logs.setFull(--fillings > 0);
   }
 
+  /** Leaves moves only this much of the disk. Producers' records still fit. */
+  Runnable crowdDisk(long spareBytes) {
+    note("has room for " + spareBytes + " bytes of copies");
+    crowdings++;
+    logs.setSpare(spareBytes);
+    return () -> {
+      if (--crowdings == 0) {
+        logs.setSpare(FakeLogs.AMPLE_BYTES);
+      }
+    };
+  }
+
   void onBinding(BindingNode binding) {
-    bound.computeIfAbsent(
-        binding.run(),
-        number ->
-            runs.stream()
-                .filter(run -> run.incarnation.equals(binding.incarnation()))
-                .findAny()
-                .orElseThrow());
+    FakeBroker current =
+        bound.computeIfAbsent(
+            binding.run(),
+            number ->
+                runs.stream()
+                    .filter(run -> run.incarnation.equals(binding.incarnation()))
+                    .findAny()
+                    .orElseThrow());
+    if (!current.diskLost) {
+      diskLossKnown = Math.min(diskLossKnown, world.clock.now());
+    }
+    // The crash of a run that never joined stays unknown, and has lost nothing.
+    if (!current.memoryLost && binding.memorySince() == binding.run()) {
+      memoryLossKnown = Math.min(memoryLossKnown, world.clock.now());
+    }
+  }
+
+  /** A restored ZooKeeper gives those numbers out again. */
+  void forgetRunsAfter(long run) {
+    bound.keySet().removeIf(number -> number > run);
+  }
+
+  /** Whether it may have lost records, and a read of ZooKeeper begun then need not show that. */
+  boolean hasLossUnknownAt(long time) {
+    return diskLossKnown >= time || (memoryLossKnown >= time && world.topic().everUnsynced());
+  }
+
+  boolean hasCopyOf(PartitionRef partition) {
+    return !logs.batches(partition).isEmpty() || !logs.durableBatches(partition).isEmpty();
   }
 
   /** Whether it truly still has all that it acknowledged from the seat's run on. */
@@ -156,6 +202,7 @@ final class Machine {
   private void crash(long keptEntries) {
     if (broker != null) {
       runs.forEach(run -> run.memoryLost = true);
+      memoryLossKnown = NOT_YET;
       if (keptEntries < logs.written() - logs.durable()) {
         world.count(Sight.LOST_TAIL);
       }
@@ -186,6 +233,14 @@ final class Machine {
           note("truncates " + partition.partition());
           world.count(Sight.TRUNCATION);
           world.histories.get(partition.partition()).checkSeats();
+          world.onTurningPoint(id);
+        });
+    logs.beforeDrop(
+        partition -> {
+          note("drops " + partition.partition());
+          if (!logs.batches(partition).isEmpty()) {
+            world.histories.get(partition.partition()).custody.onDrop(broker);
+          }
           world.onTurningPoint(id);
         });
     directory = world.dice.uuid();

@@ -2,6 +2,7 @@ package dev.gyre.broker.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gyre.broker.cluster.Orders;
 import dev.gyre.broker.controller.Controller;
 import dev.gyre.broker.controller.Standing;
 import dev.gyre.zookeeper.ControllerNode;
@@ -21,7 +22,7 @@ class MixedViewTest extends Story {
   void aViewThatMissedABrokersFirstBindingStopsNobody() {
     var nodes = new HashMap<>(world.zooKeeper.snapshot().nodes);
     nodes.remove(world.state().bindings().get(c.id).node().path());
-    a.broker.apply(standingOf(nodes));
+    a.broker.apply(standingOf(nodes), 0);
     write(1);
     world.alterTopic(2, true);
     write(1);
@@ -51,6 +52,31 @@ class MixedViewTest extends Story {
     assertThat(election)
         .anyMatch(write -> write.node() instanceof PartitionNode next && next.leader() == a.id);
     assertThat(world.zooKeeper.commit(world.zooKeeper.openSession(), election)).isFalse();
+  }
+
+  @Test
+  void aCancelIsNotPlannedOnAReadThatMissedTheMove() {
+    Stored<PartitionNode> unmoved = world.state().partitionsOf(world.topic()).get(0);
+    Machine joiner = world.join();
+    until(() -> world.state().ring().node().has(joiner.id));
+    world.order(Orders.drain(c.id));
+    until(() -> history.node.assignment().move() != null);
+    world.order(Orders.cancel());
+    world.zooKeeper.put(new ControllerNode(9, b.id, b.broker.incarnation));
+    var nodes = new HashMap<>(world.zooKeeper.snapshot().nodes);
+    nodes.put(unmoved.node().path(), unmoved);
+    var controller = new Controller(b.id, b.broker.incarnation, Runnable::run);
+    long session = world.zooKeeper.openSession();
+
+    for (Standing read : List.of(standingOf(nodes), standingOf(world.zooKeeper.snapshot().nodes))) {
+      controller
+          .decide(read, world.setup.sessionTimeout(), 0)
+          .transactions()
+          .forEach(writes -> world.zooKeeper.commit(session, writes));
+    }
+
+    assertThat(world.state().rebalance().node().openOrder()).isNull();
+    assertThat(history.node.assignment().move()).isNull();
   }
 
   private static Standing standingOf(Map<String, Stored<?>> nodes) {

@@ -35,6 +35,7 @@ final class Simulation {
               .formatted(seed, e instanceof Check.Violation ? e.getMessage() : e, seed),
           e);
     }
+    simulation.world.sights[Sight.PACE_HELD_BACK.ordinal()] = simulation.world.network.holdUps;
     return simulation.world.sights;
   }
 
@@ -50,18 +51,25 @@ final class Simulation {
     for (int i = dice.pick(List.of(3, 15, 40, 40)); i > 0; i--) {
       world.clock.after(dice.upTo(duration), this::work);
     }
-    var faults = new Faults(world);
+    var wipes = new Wipes(world);
+    var faults = new Faults(world, wipes);
+    var operator = new Operator(world, wipes);
     faults.begin(duration);
+    if (dice.chance(0.65)) {
+      operator.begin(duration);
+    }
     IntConsumer strike = world.turningPoints;
     world.turningPoints = strike.andThen(broker -> workSoon());
     world.clock.run(duration);
 
     world.turningPoints = broker -> {};
     faults.heal();
+    operator.end();
     world.settle();
+    operator.checkBalance();
 
     // A quiet cluster may be one that is stuck. One with a replica to spare must not need it.
-    if (world.histories.get(0).node.minInSync() < world.setup.replicas() && dice.chance(0.4)) {
+    if (world.histories.get(0).node.minInSync() < world.topic().replicas() && dice.chance(0.4)) {
       faults.strikeForGood();
       world.clock.run(dice.spread(1, 3 * world.lag()));
       serveAll();

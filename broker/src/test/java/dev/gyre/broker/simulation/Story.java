@@ -2,6 +2,7 @@ package dev.gyre.broker.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gyre.broker.cluster.Orders;
 import dev.gyre.broker.log.LogState;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -13,7 +14,8 @@ import org.junit.jupiter.api.BeforeEach;
 
 /**
  * A calm world for a test to bring its own faults to. Every check of the random runs holds here
- * too. Brokers a, b and c hold the one partition, in order of preference.
+ * too. Brokers a, b and c hold the first partition, in order of preference, as far as it has that
+ * many replicas.
  */
 abstract class Story {
   World world;
@@ -36,6 +38,7 @@ abstract class Story {
   void recover() {
     List.copyOf(remedies).forEach(Runnable::run);
     world.machines.forEach(Machine::start);
+    world.order(Orders.resume());
     world.settle();
   }
 
@@ -47,9 +50,10 @@ abstract class Story {
     new FakeConsumer(world, history, Wires.FIRST_CLIENT);
     world.machines.forEach(Machine::start);
     world.settle();
-    a = world.machine(history.node.replicas().get(0));
-    b = world.machine(history.node.replicas().get(1));
-    c = world.machine(history.node.replicas().get(2));
+    List<Machine> replicas = history.node.replicas().stream().map(world::machine).toList();
+    a = replicas.get(0);
+    b = replicas.size() > 1 ? replicas.get(1) : null;
+    c = replicas.size() > 2 ? replicas.get(2) : null;
   }
 
   FakeProducer newProducer() {

@@ -1,5 +1,6 @@
 package dev.gyre.broker.simulation;
 
+import dev.gyre.broker.cluster.Orders;
 import dev.gyre.broker.controller.Standing;
 import dev.gyre.zookeeper.PartitionNode;
 import java.util.LinkedHashSet;
@@ -66,8 +67,9 @@ final class Wipes {
     if (node != null && node.vacancy() != null && !node.vacancy().lossAccepted()) {
       var standing = new Standing(world.state(), Set.of());
       if (node.inSync().stream()
-          .allMatch(seat -> seat.run() < standing.binding(seat.broker()).diskSince())) {
-        world.zooKeeper.put(node.with(node.vacancy().withLossAccepted()));
+              .allMatch(seat -> seat.run() < standing.binding(seat.broker()).diskSince())
+          && node.replicas().stream().anyMatch(standing::isUsable)) {
+        world.order(Orders.recover(world.topic().name(), node.index()));
       }
     }
   }

@@ -7,8 +7,8 @@ import java.util.List;
 /** The paths between numbered hosts. Each direction can be cut by itself. */
 public final class Wires {
   static final int ZOOKEEPER = 0;
-  static final int FIRST_CLIENT = 6;
-  static final int HOSTS = 8;
+  static final int FIRST_CLIENT = 7;
+  static final int HOSTS = 9;
 
   final Clock clock;
   final Dice dice;

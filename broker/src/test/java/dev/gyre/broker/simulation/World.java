@@ -1,16 +1,21 @@
 package dev.gyre.broker.simulation;
 
-import dev.gyre.broker.controller.Standing;
+import dev.gyre.broker.cluster.Orders;
 import dev.gyre.broker.replication.Term;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.PartitionRef;
+import dev.gyre.ring.Member;
+import dev.gyre.zookeeper.BindingNode;
 import dev.gyre.zookeeper.ClusterState;
 import dev.gyre.zookeeper.PartitionNode;
+import dev.gyre.zookeeper.RebalanceNode;
+import dev.gyre.zookeeper.RingNode;
+import dev.gyre.zookeeper.SettingsNode;
 import dev.gyre.zookeeper.Stored;
 import dev.gyre.zookeeper.TopicNode;
+import dev.gyre.zookeeper.Write;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.function.IntConsumer;
 
 /** A cluster with one topic, and all that surrounds it. It starts with every machine down. */
@@ -29,6 +34,7 @@ final class World {
   final List<Machine> machines = new ArrayList<>();
   final List<History> histories = new ArrayList<>();
   final List<Client> clients = new ArrayList<>();
+  final RingWatch ring = new RingWatch(this);
   final long[] sights = new long[Sight.values().length];
 
   int zooKeeperOutages;
@@ -36,9 +42,10 @@ final class World {
   double checkpointChance;
   long nextProducerId;
 
-  /** Told of a broker that is in the middle of an election, a join or a truncation. */
+  /** Told of a broker that is in the middle of an election, a join, a truncation or a move. */
   IntConsumer turningPoints = broker -> {};
 
+  private final long operatorSession;
   private TopicNode topic;
 
   World(Setup setup, Dice dice) {
@@ -65,8 +72,18 @@ final class World {
     for (int index = 0; index < setup.partitions(); index++) {
       histories.add(new History(this, new PartitionRef(topic.id(), index)));
     }
+    operatorSession = zooKeeper.openSession();
+    zooKeeper.put(new SettingsNode(setup.settings()));
     zooKeeper.onChange(this::onChange);
     zooKeeper.put(topic);
+  }
+
+  /** Starts a broker that the cluster has never seen. */
+  Machine join() {
+    var machine = new Machine(this, machines.size() + 1);
+    machines.add(machine);
+    machine.start();
+    return machine;
   }
 
   Machine machine(int id) {
@@ -88,8 +105,28 @@ final class World {
 
   void alterTopic(int minInSync, boolean syncs) {
     clock.note(() -> "the topic gets min-in-sync %d, syncs %b".formatted(minInSync, syncs));
-    topic = topic.with(setup.with(minInSync, syncs).topicSettings(), !syncs);
-    zooKeeper.put(topic);
+    order(Orders.alterTopic(topic.name(), 0, setup.with(minInSync, syncs).topicSettings()));
+  }
+
+  /** Stores an operator's order at once, or throws its refusal. */
+  void order(Orders.Order order) {
+    for (List<Write> writes; !(writes = order.next(state())).isEmpty(); ) {
+      if (!zooKeeper.commit(operatorSession, writes)) {
+        throw new IllegalStateException("ZooKeeper has refused " + writes);
+      }
+    }
+  }
+
+  /** Takes ZooKeeper back to a backup. Every broker has to be down. */
+  void restore(Snapshot backup) {
+    clock.note(() -> "ZooKeeper is restored");
+    for (Machine machine : machines) {
+      Stored<BindingNode> binding = backup.state(0, 0).bindings().get(machine.id);
+      machine.forgetRunsAfter(binding == null ? -1 : binding.node().run());
+    }
+    histories.forEach(History::onRestore);
+    ring.onRestore();
+    zooKeeper.restore(backup);
   }
 
   void count(Sight sight) {
@@ -113,7 +150,7 @@ final class World {
     while (clock.now() - quietSince < 3 * lag() / 2) {
       clients.forEach(Client::wake);
       clock.run(lag() / 2);
-      String unsettled = unsettled();
+      String unsettled = Calm.lackIn(this);
       if (unsettled != null || activity != activity()) {
         Check.PROGRESS.require(unsettled == null || clock.now() < deadline, () -> unsettled);
         Check.QUIET_WHEN_IDLE.require(clock.now() < deadline + 10 * lag(), histories::toString);
@@ -121,6 +158,7 @@ final class World {
         activity = activity();
       }
     }
+    ring.onSettled();
   }
 
   private long activity() {
@@ -131,39 +169,12 @@ final class World {
     return sum;
   }
 
-  /** What is still amiss, or null. */
-  private String unsettled() {
-    for (Machine machine : machines) {
-      if (machine.broker == null || !machine.broker.isServing()) {
-        return "broker " + machine.id + " does not serve";
-      }
-    }
-    for (History history : histories) {
-      PartitionNode node = history.node;
-      if (node == null || node.leader() != node.replicas().get(0)) {
-        return "the preferred broker does not lead partition " + history.partition.partition();
-      }
-      for (int id : node.replicas()) {
-        Machine machine = machine(id);
-        if (!history.isMatchedBy(machine)
-            || !new Standing(state(), Set.of()).isWhole(node, node.seatOf(id))
-            || machine.broker.leads(history.partition) != (id == node.leader())) {
-          return "broker " + id + " is out of step in partition " + node.index();
-        }
-      }
-    }
-    for (Client client : clients) {
-      if (!client.isDone()) {
-        return client.getClass().getSimpleName() + " waits for " + client.partition.partition();
-      }
-    }
-    return null;
-  }
-
   private void onChange() {
     ClusterState state = state();
     clock.note(() -> "ZooKeeper has " + describe(state));
+    topic = state.topics().get(topic.id()).node();
     state.bindings().forEach((id, stored) -> machine(id).onBinding(stored.node()));
+    ring.onChange(state);
     for (Stored<PartitionNode> stored : state.partitionsOf(topic)) {
       History history = histories.get(stored.node().index());
       if (history.node != stored.node()) {
@@ -178,8 +189,16 @@ final class World {
   }
 
   private static String describe(ClusterState state) {
-    return "controller %d, registered %s, runs %s"
+    RingNode ring = state.ring().node();
+    RebalanceNode asked = state.rebalance().node();
+    return "ring %d of %s, lost %s, balanced %d%s%s, controller %d, registered %s, runs %s"
         .formatted(
+            ring.version(),
+            ring.members().stream().map(Member::id).toList(),
+            ring.lost(),
+            asked.balancedRing(),
+            asked.paused() ? ", paused" : "",
+            asked.openOrder() == null ? "" : ", order to " + asked.openOrder().aim(),
             state.controller().node().broker(),
             state.alive().keySet(),
             state.bindings().values().stream()

@@ -22,6 +22,7 @@ final class ZooKeeperClient {
   private long lastContact;
   private Snapshot mirrored;
   private ClusterState state;
+  private long stateSince;
 
   /** While it is set, writes get no answer and are kept here, for a story to land them. */
   List<BooleanSupplier> delayedWrites;
@@ -60,6 +61,11 @@ final class ZooKeeperClient {
 
   boolean isConnected() {
     return !disconnected && isInReach() && zooKeeper.isOpen(lease.session);
+  }
+
+  /** When the read began that found the latest state. */
+  long stateSince() {
+    return stateSince;
   }
 
   /** Ends the session on the server, as its expiry does. */
@@ -140,10 +146,12 @@ final class ZooKeeperClient {
   private void beginRead() {
     Snapshot first = isConnected() ? zooKeeper.snapshot() : null;
     Lease reading = lease;
-    life.after(world.zooKeeperLatency.next(), () -> endRead(reading == lease ? first : null));
+    long since = world.clock.now();
+    life.after(
+        world.zooKeeperLatency.next(), () -> endRead(reading == lease ? first : null, since));
   }
 
-  private void endRead(Snapshot first) {
+  private void endRead(Snapshot first, long since) {
     boolean failed = first == null || !isConnected();
     if (!failed) {
       Snapshot found = first;
@@ -153,6 +161,7 @@ final class ZooKeeperClient {
       }
       if (found != mirrored || state.session() != lease.session) {
         mirrored = found;
+        stateSince = since;
         state = found.state(state == null ? 1 : state.generation() + 1, lease.session);
       }
     }
