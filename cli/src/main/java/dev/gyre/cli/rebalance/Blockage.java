@@ -32,9 +32,8 @@ record Blockage(String topic, int partition, int count, String problem) {
   }
 
   String line() {
-    return "The move of %s/%s%s blocked. %s"
-        .formatted(
-            topic, partition, count == 1 ? " is" : " and " + (count - 1) + " more are", problem);
+    return "Cannot move %s/%s%s. %s"
+        .formatted(topic, partition, count == 1 ? "" : " and " + (count - 1) + " more", problem);
   }
 
   private Blockage plus(Blockage more) {

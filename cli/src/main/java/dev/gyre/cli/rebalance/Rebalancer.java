@@ -95,6 +95,7 @@ final class Rebalancer {
   private void tellDrained(RingInfo ring) {
     ring.drained().stream()
         .filter(change.drain()::contains)
-        .forEach(broker -> shell.note(StatusText.drained(broker)));
+        .forEach(
+            broker -> shell.note("Broker " + broker + " is empty, off the ring and safe to stop."));
   }
 }

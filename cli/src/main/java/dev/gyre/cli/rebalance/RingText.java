@@ -46,12 +46,17 @@ public final class RingText {
     List<String> lines = new ArrayList<>(List.of("Ring version " + ring.version()));
     lines.addAll(table.lines());
     lines.add(balance(ring));
-    if (!ring.drained().isEmpty()) {
-      lines.add(
-          "Drained, empty and safe to stop: %s. `gyre rebalance --undrain BROKER` puts one back."
-              .formatted(MoveText.brokers(ring.drained())));
-    }
+    lines.addAll(drained(ring));
     return lines;
+  }
+
+  /** One line, or none. */
+  static List<String> drained(RingInfo ring) {
+    return ring.drained().isEmpty()
+        ? List.of()
+        : List.of(
+            "Drained, empty and safe to stop: %s. `gyre rebalance --undrain BROKER` puts one back."
+                .formatted(MoveText.brokers(ring.drained())));
   }
 
   /** One sentence, which names the broker that is furthest from its share if any is far. */

@@ -30,7 +30,7 @@ public final class StatusText {
       lines.add(MoveText.dropping(status));
     }
     lines.add(RingText.balance(status.ring()));
-    status.ring().drained().forEach(broker -> lines.add(drained(broker)));
+    lines.addAll(RingText.drained(status.ring()));
     lines.addAll(concerns(status));
     return lines;
   }
@@ -55,9 +55,5 @@ public final class StatusText {
                 "Broker %s stays off the ring with what it holds, and is not safe to stop. `gyre rebalance --undrain %1$s` puts it back."
                     .formatted(member.id()))
         .toList();
-  }
-
-  static String drained(int broker) {
-    return "Broker " + broker + " is empty, off the ring and safe to stop.";
   }
 }

@@ -65,8 +65,8 @@ class TextTest {
         .hasSizeLessThan(55)
         .containsSubsequence(
             "... and 49960 more. With --json, all are listed.",
-            "The move of t/10000 and 39999 more are blocked. No room.",
-            "The move of t/0 is blocked. Problem 0");
+            "Cannot move t/10000 and 39999 more. No room.",
+            "Cannot move t/0. Problem 0");
   }
 
   @Test
