@@ -42,6 +42,7 @@ final class MoveSurvey {
         ledger.adjustments(),
         stored.planning(),
         stored.paused(),
+        stored.cancelled(),
         stored.throttle(),
         stored.dropping(),
         stored.ring(),

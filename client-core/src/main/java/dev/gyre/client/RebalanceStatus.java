@@ -8,6 +8,7 @@ import java.util.List;
  *
  * @param planning whether a plan is due or being stored, so that moves may be missing
  * @param paused whether automatic moves have been stopped by a cancel
+ * @param cancelled whether the latest order was a cancel, so that moves may have ended unfinished
  * @param throttle bytes a second for each broker, or {@link #UNLIMITED}
  * @param dropping the running brokers that have yet to delete a copy that has been replaced
  * @param notes what an operator should know, such as why lost brokers are not being replaced
@@ -17,6 +18,7 @@ public record RebalanceStatus(
     List<Adjustment> adjustments,
     boolean planning,
     boolean paused,
+    boolean cancelled,
     long throttle,
     List<Integer> dropping,
     RingInfo ring,

@@ -43,10 +43,12 @@ final class MoveReport {
             .filter(standing::isUsable)
             .sorted()
             .toList();
+    RebalanceNode asked = state.rebalance().node();
     return new FetchMoves.Reply(
         moves(standing, PartitionNode::assignment),
         wasPlanDue || Rebalancing.isPlanDue(standing),
-        state.rebalance().node().paused(),
+        asked.paused(),
+        asked.order() != null && asked.order().aim() == RebalanceNode.Aim.CANCEL,
         standing.throttle(),
         dropping,
         RingReport.now(standing),

@@ -39,9 +39,12 @@ final class MoveWatch {
     stop = shell.stopRequests().get();
   }
 
-  static CommandException cancelled() {
-    return new CommandException(
-        "Someone has cancelled the moves, so the unfinished ones are turned back. Run this command again to order them anew.");
+  /** Throws if the order that was just given has been cancelled. */
+  static void checkNotCancelled(RebalanceStatus status) {
+    if (status.cancelled()) {
+      throw new CommandException(
+          "Someone has cancelled the moves, so the unfinished ones are turned back. Run this command again to order them anew.");
+    }
   }
 
   /** Returns the first status that is the end, or throws {@link CommandException}. */
@@ -49,16 +52,12 @@ final class MoveWatch {
     // That ends a call which is waiting for the cluster.
     stop.thenRun(admin::close);
     var stall = new Stall();
-    // A pause that the first status shows may be older than the order. A later one is a cancel.
-    boolean paused = true;
+
     try (var display = new ProgressDisplay(shell, System.nanoTime())) {
       while (!stop.isDone()) {
         long askedNanos = System.nanoTime();
         RebalanceStatus status = source.get();
-        if (status.paused() && !paused) {
-          throw cancelled();
-        }
-        paused = status.paused();
+
         if (isEnd.test(status)) {
           return status;
         }

@@ -7,7 +7,6 @@ import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -91,12 +90,6 @@ final class Progress {
         measured && now.work > then.work
             ? Duration.ofSeconds((long) Math.ceil(leftWork * seconds / (now.work - then.work)))
             : null);
-  }
-
-  /** Whether any of these has been among the unfinished ones. */
-  boolean hasSeenAny(List<Move> moves, List<Adjustment> adjustments) {
-    return Stream.concat(moves.stream().map(Key::new), adjustments.stream().map(Key::new))
-        .anyMatch(seen::containsKey);
   }
 
   /** Returns the sample to compare it with: the latest that is a window old, or else the first. */

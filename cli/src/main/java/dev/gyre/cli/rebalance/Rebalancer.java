@@ -57,13 +57,7 @@ final class Rebalancer {
   }
 
   private boolean isEnd(RebalanceStatus status) {
-    if (status.isDone()) {
-      // A cancel while automatic moves are paused shows only in what is still to do.
-      RebalancePlan rest = admin.planRebalance(RingChange.NONE);
-      if (progress.hasSeenAny(rest.moves(), rest.adjustments())) {
-        throw MoveWatch.cancelled();
-      }
-    }
+    MoveWatch.checkNotCancelled(status);
     for (int broker : change.drain()) {
       Optional<String> obstacle = obstacleToDrain(broker, status);
       if (obstacle.isPresent()) {

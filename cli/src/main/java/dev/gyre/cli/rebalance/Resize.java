@@ -23,8 +23,11 @@ public record Resize(Shell shell, Admin admin, String topic, int replicas) {
             .formatted(topic, MoveText.count(replicas, "replica")));
   }
 
-  /** A plan that is due may be another's, and a lack of moves may be a cancel, so it counts. */
+  /**
+   * A plan that is due may be another's, and a later order may have ended the moves, so it counts.
+   */
   private boolean isEnd(RebalanceStatus status) {
+    MoveWatch.checkNotCancelled(status);
     if (MoveText.unfinished(status) > 0) {
       return false;
     }
@@ -47,6 +50,7 @@ public record Resize(Shell shell, Admin admin, String topic, int replicas) {
         all.adjustments().stream().filter(one -> one.topic().equals(topic)).toList(),
         all.planning(),
         all.paused(),
+        all.cancelled(),
         all.throttle(),
         List.of(),
         all.ring(),

@@ -32,7 +32,7 @@ final class Samples {
 
   static RebalanceStatus status(RingInfo ring, List<Integer> dropping, Move... moves) {
     return new RebalanceStatus(
-        List.of(moves), List.of(), false, false, MB, dropping, ring, List.of());
+        List.of(moves), List.of(), false, false, false, MB, dropping, ring, List.of());
   }
 
   static RebalanceStatus status(Move... moves) {

@@ -16,6 +16,7 @@ public record FetchMoves() implements Request<FetchMoves.Reply> {
    * The state of rebalancing.
    *
    * @param planning whether a plan is due or being stored, so that moves may be missing
+   * @param cancelled whether the latest order was a cancel
    * @param throttle bytes a second, or {@link Long#MAX_VALUE} for no limit
    * @param dropping the running brokers that have yet to delete a copy that has been replaced
    * @param notes what an operator should know, such as why lost brokers are not being replaced
@@ -24,6 +25,7 @@ public record FetchMoves() implements Request<FetchMoves.Reply> {
       List<MoveInfo> moves,
       boolean planning,
       boolean paused,
+      boolean cancelled,
       long throttle,
       List<Integer> dropping,
       RingInfo ring,
@@ -32,6 +34,7 @@ public record FetchMoves() implements Request<FetchMoves.Reply> {
     static Reply read(FieldReader in) {
       return new Reply(
           in.getList(MoveInfo::read),
+          in.getBoolean(),
           in.getBoolean(),
           in.getBoolean(),
           in.getLong(),
@@ -45,6 +48,7 @@ public record FetchMoves() implements Request<FetchMoves.Reply> {
       out.putList(moves, FieldWriter::put)
           .putBoolean(planning)
           .putBoolean(paused)
+          .putBoolean(cancelled)
           .putLong(throttle)
           .putList(dropping, FieldWriter::putInt)
           .put(ring)

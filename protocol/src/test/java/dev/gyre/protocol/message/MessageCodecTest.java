@@ -91,7 +91,8 @@ class MessageCodecTest {
           new Rebalance(CHANGE, "5MB"),
           new PauseMoves(true),
           new FetchMoves(),
-          new FetchMoves.Reply(List.of(MOVE), true, false, 7, List.of(3), RING, List.of("note")),
+          new FetchMoves.Reply(
+              List.of(MOVE), true, false, true, 7, List.of(3), RING, List.of("note")),
           new FetchCopies(List.of(MOVE.partition())),
           new FetchCopies.Reply(List.of(5L), -6));
 
