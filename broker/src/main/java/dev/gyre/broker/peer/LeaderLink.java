@@ -107,7 +107,7 @@ final class LeaderLink implements Uplink {
     handled.whenComplete(
         (done, failure) -> {
           payload.release();
-          if (storedBytes.addAndGet(cost) >= creditBytes / 4) {
+          if (storedBytes.addAndGet(cost) >= Credit.FOLLOWER_GRANT_BYTES) {
             int grant = storedBytes.getAndSet(0);
             if (grant > 0) {
               post(new Credit(grant));

@@ -46,6 +46,7 @@ final class Pusher {
   private final Turns<Stream> ready = new Turns<>();
   private final PacedQueue<Stream> paced =
       new PacedQueue<>(Comparator.comparingLong(stream -> stream.id), System.nanoTime());
+  private final CopyWindow window = new CopyWindow();
 
   /** Streams that had caught up when a commit came. One sync's commits are taken together. */
   private final Queue<Stream> news = new ConcurrentLinkedQueue<>();
@@ -101,6 +102,7 @@ final class Pusher {
 
   void grant(int bytes) {
     credit = Math.min(Integer.MAX_VALUE, credit + bytes);
+    window.onGranted(bytes);
     push();
   }
 
@@ -123,6 +125,7 @@ final class Pusher {
 
   void setPace(long bytesPerSecond) {
     paced.setRate(bytesPerSecond, System.nanoTime());
+    window.setRate(bytesPerSecond);
     stopPaceTimer();
     push();
   }
@@ -188,7 +191,7 @@ final class Pusher {
 
   private List<Stream> nextTurn() {
     for (int lanes = 0; lanes < 2; lanes++) {
-      pacedLast = !pacedLast && !paced.isEmpty();
+      pacedLast = !pacedLast && hasCopiesToSend();
       List<Stream> turn =
           pacedLast
               ? paced.take(Round.MAX_STREAMS, System.nanoTime())
@@ -197,7 +200,7 @@ final class Pusher {
         return turn;
       }
     }
-    if (!paced.isEmpty() && paceTimer == null) {
+    if (hasCopiesToSend() && paceTimer == null) {
       paceTimer =
           channel
               .eventLoop()
@@ -210,6 +213,10 @@ final class Pusher {
                   NANOSECONDS);
     }
     return List.of();
+  }
+
+  private boolean hasCopiesToSend() {
+    return !paced.isEmpty() && window.isOpen();
   }
 
   private void stopPaceTimer() {
@@ -260,7 +267,9 @@ final class Pusher {
         frames.add(
             new Frame(Frame.ONE_WAY, new StreamEnded(stream.id, Session.failureOf(read.failure))));
       } else if (!stream.ended && read.span != null) {
-        credit -= Delivery.cost(read.span.length());
+        int cost = Delivery.cost(read.span.length());
+        credit -= cost;
+        window.onSent(cost, isPaced);
         paced.spend(isPaced ? read.span.length() : 0);
         frames.add(read.toFrame(read.span));
       }
