@@ -79,9 +79,7 @@ class MoveTest extends MoveStory {
     beginWith(3);
     world.order(Orders.drain(a.id));
     untilHalfCopied();
-    var delayed = new ArrayList<BooleanSupplier>();
-    e.broker.membership.client.delayedWrites = delayed;
-    until(() -> !delayed.isEmpty());
+    BooleanSupplier finish = holdBackFinish();
     PartitionNode decidedOn = history.node;
     Runnable resume = lasting(e.pause());
 
@@ -89,10 +87,9 @@ class MoveTest extends MoveStory {
     lasting(world.network.reject(b.id, e.id));
     until(() -> controller().broker() == b.id);
     assertThat(history.node).isSameAs(decidedOn);
-    assertThat(delayed.get(0).getAsBoolean()).isFalse();
+    assertThat(finish.getAsBoolean()).isFalse();
 
     untilRetired(a);
-    e.broker.membership.client.delayedWrites = null;
     resume.run();
     throughout(10_000, () -> controller().broker() == b.id && !assignment().goal().contains(a.id));
   }
@@ -126,15 +123,29 @@ class MoveTest extends MoveStory {
     Assignment before = assignment();
     world.order(Orders.drain(a.id));
     untilHalfCopied();
-    var delayed = new ArrayList<BooleanSupplier>();
-    e.broker.membership.client.delayedWrites = delayed;
-    until(() -> !delayed.isEmpty());
-    e.broker.membership.client.delayedWrites = null;
+    BooleanSupplier finish = holdBackFinish();
 
     world.order(Orders.cancel());
 
-    assertThat(delayed.get(0).getAsBoolean()).isFalse();
+    assertThat(finish.getAsBoolean()).isFalse();
     until(() -> assignment().equals(before));
+  }
+
+  @Test
+  void aFinishThatLandsAfterTheTargetsSeatHasLapsedIsRefused() {
+    beginWith(SLOW.with(1, false), 1);
+    world.order(Orders.drain(a.id));
+    untilHalfCopied();
+    BooleanSupplier finish = holdBackFinish();
+    PartitionNode decidedOn = history.node;
+    lasting(e.pause());
+
+    d.cutPower(0);
+    d.start();
+    until(() -> world.state().isCurrent(d.id, d.broker.incarnation));
+
+    assertThat(history.node).isSameAs(decidedOn);
+    assertThat(finish.getAsBoolean()).isFalse();
   }
 
   @Test
@@ -210,6 +221,15 @@ class MoveTest extends MoveStory {
 
     assertThat(assignment().replicas()).containsExactly(d.id);
     assertThat(d.logs.durableBatches(history.partition)).hasSize(10);
+  }
+
+  /** Returns what lands the controller's next write, and says whether it was committed. */
+  private BooleanSupplier holdBackFinish() {
+    var delayed = new ArrayList<BooleanSupplier>();
+    e.broker.membership.client.delayedWrites = delayed;
+    until(() -> !delayed.isEmpty());
+    e.broker.membership.client.delayedWrites = null;
+    return delayed.get(0);
   }
 
   private boolean hasReached(Step step) {

@@ -156,7 +156,14 @@ final class Operator {
         state -> {
           List<Write> writes = retired ? List.of() : writesOf(order, state);
           if (!writes.isEmpty()) {
-            client.commit(writes, committed -> again.run(), later);
+            client.commit(
+                writes,
+                committed -> {
+                  if (!committed) {
+                    again.run();
+                  }
+                },
+                later);
           }
         },
         later);
