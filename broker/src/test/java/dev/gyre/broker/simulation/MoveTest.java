@@ -223,6 +223,21 @@ class MoveTest extends MoveStory {
     assertThat(d.logs.durableBatches(history.partition)).hasSize(10);
   }
 
+  @Test
+  void aTargetThatNeverGotInSyncIsNotWaitedForAfterAPowerCut() {
+    beginWith(1);
+    world.alterTopic(1, false);
+    world.order(Orders.drain(a.id));
+    untilHalfCopied();
+    d.cutPower();
+    a.cutPower();
+
+    a.start();
+
+    until(() -> history.node.lossEpoch() >= 0);
+    untilLeads(a);
+  }
+
   /** Returns what lands the controller's next write, and says whether it was committed. */
   private BooleanSupplier holdBackFinish() {
     var delayed = new ArrayList<BooleanSupplier>();
