@@ -36,6 +36,7 @@ final class MoveTrack implements Track, AutoCloseable {
   private final Row row;
   private final Load load;
   private final Load fill;
+  private final Map<Side, Contender> contenders;
   private final Machine machine;
   private final Map<Side, Runner> runners = new EnumMap<>(Side.class);
 
@@ -43,6 +44,7 @@ final class MoveTrack implements Track, AutoCloseable {
     this.row = row;
     this.load = load;
     this.fill = fill;
+    this.contenders = contenders;
     this.machine = machine;
     contenders.forEach((side, contender) -> runners.put(side, new Runner(side, contender)));
   }
@@ -94,16 +96,12 @@ final class MoveTrack implements Track, AutoCloseable {
       aimAt(layout.brokers().equals(HERE) ? THERE : HERE, /* throttled= */ false, settings);
       prepareMachine(purpose);
 
-      long start = System.nanoTime();
-      mover.order(layout);
-      await("the moves being finished", FINELY, mover::hasMoved);
-      long nanos = System.nanoTime() - start;
-
+      Sample sample = Sample.take(side, contenders, this::timeMove);
       awaitInPlace();
       if (purpose == Purpose.MEASUREMENT) {
         contender.order(Step.VERIFY_FILL, row.job(fill, KafkaTuning.forConsuming().get(0)));
       }
-      return Sample.of(new Result(fill.records(), fillBytes(), nanos, null));
+      return sample;
     }
 
     Sample join(Map<String, String> settings, Purpose purpose) throws IOException {
@@ -140,6 +138,13 @@ final class MoveTrack implements Track, AutoCloseable {
       try (var inspector = Inspector.of(side, contender.cluster())) {
         await("the cluster being whole", COARSELY, inspector::isWhole);
       }
+    }
+
+    private Result timeMove() throws IOException {
+      long start = System.nanoTime();
+      mover.order(layout);
+      await("the moves being finished", FINELY, mover::hasMoved);
+      return new Result(fill.records(), fillBytes(), System.nanoTime() - start, null);
     }
 
     private void aimAt(List<Integer> brokers, boolean throttled, Map<String, String> settings) {

@@ -5,9 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.gyre.bench.Order.Job;
 import dev.gyre.bench.Order.Step;
 import dev.gyre.cli.bench.Load;
-import dev.gyre.cli.bench.Result;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +61,8 @@ final class ProcessTrack implements Track {
       machine.checkRoom(bytes(load));
       machine.warmPageCache(2 * largestRound.getOrDefault(side, bytes(load)) / divisor);
     }
-    Sample sample = time(side, job);
+    Sample sample =
+        Sample.take(side, contenders, () -> contender.order(Step.RUN, job).orElseThrow());
     if (recorder != null) {
       recorder.save(row.name());
     }
@@ -75,27 +74,6 @@ final class ProcessTrack implements Track {
     largestRound.merge(side, sample.result().bytes() * row.replicas() * divisor, Math::max);
     Report.tell(row, side, purpose, sample, settings);
     return sample;
-  }
-
-  private Sample time(Side side, Job job) throws IOException {
-    Contender contender = requireNonNull(contenders.get(side));
-    Duration rival = cpuOfOthers(side);
-    Duration servers = contender.cluster().cpu();
-    Duration client = contender.worker().cpu();
-    Result result = contender.order(Step.RUN, job).orElseThrow();
-    return new Sample(
-        result,
-        contender.worker().cpu().minus(client),
-        contender.cluster().cpu().minus(servers),
-        cpuOfOthers(side).minus(rival),
-        null);
-  }
-
-  private Duration cpuOfOthers(Side side) {
-    return contenders.entrySet().stream()
-        .filter(entry -> entry.getKey() != side)
-        .map(entry -> entry.getValue().cpu())
-        .reduce(Duration.ZERO, Duration::plus);
   }
 
   private Load part(int divisor) {

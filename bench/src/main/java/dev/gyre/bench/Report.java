@@ -39,7 +39,10 @@ final class Report {
       outcome.row().metrics().forEach(metric -> lines.add(figures(outcome, metric)));
     }
     lines.add("");
-    List<Outcome> loads = outcomes.stream().filter(each -> each.row().work().isLoad()).toList();
+    List<Outcome> loads =
+        outcomes.stream()
+            .filter(each -> each.row().work().isLoad() || each.row().work() == Row.Work.MOVE)
+            .toList();
     if (!loads.isEmpty()) {
       lines.add(
           "| CPU seconds per GB | Gyre client | Gyre servers | Kafka client | Kafka servers |");

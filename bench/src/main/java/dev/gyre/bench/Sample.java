@@ -1,7 +1,11 @@
 package dev.gyre.bench;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gyre.cli.bench.Result;
+import java.io.IOException;
 import java.time.Duration;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +23,25 @@ record Sample(
   /** Less than this may be no more than the ticks that CPU time is counted in. */
   private static final Duration NOISE = Duration.ofMillis(50);
 
+  /** The timed part of a round. */
+  interface Timed {
+    Result run() throws IOException;
+  }
+
+  static Sample take(Side side, Map<Side, Contender> contenders, Timed part) throws IOException {
+    Contender contender = requireNonNull(contenders.get(side));
+    Duration rival = cpuOfOthers(side, contenders);
+    Duration servers = contender.cluster().cpu();
+    Duration client = contender.worker().cpu();
+    Result result = part.run();
+    return new Sample(
+        result,
+        contender.worker().cpu().minus(client),
+        contender.cluster().cpu().minus(servers),
+        cpuOfOthers(side, contenders).minus(rival),
+        null);
+  }
+
   /** A round whose CPU time is not taken. */
   static Sample of(Result result) {
     return of(result, null);
@@ -32,5 +55,12 @@ record Sample(
   boolean disturbed(Row row) {
     return rivalCpu.compareTo(NOISE) > 0
         && rivalCpu.toNanos() > result.nanos() * row.setup().brokers / 20;
+  }
+
+  private static Duration cpuOfOthers(Side side, Map<Side, Contender> contenders) {
+    return contenders.entrySet().stream()
+        .filter(entry -> entry.getKey() != side)
+        .map(entry -> entry.getValue().cpu())
+        .reduce(Duration.ZERO, Duration::plus);
   }
 }
