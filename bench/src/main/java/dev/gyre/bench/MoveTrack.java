@@ -17,7 +17,7 @@ import java.util.concurrent.locks.LockSupport;
  * Runs the rounds of a row in which one topic moves to and fro, and tells standard error of each.
  */
 final class MoveTrack implements Track, AutoCloseable {
-  private static final Duration FINELY = Duration.ofMillis(10);
+  private static final Duration FINELY = Duration.ofMillis(25);
 
   /** Under load, asking more often would show in the latency. */
   private static final Duration COARSELY = Duration.ofMillis(100);

@@ -51,7 +51,7 @@ record Row(
     int maxWarmUpRounds() {
       return switch (this) {
         case PRODUCE, CONSUME, LATENCY -> Integer.MAX_VALUE;
-        case MOVE -> 6;
+        case MOVE -> 8;
         case JOIN -> 2;
         case GROW -> 1;
         case KILL, FREEZE, RESTART, PLAN -> 0;
