@@ -64,8 +64,7 @@ final class Bargain {
 
   /** The most even plan found, and of those the cheapest. The first stays unless one is evener. */
   Plan settle() {
-    long replicas = Arrays.stream(best.brokers()).mapToLong(row -> row.length).sum();
-    long rounds = Math.min(MOST_ROUNDS, WORK / replicas);
+    int rounds = Math.min(MOST_ROUNDS, WORK / problem.replicas());
     Plan latest = best;
     for (int round = 0; round < Math.max(rounds, ROUNDS_UNTIL_FAIR); round++) {
       double enough = round < rounds ? leastCopies : FAIR_COPIES * leastCopies + 1;

@@ -45,10 +45,16 @@ final class FlowNetwork {
   private static final int CEILING = 7;
 
   private int nodeCount;
-  private long[] nodes = new long[64 * WIDTH];
+  private long[] nodes;
   private int edgeCount;
-  private int[] edges = new int[64 * WIDTH];
+  private int[] edges;
   private final BitSet outlets = new BitSet();
+
+  /** Makes room for this many, each at least 1. More can be added, at the price of a copy. */
+  FlowNetwork(int expectedNodes, int expectedArcs) {
+    nodes = new long[expectedNodes * WIDTH];
+    edges = new int[2 * expectedArcs * WIDTH];
+  }
 
   /** Adds a node that has this many units to send, or to receive when negative. */
   int addNode(int supply) {

@@ -4,8 +4,17 @@ import java.util.Arrays;
 
 /** A list of ints without boxing, for the solver's inner loops. */
 final class IntList {
-  private int[] values = new int[16];
+  private int[] values;
   private int size;
+
+  IntList() {
+    this(16);
+  }
+
+  /** The capacity is at least 1. */
+  IntList(int capacity) {
+    values = new int[capacity];
+  }
 
   void add(int value) {
     if (size == values.length) {

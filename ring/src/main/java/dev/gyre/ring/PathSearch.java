@@ -30,6 +30,17 @@ final class PathSearch {
     void use(int from, int to);
   }
 
+  /** Knows where goals are likely. It changes the order of a search, and never a path's cost. */
+  interface Guide {
+    /**
+     * Calls {@link #follow} for those of the hub's edges that should go first.
+     *
+     * @param overdue the other nodes have had many turns in vain, so a longer look is worth it
+     * @return whether one of them settled a node
+     */
+    boolean lead(int hub, boolean overdue, PathSearch search);
+  }
+
   /** A node with thousands of edges takes turns with the others, so that a path can go deeper. */
   private static final int EDGES_PER_TURN = 4;
 
@@ -42,6 +53,7 @@ final class PathSearch {
   private final FlowNetwork network;
   private final int hubs;
   private final ImplicitArcs implicit;
+  private final Guide guide;
 
   /** Counts the searches, so that marks need no clearing. */
   private int round;
@@ -65,11 +77,17 @@ final class PathSearch {
   private final IntList expansions = new IntList();
   private final IntList farther = new IntList();
 
+  // Nodes at this level's distance that are yet to be settled. A level can begin with thousands, so
+  // they join one a turn, and a path from the first need not wait for the last.
+  private final IntList waiting = new IntList();
+  private int admitted;
+
   /** The nodes numbered below {@code hubs} are those that join the network's parts together. */
-  PathSearch(FlowNetwork network, int hubs, ImplicitArcs implicit) {
+  PathSearch(FlowNetwork network, int hubs, ImplicitArcs implicit, Guide guide) {
     this.hubs = hubs;
     this.network = network;
     this.implicit = implicit;
+    this.guide = guide;
     reset();
     // A node that counts as settled is never entered.
     for (int hub = 0; hub < hubs; hub++) {
@@ -147,8 +165,9 @@ final class PathSearch {
 
   /** Follows an implicit arc from the node that is being expanded. */
   void reach(int from, int to, int cost) {
-    if (!isSettled(to)) {
-      label(to, cost + network.potential(from) - network.potential(to), ~from);
+    if (!isSettled(to)
+        && label(to, cost + network.potential(from) - network.potential(to), ~from)) {
+      settle(to);
     }
   }
 
@@ -157,6 +176,7 @@ final class PathSearch {
     settle(source);
     int expanded = 0;
     while (!found()) {
+      admitOne();
       boolean idle = turns.isEmpty() && hubTurns.isEmpty();
       int taken = turns.taken() + hubTurns.taken();
       if ((idle || taken / TURNS_PER_EXPANSION > expanded) && expanded < expansions.size()) {
@@ -172,9 +192,19 @@ final class PathSearch {
     }
   }
 
+  private void admitOne() {
+    while (admitted < waiting.size()) {
+      int node = waiting.get(admitted++);
+      if (!isSettled(node)) {
+        settle(node);
+        return;
+      }
+    }
+  }
+
   private void reset() {
     if (network.nodes() > distance.length) {
-      int capacity = 2 * network.nodes();
+      int capacity = network.nodes() + network.nodes() / 4;
       labelledIn = new int[capacity];
       settledBits = Arrays.copyOf(settledBits, capacity / Long.SIZE + 1);
       distance = new long[capacity];
@@ -188,17 +218,26 @@ final class PathSearch {
     hubTurns.clear();
     expansions.clear();
     farther.clear();
+    waiting.clear();
+    admitted = 0;
   }
 
   private void takeTurn(Turns queue) {
     int lastEdge = queue.lastEdgeOfNext();
     int node = queue.take();
-    if (lastEdge == NONE && implicit.probe(node, this)) {
+    boolean first = lastEdge == NONE;
+    int edges = EDGES_PER_TURN;
+    if (node < hubs && first) {
+      // One way out of a hub is usually enough, so it gets a head start on the others.
+      edges = guide.lead(node, !turns.isEmpty(), this) ? 0 : 1;
+    } else if (node < hubs && !turns.isEmpty()) {
+      guide.lead(node, true, this);
+    } else if (first && implicit.probe(node, this)) {
       expansions.add(node);
     }
-    int last = lastEdge == NONE ? network.lastEdge(node) : lastEdge;
+    int last = first ? network.lastEdge(node) : lastEdge;
     boolean more = last != NONE;
-    for (int i = 0; i < EDGES_PER_TURN && more && !found(); i++) {
+    for (int i = 0; i < edges && more && !found(); i++) {
       int edge = network.rotate(node);
       follow(edge);
       more = edge != last;
@@ -208,23 +247,26 @@ final class PathSearch {
     }
   }
 
-  private void follow(int edge) {
-    int to = network.target(edge);
-    if (!isSettled(to)) {
-      long cost = network.reducedCost(edge);
-      if (cost != CLOSED) {
-        label(to, cost, edge);
-      }
+  /** Follows an edge from the node whose turn it is. */
+  void follow(int edge) {
+    if (labelAlong(edge)) {
+      settle(network.target(edge));
     }
   }
 
-  private void label(int node, long reducedCost, int by) {
+  private boolean labelAlong(int edge) {
+    int to = network.target(edge);
+    long cost = isSettled(to) ? CLOSED : network.reducedCost(edge);
+    return cost != CLOSED && label(to, cost, edge);
+  }
+
+  /** Returns whether the node lies in this level, and so has to be settled. */
+  private boolean label(int node, long reducedCost, int by) {
     if (reducedCost < 0) {
       throw new IllegalStateException("An edge to node " + node + " has a negative reduced cost");
     }
     if (reducedCost == 0) {
       cameBy[node] = by;
-      settle(node);
     } else if (labelledIn[node] != round || level + reducedCost < distance[node]) {
       if (labelledIn[node] != round) {
         labelledIn[node] = round;
@@ -233,20 +275,22 @@ final class PathSearch {
       cameBy[node] = by;
       distance[node] = level + reducedCost;
     }
+    return reducedCost == 0;
   }
 
-  private void settle(int node) {
-    settledBits[node >> 6] |= 1L << node;
-    distance[node] = level;
-    settled.add(node);
-    if (network.excess(node) < 0) {
-      goal = node;
-      return;
-    }
-    (node < hubs ? hubTurns : turns).add(node, NONE);
-    // Looking down the outlets at once lets the first broker with room end the search.
-    if (network.outlet(node) != NONE) {
-      follow(network.outlet(node));
+  /** Goes on down the outlets at once, so that the first broker with room ends the search. */
+  private void settle(int first) {
+    for (int node = first; node != NONE; ) {
+      settledBits[node >> 6] |= 1L << node;
+      distance[node] = level;
+      settled.add(node);
+      if (network.excess(node) < 0) {
+        goal = node;
+        return;
+      }
+      (node < hubs ? hubTurns : turns).add(node, NONE);
+      int outlet = network.outlet(node);
+      node = outlet != NONE && labelAlong(outlet) ? network.target(outlet) : NONE;
     }
   }
 
@@ -262,8 +306,14 @@ final class PathSearch {
     }
     for (int i = 0; i < farther.size() && !found(); i++) {
       int node = farther.get(i);
-      if (!isSettled(node) && distance[node] == level) {
+      if (isSettled(node) || distance[node] != level) {
+        continue;
+      }
+      // Only a deficit, or a node with an outlet, can end the search at once.
+      if (network.excess(node) < 0 || network.outlet(node) != NONE) {
         settle(node);
+      } else {
+        waiting.add(node);
       }
     }
   }

@@ -24,7 +24,7 @@ final class PickNetwork {
   /** A group gets its own table of cells if that takes at most this many slots for each pick. */
   private static final int SPARSEST_TABLE = 8;
 
-  final FlowNetwork flow = new FlowNetwork();
+  final FlowNetwork flow;
 
   private final Problem problem;
   private final Quota quota;
@@ -35,13 +35,13 @@ final class PickNetwork {
   private final int firstPartition;
 
   /** By node: the partition of a partition or a gate, else NONE. */
-  private final IntList partitionOf = new IntList();
+  private final IntList partitionOf;
 
   /** By node: the broker of a broker or a cell, the rack of a gate, else NONE. */
-  private final IntList placeOf = new IntList();
+  private final IntList placeOf;
 
   /** By node: the next cell of the same group, or the next gate of the same partition. */
-  private final IntList sibling = new IntList();
+  private final IntList sibling;
 
   private final int[] firstCell;
   private final int[] firstGate;
@@ -60,6 +60,11 @@ final class PickNetwork {
     this.quota = quota;
     racks = problem.shares.racks();
     rules = problem.groups.stream().map(quota.rule).toArray(Shares.Rule[]::new);
+    int nodes = expectedNodes();
+    flow = new FlowNetwork(nodes, nodes + problem.replicas());
+    partitionOf = new IntList(nodes);
+    placeOf = new IntList(nodes);
+    sibling = new IntList(nodes);
     firstCell = new int[rules.length];
     firstGate = new int[problem.size()];
     Arrays.fill(firstCell, NONE);
@@ -84,6 +89,18 @@ final class PickNetwork {
     }
     addCellFloors();
     uncheckedCell = firstCell.clone();
+  }
+
+  /** Growing by copies would leave the collector as much garbage as the network is large. */
+  private int expectedNodes() {
+    int nodes = problem.brokers + 1 + problem.size();
+    for (int g = 0; g < rules.length; g++) {
+      Group group = problem.groups.get(g);
+      boolean gated = rules[g].picks > 1 && racks.count() < problem.brokers;
+      int replicas = group.size() * group.replicas();
+      nodes += (gated ? replicas : 0) + Math.min(replicas, problem.brokers);
+    }
+    return nodes + nodes / 8;
   }
 
   private void addCellFloors() {

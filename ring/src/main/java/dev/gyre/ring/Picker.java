@@ -72,7 +72,8 @@ final class Picker {
   }
 
   private int[][] pick(PathSearch.ImplicitArcs implicit) {
-    var search = new PathSearch(network.flow, problem.brokers + 1, implicit);
+    var guide = new Shortfalls(problem, network, implicit != OFFERS_ONLY);
+    var search = new PathSearch(network.flow, problem.brokers + 1, implicit, guide);
     // Only a group can fill its own cells. Left for last, they would take long searches.
     for (int node = network.flow.nodes() - 1; node > problem.brokers; node--) {
       int partition = network.partitionOf(node);

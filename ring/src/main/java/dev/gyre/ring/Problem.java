@@ -40,6 +40,10 @@ final class Problem {
     return groupOf.length;
   }
 
+  int replicas() {
+    return groups.stream().mapToInt(group -> group.size() * group.replicas()).sum();
+  }
+
   /** For each partition, those of its brokers that are on the ring, once each and in order. */
   int[][] read(Map<PartitionId, List<Integer>> assignment) {
     int[][] read = new int[size()][];
