@@ -34,12 +34,12 @@ final class MoveSteps {
   private final Standing standing;
   private final Map<Integer, Integer> incoming = new HashMap<>();
 
-  private MoveSteps(Standing standing) {
-    this.standing = standing;
-  }
+  // Groups of writes that must be committed together.
+  private final List<List<Write>> groups = new ArrayList<>();
+  private final List<List<Write>> handovers = new ArrayList<>();
 
-  /** Groups of writes that must be committed together. */
-  static List<List<Write>> next(Standing standing) {
+  MoveSteps(Standing standing) {
+    this.standing = standing;
     ClusterState state = standing.state();
     List<Stored<PartitionNode>> moving =
         state
@@ -48,14 +48,26 @@ final class MoveSteps {
             .toList();
     Stored<RebalanceNode> asked = state.rebalance();
     if (moving.isEmpty() && asked.node().throttle() != 0) {
-      return List.of(List.of(asked.replace(asked.node().withThrottle(0))));
+      groups.add(List.of(asked.replace(asked.node().withThrottle(0))));
     }
-    return new MoveSteps(standing)
-        .advance(moving.stream().filter(stored -> standing.isLed(stored.node())).toList());
+    advance(moving.stream().filter(stored -> standing.isLed(stored.node())).toList());
   }
 
-  private List<List<Write>> advance(List<Stored<PartitionNode>> moving) {
-    List<List<Write>> groups = new ArrayList<>();
+  /** The steps other than {@link #handovers}. */
+  List<List<Write>> groups() {
+    return groups;
+  }
+
+  /** The last steps of the moves that have made a copy. */
+  List<List<Write>> handovers() {
+    return handovers;
+  }
+
+  boolean isCopying() {
+    return incoming.keySet().stream().anyMatch(standing::isUsable);
+  }
+
+  private void advance(List<Stored<PartitionNode>> moving) {
     List<Stored<PartitionNode>> waiting = new ArrayList<>();
     for (Stored<PartitionNode> stored : moving) {
       PartitionNode partition = stored.node();
@@ -75,7 +87,7 @@ final class MoveSteps {
       } else if (!assignment.hasStarted()) {
         waiting.add(stored);
       } else {
-        finish(stored).ifPresent(groups::add);
+        finish(stored).ifPresent((assignment.targets().isEmpty() ? groups : handovers)::add);
       }
     }
     // Those with the fewest good copies go first.
@@ -87,7 +99,6 @@ final class MoveSteps {
                 Collectors.toList()))
         .forEach(
             (good, some) -> some.forEach(stored -> start(stored, good).ifPresent(groups::add)));
-    return groups;
   }
 
   private Optional<List<Write>> start(Stored<PartitionNode> stored, int goodCopies) {

@@ -10,6 +10,7 @@ import dev.gyre.zookeeper.TopicNode;
 import dev.gyre.zookeeper.Write;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Rebalancing {
   private static final Duration PLANNER_POLL = Duration.ofMillis(10);
+  private static final Duration MAX_HANDOVER_DELAY = Duration.ofSeconds(10);
 
   /** Elections must not wait for a plan. */
   private final Executor planner;
@@ -32,6 +34,8 @@ public final class Rebalancing {
   private long ringChangedNanos;
   private List<Write> lastPremises = List.of();
   private @Nullable Draft draft;
+  private boolean handoversWaiting;
+  private long handoversSinceNanos;
 
   /** A plan holds for as long as the nodes that it rests on are unchanged. */
   private record Draft(
@@ -65,9 +69,8 @@ public final class Rebalancing {
     Duration settling = standing.settings().settleTime().minusNanos(nowNanos - ringChangedNanos);
     Aim aim = aim(standing, Controller.isOver(settling) || state.partitions().isEmpty());
     if (aim == null) {
-      return new Decision(
-          Transactions.pack(premises, MoveSteps.next(standing)),
-          isRingUnbalanced(standing) ? settling : ReconcileLoop.IDLE);
+      return step(
+          standing, premises, isRingUnbalanced(standing) ? settling : ReconcileLoop.IDLE, nowNanos);
     }
     Draft latest = draft(state, aim, premises);
     if (!latest.goals.isDone()) {
@@ -80,6 +83,33 @@ public final class Rebalancing {
     groups.add(
         List.of(state.rebalance().replace(state.rebalance().node().planned(aim, ringVersion))));
     return new Decision(Transactions.pack(latest.premises, groups), ReconcileLoop.IDLE);
+  }
+
+  /**
+   * A handover is a chain of small steps that sends wait for, and copies slow each of them. So
+   * handovers wait a while for the copying to end.
+   */
+  private Decision step(
+      Standing standing, List<Write> premises, Duration recheckAfter, long nowNanos) {
+    var steps = new MoveSteps(standing);
+    var groups = new ArrayList<>(steps.groups());
+    int ready = steps.handovers().size();
+    if (!handoversWaiting) {
+      handoversSinceNanos = nowNanos;
+    }
+    Duration left = MAX_HANDOVER_DELAY.minusNanos(nowNanos - handoversSinceNanos);
+    handoversWaiting = ready > 0;
+    boolean held =
+        ready > 0
+            && ready < MoveSteps.MAX_INCOMING
+            && steps.isCopying()
+            && !Controller.isOver(left);
+    if (!held) {
+      groups.addAll(steps.handovers());
+    }
+    return new Decision(
+        Transactions.pack(premises, groups),
+        held ? Collections.min(List.of(left, recheckAfter)) : recheckAfter);
   }
 
   private Draft draft(ClusterState state, Aim aim, List<Write> premises) {

@@ -12,8 +12,12 @@ import java.util.List;
  * nothing.
  */
 final class Drops {
+  /** Deleting files can hold a disk up, so it waits until the handover is over. */
+  static final int DELAY_TICKS = 5;
+
   private final Logs logs;
   private List<Runnable> waiting = new ArrayList<>();
+  private int waitedTicks;
   private boolean reclaiming;
 
   Drops(Logs logs) {
@@ -30,8 +34,9 @@ final class Drops {
   }
 
   /** Reclaims the space of all that has been dropped, one round at a time. */
-  void flush() {
-    if (!reclaiming && !waiting.isEmpty()) {
+  void onTick() {
+    if (!reclaiming && !waiting.isEmpty() && ++waitedTicks >= DELAY_TICKS) {
+      waitedTicks = 0;
       List<Runnable> round = waiting;
       waiting = new ArrayList<>();
       reclaiming = true;

@@ -108,6 +108,7 @@ public final class Replicator {
   public void onTick() {
     leading.onTick();
     following.onTick();
+    drops.onTick();
   }
 
   /** Stores the batches in order, under one sync. */
@@ -151,7 +152,7 @@ public final class Replicator {
   /** Sends what has gathered. Returns whether {@link #proposals} has something new. */
   public boolean flush() {
     following.flush();
-    drops.flush();
+
     boolean news = leading.flush() || newTestimony;
     newTestimony = false;
     return news;

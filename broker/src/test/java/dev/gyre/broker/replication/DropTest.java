@@ -67,6 +67,8 @@ class DropTest {
 
   private void look() {
     replicator.onCluster(new Standing(store.state(store.openSession()), Set.of()));
-    replicator.flush();
+    for (int tick = 0; tick < Drops.DELAY_TICKS; tick++) {
+      replicator.onTick();
+    }
   }
 }
