@@ -20,6 +20,11 @@ public interface ReplicaLog {
    */
   void append(RecordBatch batch, int segmentBytes, boolean rememberProducer);
 
+  /**
+   * A hint that much is being appended, and had better go to the disk now than in one burst later.
+   */
+  default void writeBehind() {}
+
   /** Removes the batch that starts at the offset, and all after it. */
   void truncate(long offset);
 

@@ -39,6 +39,8 @@ public final class Segment {
   /** Whether no checkpoint has synced its directory yet. */
   private boolean isNew;
 
+  private long syncedPosition;
+
   /** Whether its pages are likely to be in memory still, as this process wrote them. */
   private volatile BooleanSupplier recent = () -> false;
 
@@ -141,6 +143,17 @@ public final class Segment {
     boolean was = isNew;
     isNew = false;
     return was;
+  }
+
+  public long unsyncedBytes() {
+    return extent.endPosition - syncedPosition;
+  }
+
+  /** The part of its file that has been written since the last call. */
+  public Unsynced takeUnsynced() {
+    long from = syncedPosition;
+    syncedPosition = extent.endPosition;
+    return new Unsynced(file, from, syncedPosition);
   }
 
   /** Its first record with this timestamp or a later one, if there is one. It blocks. */

@@ -119,6 +119,9 @@ final class Follower {
         log.append(batch, role.settings().segmentBytes(), batch.baseOffset() >= producersFrom);
         noteMatch();
       }
+      if (isFilling()) {
+        log.writeBehind();
+      }
       return true;
     } catch (GyreException noRoom) {
       return false;

@@ -9,6 +9,7 @@ import dev.gyre.broker.journal.JournalPosition;
 import dev.gyre.broker.log.CopyName;
 import dev.gyre.broker.log.PartitionLog;
 import dev.gyre.broker.log.Segment;
+import dev.gyre.broker.log.Unsynced;
 import java.io.DataInput;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -36,7 +37,7 @@ final class Checkpoint {
   private final JournalPosition position;
   private final byte[] content;
   private final List<CopyName> dropped;
-  private final List<Segment> unsynced = new ArrayList<>();
+  private final List<Unsynced> unsynced = new ArrayList<>();
   private final List<Segment> sealed = new ArrayList<>();
 
   /** The segments that have left their logs, each with the set that lists it. */
@@ -52,7 +53,7 @@ final class Checkpoint {
     for (PartitionLog log : copies.all()) {
       log.discarded().forEach(path -> discarded.put(path, log.discarded()));
       for (Segment segment : log.takeUnsynced()) {
-        unsynced.add(segment);
+        unsynced.add(segment.takeUnsynced());
         if (log.isSealed(segment)) {
           sealed.add(segment);
         }
@@ -98,13 +99,9 @@ final class Checkpoint {
   void store(DataDirectory directory, Runnable onProgress) throws IOException {
     Disk disk = directory.disk();
     Layout layout = directory.layout();
-    for (CopyName name : dropped) {
-      FileOps.deleteTree(layout.partitions().resolve(name.directoryName()));
-      directories.add(layout.partitions());
-    }
-    for (Segment segment : unsynced) {
-      disk.force(segment.file());
-      onProgress.run();
+    directory.delete(dropped);
+    for (Unsynced part : unsynced) {
+      part.force(disk, onProgress);
     }
     for (Path changed : directories) {
       disk.forceDirectory(changed);

@@ -3,9 +3,14 @@ package dev.gyre.broker.store;
 import dev.gyre.broker.disk.FileOps;
 import dev.gyre.broker.journal.Journal;
 import dev.gyre.broker.journal.JournalPosition;
+import dev.gyre.broker.log.CopyName;
+import dev.gyre.broker.log.PartitionLog;
+import dev.gyre.broker.log.Segment;
+import dev.gyre.broker.log.Unsynced;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -32,6 +37,10 @@ final class Checkpointer {
   private volatile boolean putOff;
   private final AtomicLong awaitedSyncs = new AtomicLong();
 
+  private interface Work {
+    void run() throws IOException;
+  }
+
   Checkpointer(DataDirectory directory, Copies copies, Journal journal, Tasks tasks) {
     this.directory = directory;
     this.copies = copies;
@@ -44,10 +53,37 @@ final class Checkpointer {
   CompletableFuture<Void> take() throws IOException {
     var checkpoint = new Checkpoint(copies, journal.position());
 
-    // The journal has to reach the position first, or a replay would take it for damaged.
+    return enqueue(() -> store(checkpoint));
+  }
+
+  /** Deletes the files of the dropped copies, without the burst of writes that a checkpoint is. */
+  CompletableFuture<Void> reclaim() {
+    List<CopyName> dropped = copies.takeDropped();
+    return enqueue(() -> directory.delete(dropped));
+  }
+
+  /** Writes out what has gathered in the log's last segment, unless other work is under way. */
+  void writeBehind(PartitionLog log) {
+    Segment last = log.segments().isEmpty() ? null : log.segments().get(log.segments().size() - 1);
+    if (latest.isDone() && last != null && last.unsyncedBytes() >= Unsynced.STEP_BYTES) {
+      Unsynced part = last.takeUnsynced();
+      enqueue(() -> part.force(directory.disk(), () -> {}));
+    }
+  }
+
+  /** The journal has to reach its present position first, or a replay would take it for damaged. */
+  private CompletableFuture<Void> enqueue(Work work) {
     latest =
         CompletableFuture.allOf(latest, journal.sync())
-            .thenRunAsync(() -> store(checkpoint), thread);
+            .thenRunAsync(
+                () -> {
+                  try {
+                    work.run();
+                  } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                  }
+                },
+                thread);
     latest.whenComplete(
         (done, failure) -> {
           if (failure != null) {
@@ -102,7 +138,7 @@ final class Checkpointer {
     return thread;
   }
 
-  private void store(Checkpoint checkpoint) {
+  private void store(Checkpoint checkpoint) throws IOException {
     try {
       checkpoint.store(directory, () -> awaitedSyncs.addAndGet(journal.isFull() ? 1 : 0));
       journal.release(checkpoint.position());
@@ -110,13 +146,11 @@ final class Checkpointer {
       putOff = false;
     } catch (Checkpoint.NotWritten e) {
       if (journal.isFull()) {
-        throw new UncheckedIOException(e);
+        throw e;
       }
       // The journal keeps it all for now, so reads can go on.
       putOff = true;
       LOG.warn("{}. It will be tried again.", e.getMessage());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 }

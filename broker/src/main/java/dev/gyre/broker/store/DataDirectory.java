@@ -3,6 +3,7 @@ package dev.gyre.broker.store;
 import dev.gyre.broker.disk.CheckedFile;
 import dev.gyre.broker.disk.Disk;
 import dev.gyre.broker.disk.FileOps;
+import dev.gyre.broker.log.CopyName;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -10,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -108,6 +110,19 @@ public final class DataDirectory implements Closeable {
       return UUID.fromString(CheckedFile.read(layout.stopped(), STOPPED_FORMAT).readUTF());
     } catch (IOException missingOrDamaged) {
       return null;
+    }
+  }
+
+  /**
+   * Deletes the files of dropped copies for good. The journal has to hold the drops, so that one
+   * that is cut short is replayed.
+   */
+  void delete(List<CopyName> dropped) throws IOException {
+    for (CopyName name : dropped) {
+      FileOps.deleteTree(layout.partitions().resolve(name.directoryName()));
+    }
+    if (!dropped.isEmpty()) {
+      disk.forceDirectory(layout.partitions());
     }
   }
 

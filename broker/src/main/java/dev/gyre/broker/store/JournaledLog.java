@@ -9,7 +9,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 
 /** A log whose every change also goes to the journal. A failed write is an unchecked exception. */
-record JournaledLog(PartitionLog log, Entries entries, FreeSpace freeSpace) implements ReplicaLog {
+record JournaledLog(
+    PartitionLog log, Entries entries, FreeSpace freeSpace, Checkpointer checkpointer)
+    implements ReplicaLog {
   @Override
   public LogState state() {
     return log.state();
@@ -30,6 +32,11 @@ record JournaledLog(PartitionLog log, Entries entries, FreeSpace freeSpace) impl
     }
     log.append(batch, segmentBytes, rememberProducer, nowNanos);
     entries.append(log, batch, segmentBytes, rememberProducer);
+  }
+
+  @Override
+  public void writeBehind() {
+    checkpointer.writeBehind(log);
   }
 
   @Override

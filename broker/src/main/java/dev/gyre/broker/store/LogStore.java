@@ -129,14 +129,14 @@ public final class LogStore implements Logs, Closeable {
   @Override
   public @Nullable ReplicaLog find(PartitionRef partition) {
     PartitionLog log = copies.find(partition);
-    return log == null ? null : new JournaledLog(log, entries, freeSpace);
+    return log == null ? null : new JournaledLog(log, entries, freeSpace, checkpointer);
   }
 
   @Override
   public ReplicaLog create(PartitionRef partition, String topic) {
     PartitionLog log = copies.add(new CopyName(random.nextLong(), topic, partition));
     entries.create(log.name());
-    return new JournaledLog(log, entries, freeSpace);
+    return new JournaledLog(log, entries, freeSpace, checkpointer);
   }
 
   @Override
@@ -148,11 +148,7 @@ public final class LogStore implements Logs, Closeable {
 
   @Override
   public void reclaim(Runnable onDone) {
-    try {
-      runAfter(checkpointer.take(), onDone);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    runAfter(checkpointer.reclaim(), onDone);
   }
 
   /** Any thread may ask. */
