@@ -18,7 +18,9 @@ import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 
 /** Reads a broker's directory as the next start would find it, and changes nothing. */
 public final class StoreInspector {
@@ -41,6 +43,9 @@ public final class StoreInspector {
   /** By copy, the offsets that the journal's entries from here on truncate it to, in order. */
   private final Map<Long, Deque<Long>> cuts = new HashMap<>();
 
+  /** The copies that the journal drops. Their files may be gone already. */
+  private final Set<Long> dropped = new HashSet<>();
+
   private StoreInspector(Visitor visitor) {
     this.visitor = visitor;
   }
@@ -59,7 +64,7 @@ public final class StoreInspector {
   private void inspect(Layout layout) throws IOException {
     var copies = new Copies(layout.partitions(), new OpenWriters(0, 0), Integer.MAX_VALUE);
     JournalPosition checkpointed = Checkpoint.load(layout, copies);
-    findCuts(layout, checkpointed);
+    lookAhead(layout, checkpointed);
     Comparator<PartitionLog> byName =
         Comparator.<PartitionLog, String>comparing(log -> log.name().topic())
             .thenComparingInt(log -> log.name().partition().partition());
@@ -82,7 +87,7 @@ public final class StoreInspector {
     }
   }
 
-  private void findCuts(Layout layout, JournalPosition checkpointed) {
+  private void lookAhead(Layout layout, JournalPosition checkpointed) {
     try {
       Entries.replay(
           layout.journal(),
@@ -92,6 +97,11 @@ public final class StoreInspector {
             public void truncate(long copyId, long offset) {
               cuts.computeIfAbsent(copyId, id -> new ArrayDeque<>()).add(offset);
             }
+
+            @Override
+            public void drop(CopyName name) {
+              dropped.add(name.id());
+            }
           });
     } catch (IOException reportedLater) {
       // The replay for the batches comes to the same place.
@@ -99,7 +109,9 @@ public final class StoreInspector {
   }
 
   private boolean consider(CopyName copy) {
-    return visitor.wants(copy) && wanted.put(copy.id(), copy) == null;
+    return !dropped.contains(copy.id())
+        && visitor.wants(copy)
+        && wanted.put(copy.id(), copy) == null;
   }
 
   private void inspect(CopyName copy, Segment segment) {
@@ -153,11 +165,6 @@ public final class StoreInspector {
     @Override
     public void truncate(long copyId, long offset) {
       cuts.getOrDefault(copyId, new ArrayDeque<>()).poll();
-    }
-
-    @Override
-    public void drop(CopyName name) {
-      wanted.remove(name.id());
     }
   }
 }

@@ -44,6 +44,19 @@ class ThrottleTest extends MoveStory {
     assertPeakIsTheThrottle(world.network.sentBytes);
   }
 
+  @Test
+  void movesAreHandedOverOnlyOnceTheCopyingHasEnded() {
+    fill();
+    world.order(Orders.drain(a.id));
+    until(
+        () ->
+            !world.state().partitionsOf(world.topic()).stream()
+                .allMatch(stored -> stored.node().assignment().retired().isEmpty()));
+
+    assertThat(world.state().partitionsOf(world.topic()))
+        .allMatch(stored -> stored.node().assignment().move() == null);
+  }
+
   private void fill() {
     begin(Setup.DEFAULT.shaped(4, 20, 1).with("throttle", "4KB"));
     for (History one : world.histories) {
