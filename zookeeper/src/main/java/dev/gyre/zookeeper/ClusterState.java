@@ -1,5 +1,6 @@
 package dev.gyre.zookeeper;
 
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,6 +42,13 @@ public record ClusterState(
     return topicsAt(TopicNode.Stage.IN_USE)
         .filter(topic -> topic.node().name().equals(name))
         .findAny();
+  }
+
+  /** A topic in use that has the most replicas. */
+  public Optional<TopicNode> widestTopic() {
+    return topicsAt(TopicNode.Stage.IN_USE)
+        .map(Stored::node)
+        .max(Comparator.comparingInt(TopicNode::replicas));
   }
 
   public List<Stored<PartitionNode>> partitionsOf(TopicNode topic) {

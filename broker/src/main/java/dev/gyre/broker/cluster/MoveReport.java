@@ -129,9 +129,7 @@ final class MoveReport {
     RingNode ring = standing.state().ring().node();
     standing
         .state()
-        .topicsAt(TopicNode.Stage.IN_USE)
-        .map(Stored::node)
-        .max(Comparator.comparingInt(TopicNode::replicas))
+        .widestTopic()
         .filter(topic -> topic.replicas() > ring.active().size())
         .ifPresent(
             topic ->

@@ -7,9 +7,7 @@ import dev.gyre.protocol.message.RingChange;
 import dev.gyre.ring.Member;
 import dev.gyre.ring.Ring;
 import dev.gyre.zookeeper.RingNode;
-import dev.gyre.zookeeper.Stored;
 import dev.gyre.zookeeper.TopicNode;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -100,13 +98,7 @@ final class RingEditor {
     if (brokers == 0) {
       throw refuse("The drain would leave no running broker on the ring. Start another first.");
     }
-    TopicNode widest =
-        standing
-            .state()
-            .topicsAt(TopicNode.Stage.IN_USE)
-            .map(Stored::node)
-            .max(Comparator.comparingInt(TopicNode::replicas))
-            .orElse(null);
+    TopicNode widest = standing.state().widestTopic().orElse(null);
     if (widest != null && widest.replicas() > brokers) {
       throw refuse(
           "The drain would leave %s running, and topic %s has %d replicas. Start another broker first, or lower the count with `gyre topic alter %2$s --replicas %d`."

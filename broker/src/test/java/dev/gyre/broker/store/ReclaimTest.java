@@ -8,14 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.gyre.broker.disk.FileOps;
-import dev.gyre.broker.log.CopyName;
-import dev.gyre.protocol.batch.RecordBatch;
-import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -44,7 +39,7 @@ class ReclaimTest {
     }
 
     assertThat(FileOps.list(crashed.resolve("partitions"))).hasSize(1);
-    assertThat(inspect(crashed)).containsExactly("t/0");
+    assertThat(TestStore.inspect(crashed, (copy, batch) -> copy.toString())).containsExactly("t/0");
     try (var test = new TestStore(crashed)) {
       assertThat(test.store.readable(ref(1))).isNull();
       assertThat(test.read(0, 0)).isEqualTo(numbers(0, 10));
@@ -77,29 +72,5 @@ class ReclaimTest {
       assertThat(syncs).hasValue(2);
       assertThat(test.read(0, 0)).isEqualTo(numbers(0, 1_010));
     }
-  }
-
-  /** The copy of each batch, and any damage. */
-  private static List<String> inspect(Path directory) throws IOException {
-    var found = new ArrayList<String>();
-    StoreInspector.inspect(
-        directory,
-        new StoreInspector.Visitor() {
-          @Override
-          public boolean wants(CopyName copy) {
-            return true;
-          }
-
-          @Override
-          public void batch(CopyName copy, RecordBatch batch) {
-            found.add(copy.toString());
-          }
-
-          @Override
-          public void damage(Path file, String problem) {
-            found.add(problem);
-          }
-        });
-    return found;
   }
 }

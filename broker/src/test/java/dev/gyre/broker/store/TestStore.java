@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gyre.broker.disk.Disk;
 import dev.gyre.broker.disk.FileOps;
 import dev.gyre.broker.disk.LocalDisk;
+import dev.gyre.broker.log.CopyName;
 import dev.gyre.broker.log.LogCursor;
 import dev.gyre.broker.log.PartitionLog;
 import dev.gyre.broker.log.ReplicaLog;
@@ -31,6 +32,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -99,6 +101,31 @@ public final class TestStore implements AutoCloseable {
 
   static RecordBatch batch(int from, int to) {
     return batch(1, from, to, 100);
+  }
+
+  /** Something of each batch that the inspector finds in a directory. Any damage fails the test. */
+  static <T> List<T> inspect(Path root, BiFunction<CopyName, RecordBatch, T> describe)
+      throws IOException {
+    var found = new ArrayList<T>();
+    StoreInspector.inspect(
+        root,
+        new StoreInspector.Visitor() {
+          @Override
+          public boolean wants(CopyName copy) {
+            return true;
+          }
+
+          @Override
+          public void batch(CopyName copy, RecordBatch batch) {
+            found.add(describe.apply(copy, batch));
+          }
+
+          @Override
+          public void damage(Path file, String problem) {
+            throw new AssertionError(problem);
+          }
+        });
+    return found;
   }
 
   static List<Integer> numbers(int from, int to) {

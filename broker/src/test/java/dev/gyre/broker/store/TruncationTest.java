@@ -6,7 +6,6 @@ import static dev.gyre.broker.store.TestStore.ref;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.broker.disk.FileOps;
-import dev.gyre.broker.log.CopyName;
 import dev.gyre.broker.log.LogState;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.Limits;
@@ -14,7 +13,6 @@ import dev.gyre.protocol.batch.RecordBatch;
 import dev.gyre.protocol.message.Produce.Outcome;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -99,7 +97,7 @@ class TruncationTest {
     int atLeast = promised;
     try {
       disk.cut(image, survival, random);
-      List<Integer> inspected = epochsSeenByTheInspector(image);
+      List<Integer> inspected = TestStore.inspect(image, (copy, batch) -> batch.leaderEpoch());
       try (var test = new TestStore(image)) {
         LogState state = test.log(0).state();
         int end = (int) state.endOffset();
@@ -116,29 +114,6 @@ class TruncationTest {
       faults.add(e);
     }
     FileOps.deleteTree(image);
-  }
-
-  private static List<Integer> epochsSeenByTheInspector(Path image) throws IOException {
-    var epochs = new ArrayList<Integer>();
-    StoreInspector.inspect(
-        image,
-        new StoreInspector.Visitor() {
-          @Override
-          public boolean wants(CopyName copy) {
-            return true;
-          }
-
-          @Override
-          public void batch(CopyName copy, RecordBatch batch) {
-            epochs.add(batch.leaderEpoch());
-          }
-
-          @Override
-          public void damage(Path file, String problem) {
-            throw new AssertionError(problem);
-          }
-        });
-    return epochs;
   }
 
   private static void truncate(TestStore test, int offset) {
