@@ -46,7 +46,14 @@ public enum ErrorCode {
   /** Fewer of a partition's replicas are in sync and in reach than its {@code min-in-sync}. */
   NOT_ENOUGH_REPLICAS(24, true),
   /** The batch is in the leader's log, and the leader cannot say whether it will be committed. */
-  UNCOMMITTED(25, true);
+  UNCOMMITTED(25, true),
+  /** The consumer has been evicted from its group, or does not own the partition. */
+  NOT_MEMBER(26, false),
+  UNKNOWN_GROUP(27, false),
+  /** The change cannot be made while the group has members. */
+  GROUP_ACTIVE(28, false),
+  /** A record for a compacted topic has no key. */
+  MISSING_KEY(29, false);
 
   private final int number;
   private final boolean passing;

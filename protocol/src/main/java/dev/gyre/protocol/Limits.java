@@ -13,6 +13,12 @@ public final class Limits {
   /** The largest frame, without its length prefix: the largest batch, and room for company. */
   public static final int MAX_FRAME_BYTES = 18 << 20;
 
+  /**
+   * The largest request, without its batches. A message takes several times its size once it is
+   * decoded.
+   */
+  public static final int MAX_REQUEST_BYTES = 256 << 10;
+
   /** The most headers of one record. */
   public static final int MAX_HEADERS = 1024;
 

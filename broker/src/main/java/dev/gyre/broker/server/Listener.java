@@ -37,10 +37,8 @@ import org.slf4j.LoggerFactory;
 public final class Listener implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Listener.class);
 
-  /** Requests are far smaller, and a message takes several times its size once it is decoded. */
-  private static final int MAX_CONTROL_BYTES = 256 << 10;
-
-  private static final long SMALL_REQUEST_BUDGET_BYTES = 8 << 20;
+  
+private static final long SMALL_REQUEST_BUDGET_BYTES = 8 << 20;
   private static final long FOLLOWER_BUDGET_BYTES = 32 << 20;
   private static final long UNREAD_REPLY_BUDGET_BYTES = 32 << 20;
 
@@ -180,7 +178,7 @@ public final class Listener implements AutoCloseable {
     channel
         .pipeline()
         .addLast(
-            new Handshake(admission.reader(), MAX_CONTROL_BYTES),
+            new Handshake(admission.reader(), Limits.MAX_REQUEST_BYTES),
             new Session(
                 channel,
                 admission,

@@ -66,6 +66,24 @@ public final class MessageCodec {
     register(56, FetchMoves.Reply.class, FetchMoves.Reply::read);
     register(57, FetchCopies.class, FetchCopies::read);
     register(58, FetchCopies.Reply.class, FetchCopies.Reply::read);
+    register(59, JoinGroup.class, JoinGroup::read);
+    register(60, Heartbeat.class, Heartbeat::read);
+    register(61, LeaveGroup.class, LeaveGroup::read);
+    register(62, Share.class, Share::read);
+    register(63, ReleasePartitions.class, ReleasePartitions::read);
+    register(64, CommitOffsets.class, CommitOffsets::read);
+    register(65, SetOffsets.class, SetOffsets::read);
+    register(66, FetchOffsets.class, FetchOffsets::read);
+    register(67, FetchOffsets.Reply.class, FetchOffsets.Reply::read);
+    register(68, DescribeGroup.class, DescribeGroup::read);
+    register(69, DescribeGroup.Reply.class, DescribeGroup.Reply::read);
+    register(70, ListGroups.class, ListGroups::read);
+    register(71, ListGroups.Reply.class, ListGroups.Reply::read);
+    register(72, DeleteGroup.class, DeleteGroup::read);
+    register(73, DeleteRecords.class, DeleteRecords::read);
+    register(74, DeleteRecords.Reply.class, DeleteRecords.Reply::read);
+    register(75, ListTopics.class, ListTopics::read);
+    register(76, ListTopics.Reply.class, ListTopics.Reply::read);
   }
 
   public byte[] encode(Control message, int version) {

@@ -38,6 +38,8 @@ class MessageCodecTest {
   private static final PartitionRef PARTITION = new PartitionRef(ID, 3);
   private static final Failure FAILURE = new Failure(ErrorCode.NOT_LEADER, "nö");
   private static final Map<String, String> SETTINGS = Map.of("a", "1");
+  private static final Claim CLAIM = new Claim(PARTITION, 4);
+  private static final Bookmark BOOKMARK = new Bookmark(1, List.of(new OffsetRange(2, 3)));
   private static final List<Control> SAMPLES =
       List.of(
           FAILURE,
@@ -94,7 +96,31 @@ class MessageCodecTest {
           new FetchMoves.Reply(
               List.of(MOVE), true, false, true, 7, List.of(3), RING, List.of("note")),
           new FetchCopies(List.of(MOVE.partition())),
-          new FetchCopies.Reply(List.of(5L), -6));
+          new FetchCopies.Reply(List.of(5L), -6),
+          new JoinGroup(
+              "g", ID, 1, true, new JoinGroup.Profile("m", List.of("t"), 2, 3), List.of("s")),
+          new Heartbeat("g", ID),
+          new LeaveGroup("g", ID),
+          new Share(ID, 1, List.of(new Share.Topic("t", List.of(CLAIM), List.of()))),
+          new ReleasePartitions("g", ID, List.of(CLAIM)),
+          new CommitOffsets("g", ID, List.of(new CommitOffsets.Part(CLAIM, BOOKMARK))),
+          new SetOffsets("g", List.of(new PartitionOffset(PARTITION, 1)), true),
+          new FetchOffsets("g", List.of(PARTITION)),
+          new FetchOffsets.Reply(List.of(BOOKMARK)),
+          new DescribeGroup("g"),
+          new DescribeGroup.Reply(
+              List.of(new DescribeGroup.Member(ID, "m", "a")),
+              List.of("s"),
+              List.of(
+                  new DescribeGroup.Topic(
+                      "t", ID, List.of(new DescribeGroup.Partition(1, 2, 3, -1))))),
+          new ListGroups(1),
+          new ListGroups.Reply(List.of(new ListGroups.Entry("g", 2))),
+          new DeleteGroup("g"),
+          new DeleteRecords(List.of(new PartitionOffset(PARTITION, 1))),
+          new DeleteRecords.Reply(List.of(Produce.Outcome.stored(1))),
+          new ListTopics(1),
+          new ListTopics.Reply(2, List.of("t")));
 
   private final MessageCodec codec = new MessageCodec();
 
