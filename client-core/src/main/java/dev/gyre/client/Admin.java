@@ -1,59 +1,52 @@
 package dev.gyre.client;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.gyre.client.net.Backoff;
 import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.Deadline;
-import dev.gyre.client.net.OffsetLookup;
+import dev.gyre.client.net.OffsetLookup.Query;
+import dev.gyre.client.net.Queries;
 import dev.gyre.client.net.Route;
-import dev.gyre.client.net.RouteKeeper;
 import dev.gyre.protocol.Address;
 import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.AlterSettings;
 import dev.gyre.protocol.message.AlterTopic;
-import dev.gyre.protocol.message.BrokerInfo;
 import dev.gyre.protocol.message.Command;
 import dev.gyre.protocol.message.Control;
 import dev.gyre.protocol.message.CreateTopic;
 import dev.gyre.protocol.message.DeleteTopic;
-import dev.gyre.protocol.message.Failure;
 import dev.gyre.protocol.message.FetchMetadata;
 import dev.gyre.protocol.message.FetchRing;
 import dev.gyre.protocol.message.FetchSettings;
 import dev.gyre.protocol.message.ListOffsets.Offsets;
-import dev.gyre.protocol.message.Metadata;
 import dev.gyre.protocol.message.PartitionInfo;
+import dev.gyre.protocol.message.PartitionOffset;
 import dev.gyre.protocol.message.PauseMoves;
 import dev.gyre.protocol.message.Rebalance;
 import dev.gyre.protocol.message.Recover;
 import dev.gyre.protocol.message.Request;
 import dev.gyre.protocol.message.RingChange;
 import dev.gyre.protocol.message.RingInfo;
-import dev.gyre.protocol.message.TopicInfo;
 import dev.gyre.ring.KeyPartitioner;
 import dev.gyre.ring.Member;
 import dev.gyre.ring.PartitionId;
 import dev.gyre.ring.Ring;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /**
- * Manages topics, settings and moves, and looks into a cluster. Thread-safe. Every call blocks for
- * the timeout at most, and reports a failure as {@link GyreException}. The caller closes it.
+ * Manages topics, groups, settings and moves, and looks into a cluster. Thread-safe. Every call
+ * blocks for the timeout at most, and reports a failure as {@link GyreException}. The caller closes
+ * it.
  */
 public final class Admin implements AutoCloseable {
   private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(60);
-
-  /** How long an owner is given to learn of a partition before it is reported as not serving. */
-  private static final Duration SETTLING_TIME = Duration.ofSeconds(1);
 
   /** How long an owner may take to answer before it is reported as not serving. */
   private static final Duration SILENCE = Duration.ofSeconds(3);
@@ -116,9 +109,10 @@ public final class Admin implements AutoCloseable {
     order(new Recover(topic, List.copyOf(partitions)));
   }
 
-  /** All topics, by name. */
+  /** All topics but the one that holds the groups, by name. */
   public List<TopicSummary> listTopics() {
     return ask(new FetchMetadata(List.of(), false)).topics().stream()
+        .filter(topic -> !topic.name().equals(Groups.TOPIC))
         .map(
             topic ->
                 new TopicSummary(
@@ -131,12 +125,64 @@ public final class Admin implements AutoCloseable {
 
   /** Describes a topic, also when some of its partitions do not serve. */
   public TopicDescription describeTopic(String name) {
+    return topicSurvey().describe(name);
+  }
+
+  /** The offset of each partition's first record. No partitions stands for all of the topic's. */
+  public Map<TopicPartition, Long> startOffsets(String topic, List<Integer> partitions) {
+    return offsetDesk().find(topic, partitions, Queries.START, Offsets::start);
+  }
+
+  /** Like {@link #startOffsets}, for the offset after the last committed record. */
+  public Map<TopicPartition, Long> endOffsets(String topic, List<Integer> partitions) {
+    return offsetDesk().find(topic, partitions, Query.TRUE_END, Offsets::end);
+  }
+
+  /** Like {@link #startOffsets}, for the first record of this time or later, or else the end. */
+  public Map<TopicPartition, Long> offsetsAt(String topic, List<Integer> partitions, Instant time) {
+    return offsetDesk().find(topic, partitions, Queries.at(time), Offsets::atTime);
+  }
+
+  /**
+   * Deletes the records before each offset, for good. If an offset lies beyond its partition's end,
+   * nothing is deleted. After any other failure some may be, and the call can be repeated.
+   *
+   * @return where each partition now starts, on every in-sync replica
+   */
+  public Map<TopicPartition, Long> deleteRecords(Map<TopicPartition, Long> before) {
+    return change(() -> offsetDesk().deleteRecords(before));
+  }
+
+  /** All groups that have members or offsets, by name. */
+  public List<GroupSummary> listGroups() {
+    return new GroupDesk(link, Deadline.after(timeout)).list();
+  }
+
+  /**
+   * Describes a group, also when some of the partitions that it reads do not serve. It fails with
+   * {@code UNKNOWN_GROUP} if there is no such group.
+   */
+  public GroupDescription describeGroup(String group) {
+    return new GroupDesk(link, Deadline.after(timeout))
+        .describe(Groups.checkName(group), topicSurvey());
+  }
+
+  /**
+   * Sets where a group goes on, and creates the group if need be. It fails with {@code
+   * OFFSET_OUT_OF_RANGE} unless each offset lies from its partition's start to its end, and with
+   * {@code GROUP_ACTIVE} while a member reads one of the topics.
+   */
+  public void seekGroup(String group, Map<TopicPartition, Long> offsets) {
+    Groups.checkName(group);
     Deadline deadline = Deadline.after(timeout);
-    var keeper = new RouteKeeper(link, link.retry(deadline, () -> link.lookUp(name, false)));
-    Map<Integer, Offsets> offsets =
-        new OffsetLookup(link)
-            .tryUntil(keeper, Deadline.after(SETTLING_TIME), Deadline.after(silence()), deadline);
-    return describe(keeper.route().topic(), offsets);
+    List<PartitionOffset> checked = new OffsetDesk(link, deadline).checkInRange(offsets);
+    change(() -> new GroupDesk(link, deadline).seek(group, checked));
+  }
+
+  /** Forgets a group and its offsets. It fails with {@code GROUP_ACTIVE} while it has members. */
+  public void deleteGroup(String group) {
+    Groups.checkName(group);
+    change(() -> new GroupDesk(link, Deadline.after(timeout)).delete(group));
   }
 
   public RingInfo ring() {
@@ -212,14 +258,7 @@ public final class Admin implements AutoCloseable {
 
   /** Asks every leader, so that a dead or silent one shows before its session has expired. */
   public Health health() {
-    Deadline patience = Deadline.after(SETTLING_TIME);
-    var backoff = new Backoff();
-    var lookup = new OffsetLookup(link);
-    Health health;
-    do {
-      health = checkHealth(lookup);
-    } while (!health.isHealthy() && backoff.pause(patience));
-    return health;
+    return new HealthSurvey(link, timeout, silence()).check();
   }
 
   @Override
@@ -227,80 +266,30 @@ public final class Admin implements AutoCloseable {
     link.close();
   }
 
-  private Health checkHealth(OffsetLookup lookup) {
-    Metadata metadata = ask(new FetchMetadata(List.of(), false));
-    List<Route> routes = Route.allOf(metadata);
-    List<Map<Integer, Offsets>> offsets =
-        lookup.tryOnce(routes, silence(), Deadline.after(timeout));
-    var problems = new TreeMap<TopicPartition, String>();
-    for (int i = 0; i < routes.size(); i++) {
-      TopicDescription topic = describe(routes.get(i).topic(), offsets.get(i));
-      for (TopicDescription.Partition partition : topic.partitions()) {
-        String problem = problemOf(partition);
-        if (!problem.isEmpty()) {
-          problems.put(new TopicPartition(topic.name(), partition.id()), problem);
-        }
-      }
-    }
-    return new Health(
-        metadata.controllerId(),
-        metadata.brokers().stream().map(BrokerInfo::id).sorted().toList(),
-        routes.size(),
-        routes.stream().mapToInt(Route::partitionCount).sum(),
-        Collections.unmodifiableMap(problems));
-  }
-
-  /** Empty if all is well. */
-  private static String problemOf(TopicDescription.Partition partition) {
-    String problem = Objects.requireNonNullElse(partition.problem(), "");
-    List<String> missing =
-        partition.replicas().stream()
-            .filter(broker -> !partition.inSync().contains(broker))
-            .map(String::valueOf)
-            .toList();
-    if (missing.isEmpty()) {
-      return problem;
-    }
-    String brokers = missing.size() == 1 ? "Broker %s is" : "Brokers %s are";
-    return (problem + " " + brokers.formatted(String.join(", ", missing)) + " not in sync.")
-        .strip();
-  }
-
   /** Within the timeout, so that a silent broker is named instead of failing the call. */
   private Duration silence() {
     return Collections.min(List.of(SILENCE, timeout.dividedBy(2)));
-  }
-
-  private static TopicDescription describe(TopicInfo topic, Map<Integer, Offsets> offsets) {
-    return new TopicDescription(
-        topic.name(),
-        topic.id(),
-        topic.settings(),
-        topic.partitions().stream()
-            .map(info -> describe(info, requireNonNull(offsets.get(info.id()))))
-            .toList());
-  }
-
-  private static TopicDescription.Partition describe(PartitionInfo info, Offsets offsets) {
-    Failure failure = offsets.failure();
-    return new TopicDescription.Partition(
-        info.id(),
-        info.leader(),
-        info.replicas(),
-        info.inSync(),
-        offsets.start(),
-        offsets.end(),
-        offsets.bytes(),
-        failure != null ? failure.message() : info.problem().isEmpty() ? null : info.problem());
   }
 
   private <R extends Control> R ask(Request<R> request) {
     return link.retry(Deadline.after(timeout), () -> link.askAny(request));
   }
 
+  private TopicSurvey topicSurvey() {
+    return new TopicSurvey(link, timeout, silence());
+  }
+
+  private OffsetDesk offsetDesk() {
+    return new OffsetDesk(link, Deadline.after(timeout));
+  }
+
   private void order(Command command) {
+    change(() -> ask(command));
+  }
+
+  private static <T> T change(Supplier<T> attempt) {
     try {
-      ask(command);
+      return attempt.get();
     } catch (GyreException e) {
       if (Set.of(ErrorCode.TIMED_OUT, ErrorCode.UNANSWERED, ErrorCode.INTERRUPTED)
           .contains(e.code())) {

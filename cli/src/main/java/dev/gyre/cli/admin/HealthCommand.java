@@ -9,6 +9,7 @@ import dev.gyre.client.Admin;
 import dev.gyre.client.Health;
 import dev.gyre.client.net.Deadline;
 import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.GyreException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -47,6 +48,7 @@ public final class HealthCommand implements Callable<Integer> {
       int topics,
       int partitions,
       List<Problem> problems,
+      List<String> warnings,
       List<String> notes) {}
 
   public HealthCommand(Shell shell) {
@@ -68,6 +70,7 @@ public final class HealthCommand implements Callable<Integer> {
             health.topics(),
             health.partitions(),
             problems,
+            health.warnings(),
             health.controller() < 0
                 ? List.of()
                 : server.movesIfKnown().map(StatusText::concerns).orElse(List.of()));
@@ -93,12 +96,13 @@ public final class HealthCommand implements Callable<Integer> {
   }
 
   private static List<String> text(Report report) {
+    long ofGroups = report.problems().stream().filter(p -> p.topic().equals(Groups.TOPIC)).count();
     List<String> lines = new ArrayList<>();
     lines.add(
         "%s: %s of %s partitions are well. Topics: %s. Live brokers: %s. Controller: %s."
             .formatted(
                 report.healthy() ? "healthy" : "unhealthy",
-                report.partitions() - report.problems().size(),
+                report.partitions() - report.problems().size() + ofGroups,
                 report.partitions(),
                 report.topics(),
                 Table.cell(report.brokers()),
@@ -107,9 +111,15 @@ public final class HealthCommand implements Callable<Integer> {
       lines.add(
           "ZooKeeper may be out of reach. Until there is a controller no leader can be replaced, so stop no broker.");
     }
+    if (ofGroups > 0) {
+      lines.add(
+          "%s of the %s partitions that hold consumer groups are not well."
+              .formatted(ofGroups, Groups.PARTITIONS));
+    }
     for (Problem problem : report.problems()) {
       lines.add(problem.topic() + "/" + problem.partition() + ": " + problem.problem());
     }
+    report.warnings().forEach(warning -> lines.add("warning: " + warning));
     lines.addAll(report.notes());
     return lines;
   }

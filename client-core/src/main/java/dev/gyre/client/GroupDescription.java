@@ -1,0 +1,44 @@
+package dev.gyre.client;
+
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A consumer group's members, and how far it has got.
+ *
+ * @param partitions those in which it has an offset, by topic and partition
+ */
+public record GroupDescription(String group, List<Member> members, List<Partition> partitions) {
+  /**
+   * A member. Names need not be unique.
+   *
+   * @param address where it is connected from; empty while it is looking for a new coordinator
+   */
+  public record Member(UUID id, String name, String address) {}
+
+  /**
+   * The group's place in a partition. Start, end, lag and missed are -1 when its leader gave no
+   * offsets. They count offsets, which in a compacted topic can be more than the records.
+   *
+   * @param offset the first record that the group has not finished
+   * @param lag the offsets from there to the end, less those that are finished
+   * @param missed the offsets from there to the start: they were deleted before the group had them
+   * @param owner the id of the member that reads it, or null
+   * @param problem why its leader gave no offsets, or null
+   */
+  public record Partition(
+      String topic,
+      int partition,
+      long offset,
+      long startOffset,
+      long endOffset,
+      long lag,
+      long missed,
+      @Nullable UUID owner,
+      @Nullable String problem) {
+    public TopicPartition topicPartition() {
+      return new TopicPartition(topic, partition);
+    }
+  }
+}
