@@ -88,8 +88,16 @@
       <allow class="dev.gyre.zookeeper.Write"/>
       <allow pkg="dev\.gyre\.broker\.(replica|replication|cluster|controller|store|log|settings)" regex="true"/>
     </subpackage>
+    <subpackage name="group">
+      <disallow pkg="java\.(net|nio\.(file|channels))" regex="true"/>
+      <allow pkg="dev\.gyre\.(zookeeper|broker\.(group|replication))" regex="true"/>
+      <allow class="dev.gyre.broker.disk.Content"/>
+    </subpackage>
+    <subpackage name="coordination">
+      <allow pkg="dev\.gyre\.broker\.(group|replica|replication|cluster)" regex="true"/>
+    </subpackage>
     <subpackage name="server">
-      <allow pkg="dev\.gyre\.broker\.(server|replica|replication|cluster|log|settings)" regex="true"/>
+      <allow pkg="dev\.gyre\.broker\.(server|coordination|group|replica|replication|cluster|log|settings)" regex="true"/>
       <allow pkg="io.netty"/>
     </subpackage>
   </subpackage>

@@ -2,6 +2,7 @@ package dev.gyre.broker;
 
 import dev.gyre.broker.cluster.Cluster;
 import dev.gyre.broker.cluster.Self;
+import dev.gyre.broker.coordination.GroupService;
 import dev.gyre.broker.disk.Disk;
 import dev.gyre.broker.disk.FileOps;
 import dev.gyre.broker.disk.LocalDisk;
@@ -47,6 +48,7 @@ public final class Broker implements AutoCloseable {
   private @Nullable Replicas replicas;
   private @Nullable Peers peers;
   private @Nullable Repairs repairs;
+  private @Nullable GroupService groups;
 
   private Broker(BrokerSettings settings) {
     this.settings = settings;
@@ -113,6 +115,10 @@ public final class Broker implements AutoCloseable {
     }
     if (cluster != null && store != null && !store.failure().isDone()) {
       cluster.handOver(settings.lagTimeout());
+    }
+    if (groups != null) {
+      // First, so that the members stay in their groups when their connections close.
+      groups.close();
     }
     listener.disconnect();
     Throwable fault = null;
@@ -210,9 +216,9 @@ public final class Broker implements AutoCloseable {
           superseded = cause;
           stopInBackground();
         });
-    listener.serve(
-        new Services(
-            new AppendService(local), new ReadService(local, store, repairs), local, cluster));
+    var reads = new ReadService(local, store, repairs);
+    groups = new GroupService(local, reads, cluster);
+    listener.serve(new Services(new AppendService(local), reads, local, groups, cluster));
   }
 
   private Address resolve(Advertised given) {

@@ -47,6 +47,13 @@ public final class Groups {
     return name;
   }
 
+  /** The refusal of a user's change to {@link #TOPIC}. */
+  public static GyreException reserved() {
+    return new GyreException(
+        ErrorCode.INVALID_TOPIC_NAME,
+        TOPIC + " holds the consumer groups, and only Gyre changes it. See `gyre group`.");
+  }
+
   private static boolean isUnprintable(int codePoint) {
     return Character.isISOControl(codePoint) || Character.getType(codePoint) == Character.SURROGATE;
   }

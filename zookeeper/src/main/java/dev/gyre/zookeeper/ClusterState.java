@@ -44,10 +44,11 @@ public record ClusterState(
         .findAny();
   }
 
-  /** A topic in use that has the most replicas. */
-  public Optional<TopicNode> widestTopic() {
+  /** Of the topics in use other than the named one, one that has the most replicas. */
+  public Optional<TopicNode> widestTopicBut(String name) {
     return topicsAt(TopicNode.Stage.IN_USE)
         .map(Stored::node)
+        .filter(topic -> !topic.name().equals(name))
         .max(Comparator.comparingInt(TopicNode::replicas));
   }
 

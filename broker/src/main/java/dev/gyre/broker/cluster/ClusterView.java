@@ -5,7 +5,9 @@ import dev.gyre.broker.controller.Standing;
 import dev.gyre.broker.settings.ClusterSettings;
 import dev.gyre.broker.settings.Scope;
 import dev.gyre.broker.settings.TopicSettings;
+import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.message.BrokerInfo;
+import dev.gyre.protocol.message.ListTopics;
 import dev.gyre.protocol.message.Metadata;
 import dev.gyre.protocol.message.PartitionInfo;
 import dev.gyre.protocol.message.PartitionRef;
@@ -39,6 +41,7 @@ public final class ClusterView {
   private final Map<String, Topic> byName = new TreeMap<>();
   private final Map<UUID, Long> epochSums = new HashMap<>();
   private final Set<UUID> dropOrders;
+  private final long topicDigest;
 
   ClusterView(Standing standing, Set<UUID> dropOrders) {
     this.standing = standing;
@@ -59,6 +62,8 @@ public final class ClusterView {
           topic.id(),
           state.partitionsOf(node).stream().mapToLong(stored -> stored.node().leaderEpoch()).sum());
     }
+    // Ids are random, and none is used twice.
+    topicDigest = 1 + byId.keySet().stream().mapToLong(UUID::getLeastSignificantBits).sum();
   }
 
   public Standing standing() {
@@ -105,6 +110,15 @@ public final class ClusterView {
             ? byName.values().stream()
             : names.stream().distinct().flatMap(name -> topic(name).stream());
     return metadataOf(topics);
+  }
+
+  /** The names of the users' topics, unless the asker has them. */
+  public ListTopics.Reply topicNames(long knownDigest) {
+    return new ListTopics.Reply(
+        topicDigest,
+        topicDigest == knownDigest
+            ? List.of()
+            : byName.keySet().stream().filter(name -> !name.equals(Groups.TOPIC)).toList());
   }
 
   /** The live brokers, and no topics. */

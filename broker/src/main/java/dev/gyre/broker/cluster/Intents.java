@@ -1,9 +1,11 @@
 package dev.gyre.broker.cluster;
 
+import dev.gyre.broker.controller.GroupTopicPlan;
 import dev.gyre.broker.settings.ClusterSettings;
 import dev.gyre.broker.settings.Scope;
 import dev.gyre.broker.settings.TopicSettings;
 import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.zookeeper.CatalogNode;
 import dev.gyre.zookeeper.ClusterState;
@@ -28,7 +30,7 @@ final class Intents {
 
   static Intent createTopic(
       String name, int partitions, int replicas, Map<String, String> settings) {
-    TopicRules.checkName(name);
+    TopicRules.checkUserTopic(name);
     TopicRules.checkCounts(partitions, replicas);
     Map<String, String> given = checked(Scope.TOPIC, settings);
     UUID id = UUID.randomUUID();
@@ -57,14 +59,19 @@ final class Intents {
     return new Intent() {
       @Override
       public List<Write> next(ClusterState state) {
-        if (!create || !settingsOf(state).autoCreateTopics()) {
+        if (!create) {
           return List.of();
         }
         Map<String, UUID> ids = idsByName(state);
+        boolean any = settingsOf(state).autoCreateTopics();
         return names.stream()
-            .filter(name -> !ids.containsKey(name))
+            .filter(name -> !ids.containsKey(name) && (any || name.equals(Groups.TOPIC)))
             .findFirst()
-            .map(name -> creation(state, UUID.randomUUID(), name, 0, 0, Map.of()))
+            .map(
+                name ->
+                    name.equals(Groups.TOPIC)
+                        ? groupTopicCreation(state)
+                        : creation(state, UUID.randomUUID(), name, 0, 0, Map.of()))
             .orElse(List.of());
       }
 
@@ -82,7 +89,7 @@ final class Intents {
 
   /** A count of 0 leaves the replicas as they are. */
   static Intent alterTopic(String name, int replicas, Map<String, String> settings) {
-    TopicRules.checkName(name);
+    TopicRules.checkUserTopic(name);
     TopicRules.checkCounts(0, replicas);
     Map<String, String> given = checked(Scope.TOPIC, settings);
     return MoveOrders.once(
@@ -109,7 +116,7 @@ final class Intents {
   }
 
   static Intent deleteTopic(String name) {
-    TopicRules.checkName(name);
+    TopicRules.checkUserTopic(name);
     return new Intent() {
       // Fixed at first sight, so that a retry cannot delete a successor of the same name.
       private @Nullable UUID id;
@@ -147,6 +154,17 @@ final class Intents {
     };
   }
 
+  /** Small segments keep the logs short, and so a new coordinator's start. */
+  private static List<Write> groupTopicCreation(ClusterState state) {
+    return creation(
+        state,
+        UUID.randomUUID(),
+        Groups.TOPIC,
+        Groups.PARTITIONS,
+        GroupTopicPlan.replicasOn(state.ring().node()),
+        Map.of("compact", "true", "segment-size", "4MB"));
+  }
+
   private static List<Write> creation(
       ClusterState state,
       UUID id,
@@ -167,7 +185,9 @@ final class Intents {
             TopicNode.Stage.IN_USE);
     TopicRules.checkReplicas(topic, state.ring().node().members().size());
     CatalogNode catalog = state.catalog().node();
-    TopicRules.checkRoom(catalog, topic);
+    if (!name.equals(Groups.TOPIC)) {
+      TopicRules.checkRoom(catalog, topic);
+    }
     return List.of(
         state.ring().check(),
         topic.create(),

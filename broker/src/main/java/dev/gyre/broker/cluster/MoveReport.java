@@ -7,6 +7,7 @@ import dev.gyre.broker.controller.Inquest;
 import dev.gyre.broker.controller.MovePlanner;
 import dev.gyre.broker.controller.Rebalancing;
 import dev.gyre.broker.controller.Standing;
+import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.message.FetchMoves;
 import dev.gyre.protocol.message.MoveInfo;
 import dev.gyre.protocol.message.PartitionRef;
@@ -129,7 +130,7 @@ final class MoveReport {
     RingNode ring = standing.state().ring().node();
     standing
         .state()
-        .widestTopic()
+        .widestTopicBut(Groups.TOPIC)
         .filter(topic -> topic.replicas() > ring.active().size())
         .ifPresent(
             topic ->

@@ -2,6 +2,7 @@ package dev.gyre.broker.cluster;
 
 import dev.gyre.broker.controller.Standing;
 import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.RingChange;
 import dev.gyre.ring.Member;
@@ -98,7 +99,7 @@ final class RingEditor {
     if (brokers == 0) {
       throw refuse("The drain would leave no running broker on the ring. Start another first.");
     }
-    TopicNode widest = standing.state().widestTopic().orElse(null);
+    TopicNode widest = standing.state().widestTopicBut(Groups.TOPIC).orElse(null);
     if (widest != null && widest.replicas() > brokers) {
       throw refuse(
           "The drain would leave %s running, and topic %s has %d replicas. Start another broker first, or lower the count with `gyre topic alter %2$s --replicas %d`."

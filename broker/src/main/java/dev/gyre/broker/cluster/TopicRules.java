@@ -4,6 +4,7 @@ import dev.gyre.broker.settings.ClusterSettings;
 import dev.gyre.broker.settings.Text;
 import dev.gyre.broker.settings.TopicSettings;
 import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.zookeeper.CatalogNode;
 import dev.gyre.zookeeper.TopicNode;
@@ -26,6 +27,14 @@ final class TopicRules {
           Text.quote(name)
               + " is not a topic name. Use 1 to 249 of the characters A-Z a-z 0-9 . _ -, other than"
               + " \".\" and \"..\".");
+    }
+  }
+
+  /** The same for a topic that a user wants to change. */
+  static void checkUserTopic(String name) {
+    checkName(name);
+    if (name.equals(Groups.TOPIC)) {
+      throw Groups.reserved();
     }
   }
 

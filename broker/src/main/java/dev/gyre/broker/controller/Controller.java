@@ -127,6 +127,7 @@ public final class Controller {
       return first;
     }
     List<List<Write>> groups = new ArrayList<>(DeletionPlan.orderDrops(state));
+    groups.addAll(GroupTopicPlan.resize(state));
     // No partition is placed on a broker after it has been drained.
     PlacementPlan.placePartitions(standing)
         .forEach(create -> groups.add(List.of(state.ring().check(), create)));

@@ -2,6 +2,7 @@ package dev.gyre.broker.controller;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gyre.protocol.Groups;
 import dev.gyre.ring.Member;
 import dev.gyre.ring.PartitionId;
 import dev.gyre.ring.Placement;
@@ -70,11 +71,11 @@ public final class MovePlanner {
         boolean free =
             aim == Aim.BALANCE
                 || ((only == null || only.equals(topic.id())) && isMisplaced(topic, assignment));
-        counts.put(id, Math.min(topic.replicas(), active.size()));
+        counts.put(id, Math.min(replicasOf(topic), active.size()));
         // A copy that has begun is as good a place to stay as one that is whole.
         current.put(id, free ? assignment.replicas() : assignment.goal());
         if (free) {
-          wishes.put(id, new Wish(partition, topic.replicas()));
+          wishes.put(id, new Wish(partition, replicasOf(topic)));
         }
       }
     }
@@ -109,8 +110,14 @@ public final class MovePlanner {
     for (int broker : goal) {
       onActive += active.contains(broker) ? 1 : 0;
     }
-    return (goal.size() > topic.replicas() || onActive != Math.min(topic.replicas(), active.size()))
+    return (goal.size() > replicasOf(topic)
+            || onActive != Math.min(replicasOf(topic), active.size()))
         && !isStranded(assignment);
+  }
+
+  /** The groups' topic follows the ring, which may be one that is only being considered. */
+  private int replicasOf(TopicNode topic) {
+    return topic.name().equals(Groups.TOPIC) ? GroupTopicPlan.replicasOn(ring) : topic.replicas();
   }
 
   /** Whether there is nobody to copy it from, or nowhere to copy it to. */

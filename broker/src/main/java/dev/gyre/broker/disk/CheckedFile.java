@@ -4,7 +4,6 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInput;
 import java.io.DataInputStream;
-import java.io.DataOutput;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -23,10 +22,6 @@ import java.util.zip.CheckedOutputStream;
  * </pre>
  */
 public final class CheckedFile {
-  /** Writes a file's content. */
-  public interface Content {
-    void writeTo(DataOutput out) throws IOException;
-  }
 
   private CheckedFile() {}
 

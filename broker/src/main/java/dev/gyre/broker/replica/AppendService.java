@@ -1,6 +1,7 @@
 package dev.gyre.broker.replica;
 
 import dev.gyre.broker.replication.Append;
+import dev.gyre.broker.settings.TopicSettings;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.batch.BatchValidator;
@@ -55,11 +56,12 @@ public final class AppendService {
               "The batches before it in the request decompress to all that one request may. Send it again.");
         }
         Write write = writes.get(i);
-        int maxRecordBytes = replicas.term(write.partition()).settings().maxRecordBytes();
+        TopicSettings settings = replicas.userTerm(write.partition()).settings();
         appends.add(
             new Append(
                 write.partition(),
-                validator.validate(write.batch(), maxRecordBytes),
+                validator.validate(
+                    write.batch(), settings.maxRecordBytes(), settings.upkeep().compact()),
                 outcomes.answerTo(i)));
       } catch (GyreException refusal) {
         outcomes.answerTo(i).refuse(refusal);

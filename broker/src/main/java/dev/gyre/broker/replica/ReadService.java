@@ -2,6 +2,7 @@ package dev.gyre.broker.replica;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.gyre.broker.log.BatchReader;
 import dev.gyre.broker.log.PartitionLog;
 import dev.gyre.broker.log.Segment;
 import dev.gyre.broker.replication.Answer;
@@ -11,6 +12,7 @@ import dev.gyre.broker.replication.Term;
 import dev.gyre.broker.store.LogStore;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.batch.RecordBatch;
 import dev.gyre.protocol.message.Failure;
 import dev.gyre.protocol.message.FetchCopies;
 import dev.gyre.protocol.message.ListOffsets;
@@ -80,6 +82,23 @@ public final class ReadService {
   public PartitionReader openForFollower(
       PartitionRef partition, Horizon horizon, long offset, Runnable onNews) {
     return new PartitionReader(logOf(partition), horizon, offset, damage, onNews, () -> {});
+  }
+
+  /**
+   * Hands over the verified batches before a committed offset, each valid during the call. It
+   * blocks.
+   */
+  public void scan(PartitionRef partition, long endOffset, Consumer<RecordBatch> taker) {
+    PartitionLog log = logOf(partition);
+    var batches = new BatchReader(log, log.startOffset(), endOffset);
+    try {
+      for (RecordBatch batch; (batch = batches.next()) != null; ) {
+        taker.accept(batch);
+      }
+    } catch (IOException | GyreException fault) {
+      Segment unreadable = batches.unreadable();
+      throw unreadable == null ? GyreException.from(fault) : damage.explain(log, unreadable, fault);
+    }
   }
 
   /** How much of each partition is here, and how much more may come. It blocks. */

@@ -10,11 +10,13 @@ import dev.gyre.broker.replication.DiskWatch;
 import dev.gyre.broker.replication.Replicator;
 import dev.gyre.broker.replication.Term;
 import dev.gyre.broker.store.LogStore;
+import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.zookeeper.Write;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -104,11 +106,21 @@ public final class Replicas implements AutoCloseable {
     return ticksDue.get() > STUCK_TICKS;
   }
 
+  /** The partition's term, if this broker leads it. */
+  public Optional<Term> findTerm(PartitionRef partition) {
+    return Optional.ofNullable(replicator.term(partition));
+  }
+
   /** Throws {@link GyreException} unless this broker leads the partition. */
   Term term(PartitionRef partition) {
-    Term term = replicator.term(partition);
-    if (term == null) {
-      throw Term.notLeader();
+    return findTerm(partition).orElseThrow(Term::notLeader);
+  }
+
+  /** The same, and also if it is not for users to change. */
+  Term userTerm(PartitionRef partition) {
+    Term term = term(partition);
+    if (term.topic().equals(Groups.TOPIC)) {
+      throw Groups.reserved();
     }
     return term;
   }

@@ -25,6 +25,7 @@ final class Leader {
 
   final PartitionRef partition;
   final int epoch;
+  private final String topic;
   private final ReplicaLog log;
 
   /** Within an epoch it only grows. */
@@ -55,6 +56,7 @@ final class Leader {
     PartitionNode node = role.node();
     partition = role.partition();
     epoch = node.leaderEpoch();
+    topic = role.standing().topicOf(node).name();
     log = role.log();
     settings = role.settings();
     stallTicks = lagTicks + PATIENCE_TICKS;
@@ -67,7 +69,7 @@ final class Leader {
   }
 
   Term term() {
-    return new Term(settings, committed, written);
+    return new Term(topic, epoch, settings, committed, written);
   }
 
   boolean hasEnded() {

@@ -9,7 +9,8 @@ import dev.gyre.protocol.GyreException;
  *
  * @param committed for consumers. It may be behind what an earlier leader showed.
  */
-public record Term(TopicSettings settings, Horizon committed, Horizon written) {
+public record Term(
+    String topic, int epoch, TopicSettings settings, Horizon committed, Horizon written) {
   public static GyreException notLeader() {
     return new GyreException(ErrorCode.NOT_LEADER, "The broker that was asked does not lead it.");
   }

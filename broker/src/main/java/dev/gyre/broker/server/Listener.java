@@ -7,6 +7,7 @@ import dev.gyre.broker.settings.BrokerSettings;
 import dev.gyre.protocol.Address;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.Limits;
 import dev.gyre.protocol.wire.FrameReader;
 import dev.gyre.protocol.wire.Handshake;
 import io.netty.bootstrap.ServerBootstrap;
@@ -37,8 +38,7 @@ import org.slf4j.LoggerFactory;
 public final class Listener implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Listener.class);
 
-  
-private static final long SMALL_REQUEST_BUDGET_BYTES = 8 << 20;
+  private static final long SMALL_REQUEST_BUDGET_BYTES = 8 << 20;
   private static final long FOLLOWER_BUDGET_BYTES = 32 << 20;
   private static final long UNREAD_REPLY_BUDGET_BYTES = 32 << 20;
 
@@ -183,7 +183,7 @@ private static final long SMALL_REQUEST_BUDGET_BYTES = 8 << 20;
                 channel,
                 admission,
                 outbox,
-                new Requests(served, searchers),
+                new Requests(served, searchers, new MemberContact(channel, outbox)),
                 streams,
                 settings.stallTimeout()));
   }

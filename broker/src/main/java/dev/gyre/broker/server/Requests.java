@@ -2,6 +2,7 @@ package dev.gyre.broker.server;
 
 import dev.gyre.broker.cluster.Cluster;
 import dev.gyre.broker.cluster.ClusterAdmin;
+import dev.gyre.broker.group.Contact;
 import dev.gyre.broker.replica.AppendService;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
@@ -19,7 +20,10 @@ import dev.gyre.protocol.message.FetchMetadata;
 import dev.gyre.protocol.message.FetchMoves;
 import dev.gyre.protocol.message.FetchRing;
 import dev.gyre.protocol.message.FetchSettings;
+import dev.gyre.protocol.message.GroupRequest;
+import dev.gyre.protocol.message.ListGroups;
 import dev.gyre.protocol.message.ListOffsets;
+import dev.gyre.protocol.message.ListTopics;
 import dev.gyre.protocol.message.PauseMoves;
 import dev.gyre.protocol.message.Ping;
 import dev.gyre.protocol.message.PlanRebalance;
@@ -33,14 +37,20 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
-/** Answers each kind of request by calling a service. Thread-safe, and it never blocks. */
+/** Answers one connection's requests by calling the services. Thread-safe, and it never blocks. */
 final class Requests {
   private final Services services;
   private final Executor searchers;
+  private final Contact contact;
 
-  Requests(Services services, Executor searchers) {
+  Requests(Services services, Executor searchers, Contact contact) {
+    this.contact = contact;
     this.services = services;
     this.searchers = searchers;
+  }
+
+  void onClosed() {
+    services.groups().onClosed(contact);
   }
 
   /** The payload has to stay valid until the reply is there. */
@@ -59,6 +69,12 @@ final class Requests {
     ClusterAdmin admin = cluster.admin();
     if (request instanceof Ping) {
       return CompletableFuture.completedFuture(new Done());
+    } else if (request instanceof GroupRequest about) {
+      return services.groups().answer(contact, about);
+    } else if (request instanceof ListGroups list) {
+      return services.groups().answer(contact, list);
+    } else if (request instanceof ListTopics list) {
+      return CompletableFuture.completedFuture(cluster.view().topicNames(list.knownDigest()));
     } else if (request instanceof ListOffsets list) {
       return listOffsets(list);
     } else if (request instanceof FetchMetadata fetch) {

@@ -1,10 +1,15 @@
 package dev.gyre.broker.server;
 
 import dev.gyre.broker.cluster.Cluster;
+import dev.gyre.broker.coordination.GroupService;
 import dev.gyre.broker.replica.AppendService;
 import dev.gyre.broker.replica.ReadService;
 import dev.gyre.broker.replica.Replicas;
 
 /** What a listener serves. */
 public record Services(
-    AppendService appends, ReadService reads, Replicas replicas, Cluster cluster) {}
+    AppendService appends,
+    ReadService reads,
+    Replicas replicas,
+    GroupService groups,
+    Cluster cluster) {}

@@ -94,6 +94,7 @@ final class Session extends ChannelInboundHandlerAdapter {
   public void channelInactive(ChannelHandlerContext ctx) {
     admission.onClosed();
     streams.close();
+    requests.onClosed();
   }
 
   @Override

@@ -1,17 +1,20 @@
 package dev.gyre.broker.settings;
 
 import dev.gyre.broker.settings.Setting.Kind;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 
 /**
  * The settings of one topic.
  *
+ * @param segmentBytes small enough for retention by size to free whole segments
  * @param syncs whether a replica waits for its disk before it acknowledges
  */
 public record TopicSettings(
-    int maxRecordBytes, int segmentBytes, boolean syncs, OptionalInt minInSync) {
+    int maxRecordBytes, int segmentBytes, boolean syncs, OptionalInt minInSync, Upkeep upkeep) {
   private static final Setting<String> DURABILITY =
       new Setting<>(
           "durability",
@@ -35,10 +38,60 @@ public record TopicSettings(
           "segment-size",
           "256MB",
           Kind.size("64KB", "1GB"),
-          "The size at which a partition starts a new segment.");
+          "The size at which a partition starts a new segment. It is a quarter of `retention-size` at most.");
+
+  private static final Setting<Optional<Duration>> RETENTION =
+      new Setting<>(
+          "retention",
+          "forever",
+          Kind.duration("1s", "36500d").or("forever"),
+          "Records are deleted from the front of a partition, up to the first whose timestamp is less than this old.");
+  private static final Setting<Optional<Long>> RETENTION_SIZE =
+      new Setting<>(
+          "retention-size",
+          "unlimited",
+          Kind.size("1KB", "1024TB").or("unlimited"),
+          "Records are deleted from the front of a partition while this much is left in it.");
+  private static final Setting<Boolean> COMPACT =
+      new Setting<>(
+          "compact",
+          "false",
+          Kind.flag(),
+          "Whether a record is deleted once a later one has its key. Every record then needs a key.");
+  private static final Setting<Duration> COMPACT_WITHIN =
+      new Setting<>(
+          "compact-within",
+          "1d",
+          Kind.duration("1s", "365d"),
+          "The longest that new records wait for compaction, however few they are.");
+  private static final Setting<Duration> TOMBSTONE_RETENTION =
+      new Setting<>(
+          "tombstone-retention",
+          "1d",
+          Kind.duration("1s", "36500d"),
+          "How long a record without a value stays after it has been compacted, so that readers learn of the deletion.");
+
+  private static final long MIN_SEGMENT_BYTES = 64 << 10;
 
   static final List<Setting<?>> ALL =
-      List.of(DURABILITY, MIN_IN_SYNC, MAX_RECORD_SIZE, SEGMENT_SIZE);
+      List.of(
+          DURABILITY,
+          MIN_IN_SYNC,
+          MAX_RECORD_SIZE,
+          SEGMENT_SIZE,
+          RETENTION,
+          RETENTION_SIZE,
+          COMPACT,
+          COMPACT_WITHIN,
+          TOMBSTONE_RETENTION);
+
+  /** What may be deleted from a topic's logs. */
+  public record Upkeep(
+      Optional<Duration> retention,
+      Optional<Long> retentionBytes,
+      boolean compact,
+      Duration compactWithin,
+      Duration tombstoneRetention) {}
 
   /** Reads a user's values. An unknown key or a bad value is {@code INVALID_SETTING}. */
   public static TopicSettings of(Map<String, String> given) {
@@ -51,9 +104,20 @@ public record TopicSettings(
     String min = MIN_IN_SYNC.get(given);
     return new TopicSettings(
         Math.toIntExact(MAX_RECORD_SIZE.get(given)),
-        Math.toIntExact(SEGMENT_SIZE.get(given)),
+        Math.toIntExact(
+            Math.max(
+                MIN_SEGMENT_BYTES,
+                Math.min(
+                    SEGMENT_SIZE.get(given),
+                    RETENTION_SIZE.get(given).orElse(Long.MAX_VALUE) / 4))),
         DURABILITY.get(given).equals("disk"),
-        min.equals("auto") ? OptionalInt.empty() : OptionalInt.of(Integer.parseInt(min)));
+        min.equals("auto") ? OptionalInt.empty() : OptionalInt.of(Integer.parseInt(min)),
+        new Upkeep(
+            RETENTION.get(given),
+            RETENTION_SIZE.get(given),
+            COMPACT.get(given),
+            COMPACT_WITHIN.get(given),
+            TOMBSTONE_RETENTION.get(given)));
   }
 
   /** A partition can have fewer replicas than the setting asks for, while moves add the others. */

@@ -1,6 +1,6 @@
 package dev.gyre.broker.store;
 
-import dev.gyre.broker.disk.CheckedFile;
+import dev.gyre.broker.disk.Content;
 import dev.gyre.broker.journal.Journal;
 import dev.gyre.broker.journal.JournalPosition;
 import dev.gyre.broker.journal.JournalReplay;
@@ -8,9 +8,7 @@ import dev.gyre.broker.log.CopyName;
 import dev.gyre.broker.log.PartitionLog;
 import dev.gyre.broker.log.Witness;
 import dev.gyre.protocol.batch.RecordBatch;
-import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -136,15 +134,14 @@ final class Entries {
     }
   }
 
-  private void write(byte type, CheckedFile.Content content) {
-    var bytes = new ByteArrayOutputStream();
-    try (var out = new DataOutputStream(bytes)) {
-      out.writeByte(type);
-      content.writeTo(out);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    write(ByteBuffer.wrap(bytes.toByteArray()));
+  private void write(byte type, Content content) {
+    write(
+        ByteBuffer.wrap(
+            Content.toBytes(
+                out -> {
+                  out.writeByte(type);
+                  content.writeTo(out);
+                })));
   }
 
   private void write(ByteBuffer bytes) {

@@ -37,7 +37,13 @@ class ClusterAdminTest extends ClusterFixture {
 
     admin.alterTopic("orders", 0, Map.of("max-record-size", "2MB")).join();
     assertThat(broker.view().topic(first.id()).orElseThrow().settings())
-        .isEqualTo(new TopicSettings(2 << 20, 1 << 20, true, OptionalInt.empty()));
+        .isEqualTo(
+            new TopicSettings(
+                2 << 20,
+                1 << 20,
+                true,
+                OptionalInt.empty(),
+                TopicSettings.stored(Map.of()).upkeep()));
 
     admin.deleteTopic("orders").join();
     assertThat(broker.view().topic("orders")).isEmpty();

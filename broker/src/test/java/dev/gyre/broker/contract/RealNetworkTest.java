@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.gyre.broker.cluster.Cluster;
 import dev.gyre.broker.controller.Standing;
+import dev.gyre.broker.coordination.GroupService;
 import dev.gyre.broker.log.LogState;
 import dev.gyre.broker.log.Logs;
 import dev.gyre.broker.peer.Peers;
@@ -58,6 +59,7 @@ class RealNetworkTest extends NetworkContract {
   private TestStore disk;
   private Replicas replicas;
   private Listener listener;
+
   private Line line;
   private boolean killed;
 
@@ -69,7 +71,8 @@ class RealNetworkTest extends NetworkContract {
     var settings = Map.of("id", "1", "zookeeper", zooKeeper, "data", root.toString(), "port", "0");
     listener = new Listener(BrokerSettings.of(settings), 10);
     var reads = new ReadService(replicas, disk.store, (log, segment, cause) -> false);
-    listener.serve(new Services(new AppendService(replicas), reads, replicas, cluster));
+    GroupService groups = closeLater(new GroupService(replicas, reads, cluster));
+    listener.serve(new Services(new AppendService(replicas), reads, replicas, groups, cluster));
     line = new Line(new Address("127.0.0.1", listener.address().getPort()), 0);
     return cluster.incarnation();
   }
@@ -124,6 +127,7 @@ class RealNetworkTest extends NetworkContract {
   void kill() {
     if (!killed) {
       killed = true;
+
       listener.close();
     }
   }

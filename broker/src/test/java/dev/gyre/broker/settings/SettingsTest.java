@@ -55,7 +55,13 @@ class SettingsTest {
   @Test
   void defaultsApplyWhereNothingIsSet() {
     assertThat(TopicSettings.of(Map.of()))
-        .isEqualTo(new TopicSettings(1 << 20, 256 << 20, true, OptionalInt.empty()));
+        .isEqualTo(
+            new TopicSettings(
+                1 << 20,
+                256 << 20,
+                true,
+                OptionalInt.empty(),
+                TopicSettings.stored(Map.of()).upkeep()));
     assertThat(ClusterSettings.of(Map.of()))
         .isEqualTo(
             new ClusterSettings(

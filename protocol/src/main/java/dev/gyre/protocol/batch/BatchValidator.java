@@ -16,6 +16,11 @@ public final class BatchValidator {
    * @throws GyreException with the reason if it does not
    */
   public RecordBatch validate(ByteBuffer bytes, int maxRecordBytes) {
+    return validate(bytes, maxRecordBytes, false);
+  }
+
+  /** The same, and with {@code needsKeys} also that every record has a key. */
+  public RecordBatch validate(ByteBuffer bytes, int maxRecordBytes, boolean needsKeys) {
     if (bytes.remaining() > Limits.MAX_BATCH_BYTES) {
       throw new GyreException(
           ErrorCode.RECORD_TOO_LARGE,
@@ -30,7 +35,7 @@ public final class BatchValidator {
     batch.verifyChecksum();
     checkHeader(batch);
     if (batch.compression() != Compression.NONE || !PlainRecords.areValid(batch, maxRecordBytes)) {
-      checkRecords(batch, maxRecordBytes);
+      checkRecords(batch, maxRecordBytes, needsKeys);
     }
     return batch;
   }
@@ -41,6 +46,12 @@ public final class BatchValidator {
         ErrorCode.RECORD_TOO_LARGE,
         "The record has %d bytes, and the topic's max-record-size is %d. `gyre topic alter` can raise it to 15MB."
             .formatted(contentBytes, maxRecordBytes));
+  }
+
+  /** The refusal of a record without a key, by a compacted topic. */
+  public static GyreException missingKey() {
+    return new GyreException(
+        ErrorCode.MISSING_KEY, "The record has no key, and the topic is compacted by key.");
   }
 
   /** Throws {@link GyreException} if a record cannot have this many headers. */
@@ -75,7 +86,7 @@ public final class BatchValidator {
     }
   }
 
-  void checkRecords(RecordBatch batch, int maxRecordBytes) {
+  void checkRecords(RecordBatch batch, int maxRecordBytes, boolean needsKeys) {
     long expectedOffset = batch.baseOffset();
     long maxTimestamp = Long.MIN_VALUE;
     cursor.open(batch);
@@ -85,6 +96,9 @@ public final class BatchValidator {
       }
       if (cursor.contentBytes() > maxRecordBytes) {
         throw tooLarge(cursor.contentBytes(), maxRecordBytes);
+      }
+      if (needsKeys && !cursor.hasKey()) {
+        throw missingKey();
       }
       checkHeaderCount(cursor.headerCount());
       maxTimestamp = Math.max(maxTimestamp, cursor.timestamp());

@@ -121,6 +121,14 @@ public final class RecordCursor {
     return baseTimestamp + timestampDelta;
   }
 
+  public boolean hasKey() {
+    return keyLength >= 0;
+  }
+
+  public boolean hasValue() {
+    return valueLength >= 0;
+  }
+
   /** A copy of the key. */
   public byte @Nullable [] key() {
     return copy(keyEnd, keyLength);

@@ -29,7 +29,7 @@ class PlainRecordsTest {
       }
       if (PlainRecords.areValid(batch, LIMIT)) {
         accepted++;
-        new BatchValidator().checkRecords(batch, LIMIT);
+        new BatchValidator().checkRecords(batch, LIMIT, true);
       }
     }
     assertThat(accepted).as("damage to keys and values alone").isBetween(10_000, 90_000);

@@ -1,0 +1,102 @@
+package dev.gyre.broker.group;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.Groups;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.Bookmark;
+import dev.gyre.protocol.message.CommitOffsets;
+import dev.gyre.protocol.message.PartitionOffset;
+import dev.gyre.protocol.message.PartitionRef;
+import dev.gyre.protocol.message.SetOffsets;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Stores and forgets groups' offsets. A refusal changes nothing. */
+final class Bookmarks {
+  private final Books books;
+
+  Bookmarks(Books books) {
+    this.books = books;
+  }
+
+  void commit(Group group, CommitOffsets request) {
+    var places = new ArrayList<Entry.Place>();
+    for (CommitOffsets.Part part : request.parts()) {
+      Entry.Place place = group.placeOf(part.claim().partition());
+      if (!place.isHeld(request.member(), part.claim())) {
+        throw new GyreException(
+            ErrorCode.NOT_MEMBER,
+            "The consumer no longer owns %s. Nothing was committed."
+                .formatted(nameOf(place.partition())));
+      }
+      places.add(place.at(part.bookmark()));
+    }
+    store(group, places);
+  }
+
+  void set(Group group, SetOffsets request) {
+    var places = new ArrayList<Entry.Place>();
+    for (PartitionOffset wanted : request.offsets()) {
+      PartitionRef partition = wanted.partition();
+      Catalog.Topic topic = books.catalog.byId().get(partition.topicId());
+      if (partition.partition() < 0
+          || (topic != null && partition.partition() >= topic.partitions())) {
+        throw new GyreException(
+            ErrorCode.UNKNOWN_PARTITION, "There is no partition " + nameOf(partition) + ".");
+      }
+      Entry.Place place = group.placeOf(partition);
+      if (!request.onlyMissing() && group.ownerOf(place) != null) {
+        throw active(group, "reads " + nameOf(partition));
+      }
+      if (!request.onlyMissing() || !group.places.containsKey(partition)) {
+        places.add(place.at(Bookmark.at(wanted.offset())));
+      }
+    }
+    store(group, places);
+  }
+
+  void delete(Group group) {
+    if (group.isEmpty()) {
+      throw new GyreException(
+          ErrorCode.UNKNOWN_GROUP,
+          "There is no group " + group.name + ". `gyre group list` shows those that exist.");
+    }
+    if (!group.members.isEmpty()) {
+      throw active(group, "has members");
+    }
+    // In this order, a deletion that is cut short leaves no subscription whose offsets are gone.
+    List.copyOf(group.subscriptions)
+        .forEach(text -> books.write(new Entry.Subscription(group.name, text, false)));
+    List.copyOf(group.places.values()).forEach(place -> books.write(place.at(null)));
+  }
+
+  private void store(Group group, List<Entry.Place> places) {
+    long growth = 0;
+    for (Entry.Place place : places) {
+      if (!requireNonNull(place.bookmark()).isSound()) {
+        throw new GyreException(
+            ErrorCode.INVALID_REQUEST,
+            "The offset for %s is negative, or its finished ranges are out of order or more than %d."
+                .formatted(nameOf(place.partition()), Groups.MAX_FINISHED_RANGES));
+      }
+      Entry.Place old = group.places.get(place.partition());
+      growth += place.weight() - (old == null ? 0 : old.weight());
+    }
+    books.requireRoom(growth);
+    places.forEach(books::write);
+  }
+
+  private String nameOf(PartitionRef partition) {
+    Catalog.Topic topic = books.catalog.byId().get(partition.topicId());
+    return (topic == null ? partition.topicId() : topic.name()) + "/" + partition.partition();
+  }
+
+  private static GyreException active(Group group, String state) {
+    return new GyreException(
+        ErrorCode.GROUP_ACTIVE,
+        "Group %s %s. Nothing was changed. Stop its consumers first; `gyre group describe` shows them."
+            .formatted(group.name, state));
+  }
+}

@@ -1,0 +1,52 @@
+package dev.gyre.broker.group;
+
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.Groups;
+import dev.gyre.protocol.GyreException;
+
+/**
+ * The groups and their log together: a change shows at once, and is spoken of once it is committed.
+ */
+final class Books {
+  final Roster roster;
+  final Ledger ledger;
+  Catalog catalog;
+
+  Books(Roster roster, Ledger ledger, Catalog catalog) {
+    this.roster = roster;
+    this.ledger = ledger;
+    this.catalog = catalog;
+  }
+
+  void write(Entry entry) {
+    roster.apply(entry);
+    ledger.add(entry);
+  }
+
+  /**
+   * Whether this much more fits. The offsets of topics that are gone make way for it, and only for
+   * that.
+   */
+  private boolean makeRoom(long weight) {
+    if (!roster.hasRoom(weight)) {
+      roster.all().stream()
+          .flatMap(
+              group -> group.places.values().stream().filter(place -> group.ownerOf(place) == null))
+          .filter(place -> !catalog.byId().containsKey(place.partition().topicId()))
+          .toList()
+          .forEach(place -> write(place.at(null)));
+    }
+    return roster.hasRoom(weight);
+  }
+
+  /** Throws {@link GyreException} unless this much more fits. */
+  void requireRoom(long weight) {
+    if (!makeRoom(weight)) {
+      throw new GyreException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "The groups that share this one's partition of %s take all of its %d MB, which is about %d offsets. Nothing was changed. Remove unused groups with `gyre group delete`."
+              .formatted(
+                  Groups.TOPIC, Roster.MAX_WEIGHT >> 20, Roster.MAX_WEIGHT / Entry.Place.WEIGHT));
+    }
+  }
+}

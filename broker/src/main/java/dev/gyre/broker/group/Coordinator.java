@@ -1,0 +1,139 @@
+package dev.gyre.broker.group;
+
+import dev.gyre.broker.replication.Term;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.Groups;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.CommitOffsets;
+import dev.gyre.protocol.message.Control;
+import dev.gyre.protocol.message.DeleteGroup;
+import dev.gyre.protocol.message.DescribeGroup;
+import dev.gyre.protocol.message.Done;
+import dev.gyre.protocol.message.FetchOffsets;
+import dev.gyre.protocol.message.GroupRequest;
+import dev.gyre.protocol.message.Heartbeat;
+import dev.gyre.protocol.message.JoinGroup;
+import dev.gyre.protocol.message.LeaveGroup;
+import dev.gyre.protocol.message.ListGroups;
+import dev.gyre.protocol.message.ReleasePartitions;
+import dev.gyre.protocol.message.SetOffsets;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
+
+/**
+ * Serves the groups of one partition, in one leader epoch. One thread hands it events, and calls
+ * {@link #flush} whenever it has handed over those that were at hand.
+ *
+ * <p>No reply, not even a refusal, leaves before all that it rests on is committed and this broker
+ * has been confirmed as the leader. So a successor contradicts nothing that a client has heard.
+ */
+public final class Coordinator {
+  private final Books books;
+  private final Members members;
+  private final Bookmarks bookmarks;
+
+  /**
+   * Takes over. Every member gets a whole session to come here.
+   *
+   * @param roster from the whole log, once all of that is committed
+   * @param wallClock only stamps records
+   */
+  public Coordinator(
+      Roster roster, int leaderEpoch, Catalog catalog, GroupLog log, LongSupplier wallClock) {
+    books = new Books(roster, new Ledger(log, wallClock), catalog);
+    members = new Members(books, leaderEpoch);
+    bookmarks = new Bookmarks(books);
+  }
+
+  /** Takes a {@link GroupRequest} or {@link ListGroups}. The reply is completed on this thread. */
+  public void onRequest(Contact from, Control request, CompletableFuture<Control> reply) {
+    GyreException trouble = books.ledger.trouble();
+    if (trouble != null) {
+      reply.completeExceptionally(trouble);
+      return;
+    }
+    try {
+      Control answer =
+          request instanceof GroupRequest about
+              ? answer(from, about, books.roster.get(Groups.checkName(about.group())))
+              : new ListGroups.Reply(
+                  books.roster.all().stream()
+                      .map(group -> new ListGroups.Entry(group.name, group.members.size()))
+                      .toList());
+      books.ledger.whenSettled(() -> reply.complete(answer), reply);
+    } catch (GyreException refusal) {
+      books.ledger.whenSettled(() -> reply.completeExceptionally(refusal), reply);
+    }
+  }
+
+  public void onClosed(Contact contact) {
+    members.onClosed(contact);
+  }
+
+  public void onTopics(Catalog catalog) {
+    books.catalog = catalog;
+    members.onNewTopics();
+  }
+
+  /** One of {@link Replicator#TICK}. Only those in which it could serve count against members. */
+  public void onTick() {
+    books.ledger.onTick();
+    if (!books.ledger.isStalled()) {
+      members.onTick();
+    }
+  }
+
+  public void flush() {
+    if (books.ledger.trouble() == null) {
+      members.advanceHandovers();
+    }
+    books.ledger.flush();
+  }
+
+  /** Refuses what is unanswered. It takes no event after this. */
+  public void end() {
+    books.ledger.end(Term.notLeader());
+  }
+
+  private Control answer(Contact from, GroupRequest request, Group group) {
+    if (request instanceof DescribeGroup) {
+      return group.describe(books.catalog);
+    } else if (request instanceof FetchOffsets fetch) {
+      return new FetchOffsets.Reply(
+          counted(fetch.partitions()).stream().map(group::bookmarkOf).toList());
+    } else if (request instanceof CommitOffsets commit) {
+      counted(commit.parts());
+      members.hear(from, group, commit.member());
+      bookmarks.commit(group, commit);
+    } else if (request instanceof Heartbeat beat) {
+      members.hear(from, group, beat.member());
+    } else if (request instanceof ReleasePartitions release) {
+      counted(release.claims());
+      members.hear(from, group, release.member());
+      members.release(group, release);
+    } else if (request instanceof JoinGroup join) {
+      members.join(from, join);
+    } else if (request instanceof LeaveGroup leave) {
+      members.remove(group, leave.member(), "it left");
+    } else if (request instanceof SetOffsets set) {
+      counted(set.offsets());
+      bookmarks.set(group, set);
+    } else if (request instanceof DeleteGroup) {
+      bookmarks.delete(group);
+    } else {
+      throw new IllegalStateException("Nothing answers " + request.getClass());
+    }
+    return new Done();
+  }
+
+  private static <T> List<T> counted(List<T> parts) {
+    if (parts.size() > Groups.MAX_PARTS) {
+      throw new GyreException(
+          ErrorCode.INVALID_REQUEST,
+          "The request names %d partitions, and the limit is %d."
+              .formatted(parts.size(), Groups.MAX_PARTS));
+    }
+    return parts;
+  }
+}

@@ -1,0 +1,77 @@
+package dev.gyre.broker.group;
+
+import dev.gyre.protocol.message.Bookmark;
+import dev.gyre.protocol.message.Claim;
+import dev.gyre.protocol.message.JoinGroup;
+import dev.gyre.protocol.message.PartitionRef;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One change to a group, and one record in its log. It replaces any earlier entry about the same
+ * thing.
+ */
+sealed interface Entry {
+  String group();
+
+  /** About how much heap the thing takes from now on. */
+  long weight();
+
+  /**
+   * A group's state in one partition.
+   *
+   * @param bookmark null once it is forgotten
+   * @param epoch of the owner's claim
+   */
+  record Place(
+      String group,
+      PartitionRef partition,
+      @Nullable Bookmark bookmark,
+      @Nullable UUID owner,
+      long epoch)
+      implements Entry {
+    static final int WEIGHT = 256;
+
+    Place at(@Nullable Bookmark next) {
+      return new Place(group, partition, next, owner, epoch);
+    }
+
+    Place ownedBy(@Nullable UUID member, long claimEpoch) {
+      return new Place(group, partition, bookmark, member, claimEpoch);
+    }
+
+    boolean isHeld(UUID member, Claim claim) {
+      return member.equals(owner) && claim.epoch() == epoch;
+    }
+
+    @Override
+    public long weight() {
+      return bookmark == null ? 0 : WEIGHT + 40L * bookmark.finished().size();
+    }
+  }
+
+  /** A member. Its profile is null once it has gone. */
+  record Enrolment(String group, UUID member, JoinGroup.@Nullable Profile profile)
+      implements Entry {
+    @Override
+    public long weight() {
+      return profile == null
+          ? 0
+          : 512
+              + weightOf(profile.name())
+              + profile.topics().stream().mapToLong(Entry::weightOf).sum();
+    }
+  }
+
+  /** A name or a pattern that a member has joined with. */
+  record Subscription(String group, String text, boolean isKnown) implements Entry {
+    @Override
+    public long weight() {
+      return isKnown ? weightOf(text) : 0;
+    }
+  }
+
+  static long weightOf(String text) {
+    return 96 + 3L * text.length();
+  }
+}

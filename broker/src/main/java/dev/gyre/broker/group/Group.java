@@ -1,0 +1,132 @@
+package dev.gyre.broker.group;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gyre.protocol.Groups;
+import dev.gyre.protocol.message.Bookmark;
+import dev.gyre.protocol.message.DescribeGroup;
+import dev.gyre.protocol.message.PartitionRef;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** What the entries have made of one group. It exists for as long as any of them holds. */
+final class Group {
+  final String name;
+  final Map<UUID, Member> members = new LinkedHashMap<>();
+
+  /** An owner that is no member counts as none. */
+  final Map<PartitionRef, Entry.Place> places = new LinkedHashMap<>();
+
+  final Set<String> subscriptions = new LinkedHashSet<>();
+
+  /**
+   * Who should own each partition. It is not stored, and is null when it has to be worked out
+   * again.
+   */
+  @Nullable Map<PartitionRef, UUID> targets;
+
+  Group(String name) {
+    this.name = name;
+  }
+
+  /** Returns the weight of the entry that it replaces. */
+  long apply(Entry entry) {
+    boolean stays = entry.weight() > 0;
+    Entry old;
+    if (entry instanceof Entry.Place place) {
+      old = stays ? places.put(place.partition(), place) : places.remove(place.partition());
+    } else if (entry instanceof Entry.Enrolment enrolment) {
+      old = enrol(enrolment);
+    } else {
+      String text = ((Entry.Subscription) entry).text();
+      boolean wasKnown = stays ? !subscriptions.add(text) : subscriptions.remove(text);
+      old = new Entry.Subscription(name, text, wasKnown);
+    }
+    return old == null ? 0 : old.weight();
+  }
+
+  boolean isEmpty() {
+    return members.isEmpty() && places.isEmpty() && subscriptions.isEmpty();
+  }
+
+  @Nullable Member ownerOf(Entry.Place place) {
+    return members.get(place.owner());
+  }
+
+  Bookmark bookmarkOf(PartitionRef partition) {
+    Entry.Place place = places.get(partition);
+    return place == null ? Bookmark.at(Groups.NO_OFFSET) : requireNonNull(place.bookmark());
+  }
+
+  /** The group's place in the partition, which is at its first offset if it has none yet. */
+  Entry.Place placeOf(PartitionRef partition) {
+    Entry.Place place = places.get(partition);
+    return place != null ? place : new Entry.Place(name, partition, Bookmark.at(0), null, 0);
+  }
+
+  DescribeGroup.Reply describe(Catalog catalog) {
+    var indexes = new HashMap<UUID, Integer>();
+    var described = new ArrayList<DescribeGroup.Member>();
+    for (Member member : members.values()) {
+      indexes.put(member.id, described.size());
+      described.add(
+          new DescribeGroup.Member(
+              member.id,
+              member.profile().name(),
+              member.contact == null ? "" : member.contact.address()));
+    }
+    var topics =
+        new TreeMap<Catalog.Topic, List<DescribeGroup.Partition>>(
+            Comparator.comparing(Catalog.Topic::name));
+    for (Entry.Place place : places.values()) {
+      Catalog.Topic topic = catalog.byId().get(place.partition().topicId());
+      if (topic != null) {
+        Bookmark bookmark = requireNonNull(place.bookmark());
+        topics
+            .computeIfAbsent(topic, unused -> new ArrayList<>())
+            .add(
+                new DescribeGroup.Partition(
+                    place.partition().partition(),
+                    bookmark.offset(),
+                    bookmark.finishedCount(),
+                    indexes.getOrDefault(place.owner(), -1)));
+      }
+    }
+    topics
+        .values()
+        .forEach(
+            partitions -> partitions.sort(Comparator.comparingInt(DescribeGroup.Partition::id)));
+    return new DescribeGroup.Reply(
+        described,
+        List.copyOf(subscriptions),
+        topics.entrySet().stream()
+            .map(
+                topic ->
+                    new DescribeGroup.Topic(
+                        topic.getKey().name(), topic.getKey().id(), topic.getValue()))
+            .toList());
+  }
+
+  private @Nullable Entry enrol(Entry.Enrolment enrolment) {
+    targets = null;
+    Member member = members.get(enrolment.member());
+    Entry old = member == null ? null : member.enrolment;
+    if (enrolment.profile() == null) {
+      members.remove(enrolment.member());
+    } else if (member == null) {
+      members.put(enrolment.member(), new Member(enrolment));
+    } else {
+      member.enrolment = enrolment;
+    }
+    return old;
+  }
+}

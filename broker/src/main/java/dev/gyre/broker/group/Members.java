@@ -1,0 +1,230 @@
+package dev.gyre.broker.group;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.Groups;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.Claim;
+import dev.gyre.protocol.message.JoinGroup;
+import dev.gyre.protocol.message.PartitionRef;
+import dev.gyre.protocol.message.ReleasePartitions;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Admits members, knows who they are on later requests, and evicts them. */
+final class Members {
+  private static final Logger LOG = LoggerFactory.getLogger(Members.class);
+  private static final int MAX_SUBSCRIPTION_CHARS = 4096;
+
+  private final Books books;
+  private final Handovers handovers;
+
+  /**
+   * The groups that have members, which are all that a tick or a closed connection has to look at.
+   */
+  private final Set<Group> active = new LinkedHashSet<>();
+
+  /** Those in which something has happened that may call for a handover. */
+  private final Set<Group> stirred = new LinkedHashSet<>();
+
+  private final Map<Contact, Set<Group>> groupsByContact = new HashMap<>();
+  private long tick;
+
+  Members(Books books, int leaderEpoch) {
+    this.books = books;
+    handovers = new Handovers(books, leaderEpoch);
+    books.roster.all().stream().filter(group -> !group.members.isEmpty()).forEach(active::add);
+    stirred.addAll(active);
+  }
+
+  void join(Contact from, JoinGroup request) {
+    Group group = books.roster.get(request.group());
+    Member known = group.members.get(request.member());
+    if (known == null && request.isReturn()) {
+      throw evicted(group);
+    }
+    if (known != null && request.attempt() < known.attempt) {
+      throw misrouted();
+    }
+    enrol(group, known, request);
+    group = books.roster.get(request.group());
+    Member member = requireNonNull(group.members.get(request.member()));
+    member.contact = from;
+    member.attempt = request.attempt();
+    member.heardTick = tick;
+    member.told = null;
+    groupsByContact.computeIfAbsent(from, unused -> new LinkedHashSet<>()).add(group);
+    active.add(group);
+    stirred.add(group);
+  }
+
+  /**
+   * Counts a request as a sign of life, or throws {@link GyreException} if it is not from a member
+   * on its connection.
+   */
+  void hear(Contact from, Group group, UUID id) {
+    Member member = group.members.get(id);
+    if (member == null) {
+      throw evicted(group);
+    }
+    // What it sent on an earlier connection could undo what it has sent since.
+    if (!from.equals(member.contact)) {
+      throw misrouted();
+    }
+    member.heardTick = tick;
+  }
+
+  void release(Group group, ReleasePartitions request) {
+    for (Claim claim : request.claims()) {
+      Entry.Place place = group.placeOf(claim.partition());
+      if (place.isHeld(request.member(), claim)) {
+        books.write(place.ownedBy(null, 0));
+        stirred.add(group);
+      }
+    }
+  }
+
+  void remove(Group group, UUID id, String reason) {
+    Member member = group.members.get(id);
+    if (member == null) {
+      return;
+    }
+    LOG.info(
+        "Member {} is out of group {}, because {}.", member.profile().name(), group.name, reason);
+    books.write(new Entry.Enrolment(group.name, id, null));
+    // A consumer whose first join went unanswered can come back under this id, and must find no
+    // claim.
+    group.places.values().stream()
+        .filter(place -> id.equals(place.owner()))
+        .toList()
+        .forEach(place -> books.write(place.ownedBy(null, 0)));
+    stirred.add(group);
+    if (group.members.isEmpty()) {
+      active.remove(group);
+    }
+    if (group.members.values().stream()
+        .noneMatch(other -> Objects.equals(other.contact, member.contact))) {
+      groupsByContact.getOrDefault(member.contact, new HashSet<>()).remove(group);
+    }
+  }
+
+  void onClosed(Contact contact) {
+    Set<Group> groups = groupsByContact.remove(contact);
+    for (Group group : groups == null ? Set.<Group>of() : groups) {
+      evictIf(group, member -> contact.equals(member.contact) ? "its connection closed" : null);
+    }
+  }
+
+  void onTick() {
+    tick++;
+    List.copyOf(active).forEach(group -> evictIf(group, member -> member.lapse(tick)));
+  }
+
+  void onNewTopics() {
+    active.forEach(group -> group.targets = null);
+    stirred.addAll(active);
+  }
+
+  /** Takes the steps that all that has happened since the last call allows. */
+  void advanceHandovers() {
+    stirred.forEach(group -> handovers.advance(group, tick));
+    stirred.clear();
+  }
+
+  private void evictIf(Group group, Function<Member, @Nullable String> reasons) {
+    for (Member member : List.copyOf(group.members.values())) {
+      String reason = reasons.apply(member);
+      if (reason != null) {
+        remove(group, member.id, reason);
+      }
+    }
+  }
+
+  private void enrol(Group group, @Nullable Member known, JoinGroup request) {
+    JoinGroup.Profile profile = request.profile();
+    check(request);
+    if (known == null && group.members.size() >= Groups.MAX_MEMBERS) {
+      throw new GyreException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "Group %s has %d members, which is the limit.".formatted(group.name, Groups.MAX_MEMBERS));
+    }
+    var entries = new ArrayList<Entry>();
+    request.subscriptions().stream()
+        .distinct()
+        .filter(text -> !group.subscriptions.contains(text))
+        .forEach(text -> entries.add(new Entry.Subscription(group.name, text, true)));
+    if (known == null || !known.profile().equals(profile)) {
+      entries.add(new Entry.Enrolment(group.name, request.member(), profile));
+      long newPlaces =
+          handovers
+              .topicsOf(profile)
+              .flatMap(
+                  topic ->
+                      IntStream.range(0, topic.partitions())
+                          .mapToObj(index -> new PartitionRef(topic.id(), index)))
+              .filter(partition -> !group.places.containsKey(partition))
+              .count();
+      books.requireRoom(
+          entries.stream().mapToLong(Entry::weight).sum()
+              + newPlaces * Entry.Place.WEIGHT
+              - (known == null ? 0 : known.enrolment.weight()));
+    } else {
+      books.requireRoom(entries.stream().mapToLong(Entry::weight).sum());
+    }
+    if (known == null) {
+      LOG.info("Member {} joins group {}.", profile.name(), group.name);
+    }
+    entries.forEach(books::write);
+  }
+
+  private static void check(JoinGroup request) {
+    JoinGroup.Profile profile = request.profile();
+    Groups.checkName(profile.name());
+    long minMillis = Groups.MIN_SESSION.toMillis();
+    if (profile.sessionMillis() < minMillis
+        || profile.sessionMillis() > Groups.MAX_SESSION.toMillis()
+        || profile.releaseMillis() <= 0) {
+      throw new GyreException(
+          ErrorCode.INVALID_REQUEST,
+          "A member's session takes %d to %d ms, and its time to release a partition is above zero. They are %d and %d ms."
+              .formatted(
+                  minMillis,
+                  Groups.MAX_SESSION.toMillis(),
+                  profile.sessionMillis(),
+                  profile.releaseMillis()));
+    }
+    if (Stream.concat(profile.topics().stream(), request.subscriptions().stream())
+        .anyMatch(text -> text.length() > MAX_SUBSCRIPTION_CHARS)) {
+      throw new GyreException(
+          ErrorCode.INVALID_REQUEST,
+          "A topic's name or pattern can have " + MAX_SUBSCRIPTION_CHARS + " characters at most.");
+    }
+  }
+
+  private static GyreException evicted(Group group) {
+    return new GyreException(
+        ErrorCode.NOT_MEMBER,
+        "The consumer is no longer a member of group "
+            + group.name
+            + ", and its partitions have gone to others.");
+  }
+
+  private static GyreException misrouted() {
+    return new GyreException(
+        ErrorCode.UNAVAILABLE, "The member's latest join was not on this connection.");
+  }
+}
