@@ -22,6 +22,12 @@ sealed interface Arrival {
     }
   }
 
+  /** The feed has ended, because its partition now starts after all that it delivered. */
+  record Overtaken(Feed feed, long start) implements Arrival {
+    @Override
+    public void release() {}
+  }
+
   /** The reason that a feed has ended, which comes after all that it delivered. */
   record Ended(Feed feed, GyreException cause) implements Arrival {
     @Override

@@ -1,85 +1,123 @@
 package dev.gyre.consumer;
 
 import dev.gyre.client.TopicPartition;
-import dev.gyre.client.net.ClusterLink;
-import dev.gyre.client.net.Deadline;
-import dev.gyre.client.net.OffsetLookup;
-import dev.gyre.client.net.OffsetLookup.Query;
 import dev.gyre.client.net.RouteKeeper;
-import dev.gyre.protocol.ErrorCode;
-import dev.gyre.protocol.GyreException;
-import dev.gyre.protocol.message.ListOffsets;
-import dev.gyre.protocol.message.ListOffsets.Offsets;
-import java.time.Duration;
-import java.time.Instant;
+import dev.gyre.protocol.message.Bookmark;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The partitions that a consumer reads, and how far it has read each. Owned by the polling thread.
  */
 final class Assignment {
-  private final ClusterLink link;
+  private final Locator locator;
   private final Fetcher fetcher;
-  private final Duration timeout;
-  private final Map<String, RouteKeeper> routes = new HashMap<>();
+  private final java.util.function.Consumer<MissedRecords> onMissed;
   private final Map<TopicPartition, Place> places = new HashMap<>();
 
-  Assignment(ClusterLink link, Fetcher fetcher, Duration timeout) {
-    this.link = link;
+  Assignment(
+      Locator locator, Fetcher fetcher, java.util.function.Consumer<MissedRecords> onMissed) {
+    this.locator = locator;
     this.fetcher = fetcher;
-    this.timeout = timeout;
+    this.onMissed = onMissed;
   }
 
-  private static final class Place {
-    long position;
-    boolean paused;
-
-    /** Delivers from the position on. There is none while the partition is paused. */
-    @Nullable Feed feed;
-  }
-
+  /** Takes the fixed partitions of a consumer that has no group. */
   void start(Set<String> topics, Set<TopicPartition> partitions, Position from) {
+    var keepers = new HashMap<String, RouteKeeper>();
     for (String topic : topics) {
-      keeper(topic)
-          .route()
-          .partitionIds()
-          .forEach(id -> places.put(new TopicPartition(topic, id), new Place()));
+      RouteKeeper keeper = keepers.computeIfAbsent(topic, locator::find);
+      for (int id : keeper.route().partitionIds()) {
+        places.put(new TopicPartition(topic, id), new Place(keeper));
+      }
     }
     for (TopicPartition partition : partitions) {
-      keeper(partition.topic()).route().checkPartition(partition.partition());
-      places.put(partition, new Place());
+      RouteKeeper keeper = keepers.computeIfAbsent(partition.topic(), locator::find);
+      keeper.route().checkPartition(partition.partition());
+      places.put(partition, new Place(keeper));
     }
     seek(partitions(), from);
+  }
+
+  void add(Grant grant, boolean floating) {
+    var place = new Place(grant.keeper());
+    place.position = grant.bookmark().offset();
+    place.finished = new Finished(grant.bookmark().finished());
+    place.floating = floating;
+    places.put(grant.partition(), place);
+    refetch(grant.partition());
+  }
+
+  void remove(List<TopicPartition> partitions) {
+    setPaused(partitions, true);
+    partitions.forEach(places::remove);
   }
 
   List<TopicPartition> partitions() {
     return places.keySet().stream().sorted().toList();
   }
 
-  long position(TopicPartition partition) {
-    return place(partition).position;
+  Place place(TopicPartition partition) {
+    Place place = places.get(partition);
+    if (place == null) {
+      throw new IllegalArgumentException(partition + " is not assigned to this consumer.");
+    }
+    return place;
   }
 
-  void advance(TopicPartition partition, long position) {
-    place(partition).position = position;
+  /** What to commit once all that has been read is finished. */
+  Map<TopicPartition, Bookmark> bookmarks() {
+    var bookmarks = new HashMap<TopicPartition, Bookmark>();
+    places.forEach(
+        (partition, place) -> bookmarks.put(partition, place.finished.bookmarkAt(place.position)));
+    return bookmarks;
   }
 
   void seek(Collection<TopicPartition> partitions, Position position) {
-    partitions.forEach(this::place);
     resolve(partitions, position)
         .forEach(
             (partition, offset) -> {
-              advance(partition, offset);
+              Place place = place(partition);
+              place.position = offset;
+              place.finished = Finished.NONE;
+              place.floating = position instanceof Position.Earliest;
               refetch(partition);
             });
+  }
+
+  /** The feed stays, since the reader passes over what lies before the position. */
+  void stepOver(TopicPartition partition, long offset) {
+    Place place = place(partition);
+    if (place.position != offset) {
+      throw new IllegalStateException(
+          "Cannot skip offset %d of %s, because the position is %d."
+              .formatted(offset, partition, place.position));
+    }
+    place.advance(offset + 1);
+  }
+
+  /**
+   * Ends a feed that its partition's start has overtaken, unless the application's report throws.
+   */
+  void onOvertaken(Feed feed, long start) {
+    Place place = place(feed.partition);
+    long from = place.position;
+    if (place.floating) {
+      place.position = Math.max(from, start);
+    } else if (from < start) {
+      long count = start - from - place.finished.countBetween(from, start);
+      onMissed.accept(new MissedRecords(feed.partition, from, start, count));
+      if (feed.cancelled) {
+        // The report has moved or paused the partition.
+        return;
+      }
+      place.advance(start);
+    }
+    refetch(feed.partition);
   }
 
   void setPaused(Collection<TopicPartition> partitions, boolean paused) {
@@ -98,79 +136,17 @@ final class Assignment {
     if (place.feed != null) {
       fetcher.cancel(place.feed);
     }
-    place.feed =
-        place.paused ? null : fetcher.open(keeper(partition.topic()), partition, place.position);
+    place.feed = place.paused ? null : fetcher.open(place.keeper, partition, place.position);
   }
 
   /** Asks the owners which offset the position is in each partition. */
   Map<TopicPartition, Long> resolve(Collection<TopicPartition> partitions, Position position) {
-    Deadline deadline = Deadline.after(timeout);
-    Query query = queryFor(position);
-    var resolved = new TreeMap<TopicPartition, Long>();
-    partitions.stream()
-        .collect(
-            Collectors.groupingBy(
-                TopicPartition::topic,
-                Collectors.mapping(TopicPartition::partition, Collectors.toSet())))
-        .forEach(
-            (topic, ids) ->
-                new OffsetLookup(link)
-                    .require(keeper(topic), ids, query, deadline)
-                    .forEach(
-                        (id, offsets) -> {
-                          var partition = new TopicPartition(topic, id);
-                          resolved.put(partition, pick(partition, position, offsets));
-                        }));
-    return Collections.unmodifiableMap(resolved);
-  }
-
-  /** Only a true end needs the in-sync set, so what is known to be committed stays readable. */
-  private static Query queryFor(Position position) {
-    if (position instanceof Position.Earliest) {
-      return new Query(ListOffsets.NO_TIME, 0);
-    }
-    if (position instanceof Position.Offset exact) {
-      return new Query(ListOffsets.NO_TIME, exact.offset());
-    }
-    return position instanceof Position.Time at
-        ? new Query(millisAtOrAfter(at.time()), ListOffsets.TRUE_END)
-        : Query.TRUE_END;
-  }
-
-  private static long millisAtOrAfter(Instant time) {
-    if (time.isAfter(Instant.ofEpochMilli(Long.MAX_VALUE - 1))) {
-      return ListOffsets.NO_TIME;
-    }
-    return time.isBefore(Instant.EPOCH) ? Long.MIN_VALUE : time.plusNanos(999_999).toEpochMilli();
-  }
-
-  private static long pick(TopicPartition partition, Position position, Offsets offsets) {
-    if (position instanceof Position.Offset exact) {
-      if (exact.offset() < offsets.start() || exact.offset() > offsets.end()) {
-        throw new GyreException(
-            ErrorCode.OFFSET_OUT_OF_RANGE,
-            "%s has no offset %d. It starts at %d and ends at %d."
-                .formatted(partition, exact.offset(), offsets.start(), offsets.end()));
-      }
-      return exact.offset();
-    }
-    // Asked for no time, the owner gives the end as atTime.
-    return position instanceof Position.Earliest ? offsets.start() : offsets.atTime();
-  }
-
-  private RouteKeeper keeper(String topic) {
-    return routes.computeIfAbsent(
-        topic,
-        name ->
-            new RouteKeeper(
-                link, link.retry(Deadline.after(timeout), () -> link.lookUp(name, false))));
-  }
-
-  private Place place(TopicPartition partition) {
-    Place place = places.get(partition);
-    if (place == null) {
-      throw new IllegalArgumentException(partition + " is not assigned to this consumer.");
-    }
-    return place;
+    return locator.resolve(
+        partitions.stream()
+            .collect(
+                Collectors.groupingBy(
+                    partition -> place(partition).keeper,
+                    Collectors.mapping(TopicPartition::partition, Collectors.toSet()))),
+        position);
   }
 }

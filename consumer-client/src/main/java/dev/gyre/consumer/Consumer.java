@@ -7,36 +7,66 @@ import dev.gyre.client.TopicPartition;
 import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.Deadline;
 import dev.gyre.protocol.Address;
+import dev.gyre.protocol.Groups;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads whole topics or chosen partitions, each partition in order. Brokers push committed records
  * ahead of {@link #poll}, up to the size of the buffer, and every batch's checksum is verified. It
  * follows a partition across restarts and failovers with no gap and no repeat.
  *
+ * <p>In a {@linkplain Builder#group group} it shares its topics with the other members, and starts
+ * where the group last committed. Nothing is committed unless the application does so.
+ *
  * <p>One thread at a time may use it. Any thread may call {@link #wakeup}. The caller closes it.
  */
 public final class Consumer<K, V> implements AutoCloseable {
   private final ClusterLink link;
   private final Inbox inbox = new Inbox();
+  private final Fetcher fetcher;
   private final Assignment assignment;
   private final MessageReader<K, V> reader;
-  private final AtomicBoolean inUse = new AtomicBoolean();
+  private final AtomicReference<@Nullable Thread> user = new AtomicReference<>();
+  private @Nullable Member member;
+  private boolean polling;
   private boolean closed;
 
-  private Consumer(Builder<K, V> builder, ClusterLink link) {
-    this.link = link;
-    var fetcher = new Fetcher(link, inbox, builder.bufferBytes, builder.timeout);
-    assignment = new Assignment(link, fetcher, builder.timeout);
-    reader = new MessageReader<>(inbox, assignment, builder.keys, builder.values);
+  private Consumer(Options options, Serde<K> keys, Serde<V> values) {
+    link = ClusterLink.connect(Address.parseAll(options.servers), "gyre-consumer");
+    fetcher = new Fetcher(link, inbox, options.bufferBytes, options.timeout, options.group != null);
+    assignment = new Assignment(new Locator(link, options.timeout), fetcher, options.onMissed);
+    reader = new MessageReader<>(inbox, assignment, keys, values);
+  }
+
+  static <K, V> Consumer<K, V> connect(Options options, Serde<K> keys, Serde<V> values) {
+    options.check();
+    var consumer = new Consumer<>(options, keys, values);
+    try {
+      consumer.start(options);
+      return consumer;
+    } catch (RuntimeException | Error e) {
+      consumer.close();
+      throw e;
+    }
+  }
+
+  private void start(Options options) {
+    if (options.group == null) {
+      assignment.start(options.topics, options.partitions, options.from);
+    } else {
+      member = new Member(link, inbox, assignment, options.group, options);
+      member.start(fetcher::onPush);
+    }
   }
 
   /**
@@ -48,14 +78,77 @@ public final class Consumer<K, V> implements AutoCloseable {
 
   /**
    * Returns the next records as soon as there are any, or none after the timeout or a {@link
-   * #wakeup}. A poll that throws has taken no record, and the consumer can be polled again.
+   * #wakeup}. A poll that throws has taken no record, and the consumer can be polled again. In a
+   * group, partitions are gained and given up here, and only here.
    *
+   * @throws RecordsMissedException if the records at a position have been removed
    * @throws UnreadableRecordException if a serde fails
    * @throws GyreException if a partition is corrupt, deleted, or out of reach for the timeout that
    *     the consumer was built with
    */
   public List<Message<K, V>> poll(Duration timeout) {
-    return exclusively(() -> reader.read(Deadline.after(timeout)));
+    return poll(timeout, true);
+  }
+
+  /** If it wants no records, it only looks after the membership. */
+  List<Message<K, V>> poll(Duration timeout, boolean wantsRecords) {
+    return exclusively(
+        () -> {
+          checkNotPolling();
+          setPolling(true);
+          try {
+            return pollUntil(Deadline.after(timeout), wantsRecords);
+          } finally {
+            setPolling(false);
+          }
+        });
+  }
+
+  /**
+   * Stores the group's progress: all that polls have returned from the partitions that it owns. It
+   * blocks until that is replicated.
+   *
+   * @throws GyreException with {@code NOT_MEMBER} if it has been evicted, or {@code TIMED_OUT}
+   * @throws IllegalStateException if it has no group
+   */
+  public void commit() {
+    runExclusively(() -> member().commit(assignment.bookmarks()));
+  }
+
+  /**
+   * Like {@link #commit()}, for chosen partitions. Each offset is that of the next record to read.
+   */
+  public void commit(Map<TopicPartition, Long> nextOffsets) {
+    runExclusively(() -> member().commit(member().bookmarksAt(nextOffsets)));
+  }
+
+  /**
+   * Like {@link #commit()}, without waiting. Commits take effect in order. Those made while one is
+   * under way go together, and share a future. Futures complete on a thread that does no I/O, where
+   * a callback that blocks delays the later ones.
+   */
+  public CompletableFuture<Void> commitAsync() {
+    return exclusively(() -> member().commitAsync(assignment.bookmarks()));
+  }
+
+  /** Like {@link #commit(Map)} and {@link #commitAsync()}. */
+  public CompletableFuture<Void> commitAsync(Map<TopicPartition, Long> nextOffsets) {
+    return exclusively(() -> member().commitAsync(member().bookmarksAt(nextOffsets)));
+  }
+
+  /** Asks for the group's offset in each partition that it owns. */
+  public Map<TopicPartition, Long> committed() {
+    return exclusively(() -> member().committed());
+  }
+
+  /**
+   * Steps over the record that a poll could not read.
+   *
+   * @throws IllegalStateException if the partition no longer stands at that record
+   */
+  public void skip(UnreadableRecordException unreadable) {
+    Message<byte[], byte[]> raw = unreadable.raw();
+    runExclusively(() -> assignment.stepOver(raw.topicPartition(), raw.offset()));
   }
 
   /** Makes the poll that is waiting return, or else the next one that would wait. */
@@ -70,7 +163,7 @@ public final class Consumer<K, V> implements AutoCloseable {
 
   /** The offset of the next record that a poll will return from the partition. */
   public long position(TopicPartition partition) {
-    return exclusively(() -> assignment.position(partition));
+    return exclusively(() -> assignment.place(partition).position);
   }
 
   /** Asks the owners for the offset after each assigned partition's last committed record. */
@@ -102,15 +195,55 @@ public final class Consumer<K, V> implements AutoCloseable {
     runExclusively(() -> assignment.setPaused(partitions, false));
   }
 
+  /**
+   * Commits nothing new. In a group it waits for the commits under way, for the session timeout at
+   * most, and then leaves.
+   */
   @Override
   public void close() {
     if (!closed) {
       runExclusively(
           () -> {
+            checkNotPolling();
             closed = true;
+            if (member != null) {
+              member.leave();
+            }
             link.close();
             reader.close();
           });
+    }
+  }
+
+  Member member() {
+    if (member == null) {
+      throw new IllegalStateException("Only a group has offsets. Name one with group(...).");
+    }
+    return member;
+  }
+
+  private List<Message<K, V>> pollUntil(Deadline deadline, boolean wantsRecords) {
+    boolean reads;
+    do {
+      reads = (member == null || member.settle()) && wantsRecords;
+      List<Message<K, V>> messages = reads ? reader.read() : List.of();
+      if (!messages.isEmpty()) {
+        return messages;
+      }
+    } while (inbox.await(deadline, reads));
+    return new ArrayList<>();
+  }
+
+  private void setPolling(boolean now) {
+    polling = now;
+    if (member != null) {
+      member.setPolling(now);
+    }
+  }
+
+  private void checkNotPolling() {
+    if (polling) {
+      throw new IllegalStateException("A callback cannot poll or close the consumer.");
     }
   }
 
@@ -124,7 +257,8 @@ public final class Consumer<K, V> implements AutoCloseable {
 
   /** Batches live in pooled memory, so a race would show other bytes instead of just failing. */
   private <T> T exclusively(Supplier<T> action) {
-    if (inUse.getAndSet(true)) {
+    Thread holder = user.compareAndExchange(null, Thread.currentThread());
+    if (holder != null && !holder.equals(Thread.currentThread())) {
       throw new IllegalStateException(
           "Another thread is using the consumer. Only wakeup() is thread-safe.");
     }
@@ -134,7 +268,9 @@ public final class Consumer<K, V> implements AutoCloseable {
       }
       return action.get();
     } finally {
-      inUse.set(false);
+      if (holder == null) {
+        user.set(null);
+      }
     }
   }
 
@@ -142,38 +278,35 @@ public final class Consumer<K, V> implements AutoCloseable {
   public static final class Builder<K, V> {
     private static final int MIN_BUFFER_BYTES = 64 << 10;
 
-    private final List<Address> servers;
     private final Serde<K> keys;
     private final Serde<V> values;
-    private final Set<String> topics = new LinkedHashSet<>();
-    private final Set<TopicPartition> partitions = new LinkedHashSet<>();
-    private Position from = Position.earliest();
-    private int bufferBytes = 4 << 20;
-    private Duration timeout = Duration.ofMinutes(2);
+    private final Options options;
 
     private Builder(String servers, Serde<K> keys, Serde<V> values) {
-      this.servers = Address.parseAll(servers);
+      options = new Options(servers);
       this.keys = requireNonNull(keys, "keys");
       this.values = requireNonNull(values, "values");
     }
 
     /** Adds every partition of the topics. */
     public Builder<K, V> topics(String... names) {
-      topics.addAll(List.of(names));
+      options.topics.addAll(List.of(names));
       return this;
     }
 
     /** Adds some partitions of a topic. */
     public Builder<K, V> partitions(String topic, int... ids) {
-      Arrays.stream(ids).forEach(id -> partitions.add(new TopicPartition(topic, id)));
+      Arrays.stream(ids).forEach(id -> options.partitions.add(new TopicPartition(topic, id)));
       return this;
     }
 
     /**
-     * Where every partition starts: the earliest record by default. It is settled on connecting.
+     * Where every partition starts: the earliest record by default. It is settled on connecting. A
+     * group uses it only when it first subscribes to a name or a pattern; a partition that appears
+     * after that is read from its beginning.
      */
     public Builder<K, V> from(Position position) {
-      this.from = requireNonNull(position, "position");
+      options.from = requireNonNull(position, "position");
       return this;
     }
 
@@ -186,33 +319,77 @@ public final class Consumer<K, V> implements AutoCloseable {
         throw new IllegalArgumentException(
             "The buffer needs at least " + MIN_BUFFER_BYTES + " bytes, and got " + bytes + ".");
       }
-      this.bufferBytes = bytes;
+      options.bufferBytes = bytes;
       return this;
     }
 
     /** How long a partition may be out of reach before a call throws: 2 minutes by default. */
     public Builder<K, V> timeout(Duration timeout) {
-      this.timeout = Deadline.checkPositive("timeout", timeout);
+      options.timeout = Deadline.checkPositive("timeout", timeout);
       return this;
     }
 
     /**
-     * Connects, and finds each partition's start.
+     * Goes on at a partition's start when the records at its position have been removed, after
+     * telling the report, inside a poll. By default the poll throws {@link RecordsMissedException}.
+     */
+    public Builder<K, V> skipMissed(java.util.function.Consumer<MissedRecords> report) {
+      options.onMissed = requireNonNull(report, "report");
+      return this;
+    }
+
+    /** Shares the topics with the other consumers that give this name. */
+    public Builder<K, V> group(String name) {
+      options.group = Options.checkName(name);
+      return this;
+    }
+
+    /** Adds the topics whose whole name matches, now or later. It needs a group. */
+    public Builder<K, V> topicsMatching(Pattern pattern) {
+      options.patterns.add(requireNonNull(pattern, "pattern"));
+      return this;
+    }
+
+    /** What people see of this member in its group: the host and the process id by default. */
+    public Builder<K, V> memberName(String name) {
+      options.memberName = Options.checkName(name);
+      return this;
+    }
+
+    /**
+     * How long the member may be frozen or cut off before it is evicted: 10 seconds by default,
+     * from 1 second to 30 minutes. Its heartbeats do not depend on polls.
+     */
+    public Builder<K, V> sessionTimeout(Duration timeout) {
+      options.sessionTimeout =
+          Options.checkRange("session timeout", timeout, Groups.MIN_SESSION, Groups.MAX_SESSION);
+      return this;
+    }
+
+    /**
+     * How long the member may go without a poll, or keep a revoked partition, before it is evicted:
+     * 5 minutes by default, 24 days at most.
+     */
+    public Builder<K, V> pollTimeout(Duration timeout) {
+      options.pollTimeout =
+          Options.checkRange("poll timeout", timeout, Duration.ofMillis(1), Duration.ofDays(24));
+      return this;
+    }
+
+    /** Hears of the partitions that the member gains and gives up. */
+    public Builder<K, V> listener(GroupListener listener) {
+      options.listener = requireNonNull(listener, "listener");
+      return this;
+    }
+
+    /**
+     * Connects, and finds each partition's start or joins the group. A member gets its partitions
+     * in its polls.
      *
      * @throws GyreException if no server is a broker, or a topic or partition does not exist
      */
     public Consumer<K, V> connect() {
-      if (topics.isEmpty() && partitions.isEmpty()) {
-        throw new IllegalStateException("Name what to read, with topics(...) or partitions(...).");
-      }
-      var consumer = new Consumer<>(this, ClusterLink.connect(servers, "gyre-consumer"));
-      try {
-        consumer.assignment.start(topics, partitions, from);
-        return consumer;
-      } catch (RuntimeException e) {
-        consumer.close();
-        throw e;
-      }
+      return Consumer.connect(options.copy(), keys, values);
     }
   }
 }

@@ -3,6 +3,9 @@ package dev.gyre.consumer;
 import dev.gyre.client.TopicPartition;
 import dev.gyre.client.net.Deadline;
 import dev.gyre.client.net.RouteKeeper;
+import dev.gyre.protocol.message.ListOffsets;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,5 +50,22 @@ final class Feed {
     this.keeper = keeper;
     this.partition = partition;
     this.nextOffset = offset;
+  }
+
+  /** Asks the owner, once, where the partition starts, and whether it reaches the next offset. */
+  CompletableFuture<ListOffsets.Offsets> askForRange() {
+    int id = partition.partition();
+    var request = new ListOffsets(List.of(keeper.route().ref(id)), ListOffsets.NO_TIME, nextOffset);
+    return keeper
+        .connectToOwner(id, line)
+        .thenCompose(owner -> owner.request(request))
+        .thenApply(
+            reply -> {
+              ListOffsets.Offsets range = reply.offsets().get(0);
+              if (range.failure() != null) {
+                throw range.failure().toException();
+              }
+              return range;
+            });
   }
 }

@@ -22,11 +22,12 @@ import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,11 +51,13 @@ final class Fetcher {
   private final Map<Line, Source> sources = new HashMap<>();
   private final Map<Address, Integer> spreadFeeds = new HashMap<>();
   private final Map<Long, Feed> streams = new HashMap<>();
-  private final Set<RouteKeeper> followed = new HashSet<>();
+  private final Set<RouteKeeper> followed = Collections.newSetFromMap(new WeakHashMap<>());
   private final QuietWatch quietWatch;
+  private final boolean inGroup;
   private long lastStream;
 
-  Fetcher(ClusterLink link, Inbox inbox, int bufferBytes, Duration timeout) {
+  Fetcher(ClusterLink link, Inbox inbox, int bufferBytes, Duration timeout, boolean inGroup) {
+    this.inGroup = inGroup;
     this.link = link;
     this.inbox = inbox;
     this.lineBytes = bufferBytes / LINES;
@@ -147,7 +150,7 @@ final class Fetcher {
     }
   }
 
-  private void onPush(Connection from, Frame frame) {
+  void onPush(Connection from, Frame frame) {
     if (frame.message() instanceof Delivery delivery) {
       Feed feed = streams.get(delivery.stream());
       boolean heavy = frame.payload().readableBytes() >= lineBytes / 4;
@@ -161,8 +164,32 @@ final class Fetcher {
     if (frame.message() instanceof StreamEnded ended && streams.containsKey(ended.stream())) {
       Feed feed = streams.get(ended.stream());
       forgetStream(feed);
-      onFailure(feed, ended.failure().toException());
+      GyreException cause = ended.failure().toException();
+      if (cause.code() == ErrorCode.OFFSET_OUT_OF_RANGE) {
+        onOutOfRange(feed, cause);
+      } else {
+        onFailure(feed, cause);
+      }
     }
+  }
+
+  private void onOutOfRange(Feed feed, GyreException cause) {
+    feed.askForRange()
+        .whenComplete(
+            (range, failure) -> {
+              if (failure != null) {
+                onFailure(feed, GyreException.from(failure));
+              } else if (feed.nextOffset < range.start()) {
+                inbox.add(new Arrival.Overtaken(feed, range.start()));
+              } else if (feed.nextOffset > range.end()) {
+                onFailure(feed, cause);
+              } else {
+                // A new leader may keep what the old one had removed.
+                onFailure(
+                    feed,
+                    new GyreException(ErrorCode.UNAVAILABLE, String.valueOf(cause.getMessage())));
+              }
+            });
   }
 
   /**
@@ -220,10 +247,13 @@ final class Fetcher {
     }
   }
 
-  /** A batch's offset lies outside its checksum. Only a stream's first may begin early. */
+  /**
+   * A batch's offset lies outside its checksum. Only a stream's first may begin early, or an empty
+   * one, into which compaction has merged those that came before.
+   */
   private static void checkPlace(Feed feed, RecordBatch batch) {
     if (batch.baseOffset() > feed.nextOffset
-        || (feed.midStream && batch.baseOffset() < feed.nextOffset)) {
+        || (feed.midStream && batch.baseOffset() < feed.nextOffset && batch.recordCount() > 0)) {
       throw new GyreException(
           ErrorCode.CORRUPT_BATCH, "The batch there claims the offset " + batch.baseOffset() + ".");
     }
@@ -237,7 +267,7 @@ final class Fetcher {
     if (feed.patience == null) {
       feed.patience = Deadline.after(timeout);
     }
-    if (!cause.code().callsForLookup()) {
+    if (!mayPass(cause)) {
       end(feed, cause.code(), cause);
     } else if (feed.patience.remainingNanos() <= 0) {
       end(feed, ErrorCode.TIMED_OUT, cause);
@@ -246,13 +276,18 @@ final class Fetcher {
           .refresh(feed.patience.startNanos())
           .whenComplete(
               (route, failure) -> {
-                if (failure == null || GyreException.from(failure).code().callsForLookup()) {
+                if (failure == null || mayPass(GyreException.from(failure))) {
                   subscribe(feed);
                 } else {
                   onFailure(feed, GyreException.from(failure));
                 }
               });
     }
+  }
+
+  /** A group takes the partitions of a deleted topic back, which cancels their feeds. */
+  private boolean mayPass(GyreException cause) {
+    return cause.code().callsForLookup() || (inGroup && cause.code() == ErrorCode.UNKNOWN_TOPIC);
   }
 
   private void end(Feed feed, ErrorCode code, GyreException cause) {

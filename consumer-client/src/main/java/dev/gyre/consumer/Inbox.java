@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class Inbox {
   private final ArrayDeque<Arrival> arrivals = new ArrayDeque<>();
   private boolean woken;
+  private boolean nudged;
 
   synchronized void add(Arrival arrival) {
     arrivals.add(arrival);
@@ -26,16 +27,30 @@ final class Inbox {
     return arrivals.poll();
   }
 
-  /** Returns null after the deadline or a wakeup. */
-  synchronized @Nullable Arrival take(Deadline deadline) {
+  /** Has the poll that is waiting, or else the next, look at its group again. */
+  synchronized void nudge() {
+    nudged = true;
+    notifyAll();
+  }
+
+  /** Waits for a nudge, or an arrival if it is wanted. False after the deadline or a wakeup. */
+  synchronized boolean await(Deadline deadline, boolean wantsArrivals) {
     try {
-      for (long nanos; arrivals.isEmpty() && !woken && (nanos = deadline.remainingNanos()) > 0; ) {
+      while (!wantsArrivals || arrivals.isEmpty()) {
+        long nanos = deadline.remainingNanos();
+        if (woken || nanos <= 0) {
+          woken = false;
+          return false;
+        }
+        if (nudged) {
+          break;
+        }
         NANOSECONDS.timedWait(this, nanos);
       }
     } catch (InterruptedException e) {
       throw GyreException.interrupted("records", e);
     }
-    woken &= !arrivals.isEmpty();
-    return arrivals.poll();
+    nudged = false;
+    return true;
   }
 }

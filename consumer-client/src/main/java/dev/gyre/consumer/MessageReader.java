@@ -2,7 +2,6 @@ package dev.gyre.consumer;
 
 import dev.gyre.client.Serde;
 import dev.gyre.client.TopicPartition;
-import dev.gyre.client.net.Deadline;
 import dev.gyre.protocol.batch.RecordBatch;
 import dev.gyre.protocol.batch.RecordCursor;
 import java.util.ArrayList;
@@ -43,12 +42,13 @@ final class MessageReader<K, V> {
     this.values = values;
   }
 
-  List<Message<K, V>> read(Deadline deadline) {
+  /** Takes from what has arrived, and does not wait. */
+  List<Message<K, V>> read() {
     messages = new ArrayList<>();
     polledBytes = 0;
     while (hasRoom()) {
       if (current == null) {
-        current = messages.isEmpty() ? inbox.take(deadline) : inbox.poll();
+        current = inbox.poll();
       }
       if (current == null || !readFrom(current)) {
         break;
@@ -83,6 +83,12 @@ final class MessageReader<K, V> {
       if (arrival instanceof Arrival.Ended ended) {
         throw ended.cause();
       }
+      if (arrival instanceof Arrival.Overtaken overtaken) {
+        if (messages.isEmpty()) {
+          assignment.onOvertaken(feed, overtaken.start());
+        }
+        return messages.isEmpty();
+      }
       Queue<RecordBatch> unread = ((Arrival.Batches) arrival).unread();
       if (!unread.isEmpty() && decode(feed.partition, unread.element())) {
         unread.remove();
@@ -111,22 +117,32 @@ final class MessageReader<K, V> {
 
   /** Returns whether it came to the batch's end. */
   private boolean decode(TopicPartition partition, RecordBatch batch) {
-    long position = assignment.position(partition);
+    Place place = assignment.place(partition);
+    long position = place.position;
+    boolean hasFinished = !place.finished.ranges().isEmpty();
     try {
       if (!midBatch) {
         cursor.open(batch);
       }
+      midBatch = true;
       messages.ensureCapacity(Math.min(POLL_RECORDS, batch.recordCount()));
       while (hasRoom() && (midBatch = cursor.next())) {
-        if (cursor.offset() >= position) {
+        long offset = cursor.offset();
+        if (offset >= position && !(hasFinished && place.finished.skip(offset) > offset)) {
+          // An unreadable record leaves the position on itself.
+          position = offset;
           messages.add(message(partition));
           polledBytes += cursor.contentBytes() + HEADER_BYTES * cursor.headerCount();
-          position = cursor.offset() + 1;
+          position++;
         }
+      }
+      if (!midBatch) {
+        // Compaction may have removed the batch's last records.
+        position = Math.max(position, batch.endOffset());
       }
       return !midBatch;
     } finally {
-      assignment.advance(partition, position);
+      place.advance(position);
     }
   }
 

@@ -2,7 +2,8 @@ package dev.gyre.consumer;
 
 /**
  * A serde could not read a record. The partition stays at that record, so every poll that reaches
- * it throws again, until the application seeks past it or pauses the partition.
+ * it throws again, until the application {@linkplain Consumer#skip skips} it, seeks or pauses the
+ * partition.
  */
 public final class UnreadableRecordException extends RuntimeException {
   private final transient Message<byte[], byte[]> raw;

@@ -1,6 +1,7 @@
 /**
- * The consumer. Its I/O thread owns the subscriptions, and checks what brokers push. The thread
- * that polls owns the positions, and turns batches into messages.
+ * The consumer. Its I/O thread owns the subscriptions, checks what brokers push, and keeps a
+ * member's session with its group. The thread that polls owns the positions, gains and gives up
+ * partitions, and turns batches into messages.
  */
 @NullMarked
 package dev.gyre.consumer;
