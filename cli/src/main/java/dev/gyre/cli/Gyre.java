@@ -2,6 +2,7 @@ package dev.gyre.cli;
 
 import dev.gyre.broker.settings.Units;
 import dev.gyre.cli.admin.ConfigCommand;
+import dev.gyre.cli.admin.GroupCommand;
 import dev.gyre.cli.admin.HealthCommand;
 import dev.gyre.cli.admin.RecoverCommand;
 import dev.gyre.cli.admin.RingCommand;
@@ -51,6 +52,7 @@ public final class Gyre {
           new Subcommand("topic", shell -> new TopicCommand(shell)),
           new Subcommand("produce", shell -> new ProduceCommand(shell)),
           new Subcommand("consume", shell -> new ConsumeCommand(shell)),
+          new Subcommand("group", shell -> new GroupCommand(shell)),
           new Subcommand("ring", shell -> new RingCommand(shell)),
           new Subcommand("rebalance", shell -> new RebalanceCommand(shell)),
           new Subcommand("config", shell -> new ConfigCommand(shell)),

@@ -144,6 +144,13 @@ public final class Admin implements AutoCloseable {
   }
 
   /**
+   * Fails with {@code OFFSET_OUT_OF_RANGE} unless each lies from its partition's start to its end.
+   */
+  public void checkOffsets(Map<TopicPartition, Long> offsets) {
+    offsetDesk().checkInRange(offsets);
+  }
+
+  /**
    * Deletes the records before each offset, for good. If an offset lies beyond its partition's end,
    * nothing is deleted. After any other failure some may be, and the call can be repeated.
    *

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.Deadline;
 import dev.gyre.client.net.OwnerCalls;
+import dev.gyre.client.net.Parts;
 import dev.gyre.client.net.Route;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.Groups;
@@ -78,19 +79,19 @@ final class GroupDesk {
     }
     var coordinators =
         new OwnerCalls(link, link.retry(deadline, () -> link.lookUp(Groups.TOPIC, true)), deadline);
-    for (int from = 0; from < offsets.size(); from += Groups.MAX_PARTS) {
-      List<PartitionOffset> some =
-          offsets.subList(from, Math.min(offsets.size(), from + Groups.MAX_PARTS));
+    int moved = 0;
+    for (List<PartitionOffset> some : Parts.split(offsets, Groups.MAX_PARTS)) {
       try {
         coordinators.ask(Groups.partitionOf(group), new SetOffsets(group, some, false));
+        moved += some.size();
       } catch (GyreException e) {
-        if (from == 0) {
+        if (moved == 0) {
           throw e;
         }
         throw new GyreException(
             e.code(),
             "%s The first %d of the %d partitions have been moved."
-                .formatted(e.getMessage(), from, offsets.size()),
+                .formatted(e.getMessage(), moved, offsets.size()),
             e);
       }
     }

@@ -1,7 +1,10 @@
 package dev.gyre.cli.admin;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gyre.broker.settings.Units;
 import dev.gyre.cli.rebalance.Resize;
+import dev.gyre.cli.records.StartPosition;
 import dev.gyre.cli.shell.CommandException;
 import dev.gyre.cli.shell.JsonOption;
 import dev.gyre.cli.shell.ServerOption;
@@ -10,12 +13,15 @@ import dev.gyre.cli.shell.Table;
 import dev.gyre.client.Admin;
 import dev.gyre.client.TopicDescription;
 import dev.gyre.client.TopicDescription.Partition;
+import dev.gyre.client.TopicPartition;
 import dev.gyre.client.TopicSummary;
+import dev.gyre.consumer.Position;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -25,12 +31,14 @@ import picocli.CommandLine.Parameters;
 /** {@code gyre topic}. */
 @Command(
     name = "topic",
-    description = "Create, inspect, change and delete topics.",
+    description = "Create, inspect, change, trim and delete topics.",
     synopsisSubcommandLabel = "COMMAND")
 public final class TopicCommand {
   private static final int CLUSTER_DEFAULT = 0;
 
   private final Shell shell;
+
+  record Trim(int partition, long from, long to) {}
 
   public TopicCommand(Shell shell) {
     this.shell = shell;
@@ -112,6 +120,48 @@ public final class TopicCommand {
     }
   }
 
+  @Command(description = "Delete a topic's oldest records.")
+  void trim(
+      @Parameters(paramLabel = "NAME", description = "The topic.") String name,
+      @Option(
+              names = "--before",
+              required = true,
+              paramLabel = "WHERE",
+              description =
+                  "The first record to keep: latest for none, " + StartPosition.OFFSET_OR_TIME)
+          String before,
+      @Mixin PartitionsOption partitions,
+      @Mixin ConfirmOption confirm,
+      @Mixin ServerOption server,
+      @Mixin JsonOption json)
+      throws IOException {
+    Position position = StartPosition.parse("--before", before);
+    confirm.checkPossible(shell, "Trimming " + name);
+    try (Admin admin = server.admin()) {
+      // Settled before the question, so that what arrives meanwhile is kept.
+      Map<TopicPartition, Long> old = admin.startOffsets(name, partitions.ids);
+      var cuts = new TreeMap<>(partitions.offsetsAt(admin, name, position));
+      old.forEach((partition, start) -> cuts.merge(partition, start, Math::max));
+      long count = sum(cuts) - sum(old);
+      if (!confirm.yes && count > 0) {
+        admin.checkOffsets(cuts);
+        if (!confirm.confirms(shell, "Delete up to %s records of %s?".formatted(count, name))) {
+          throw new CommandException("Nothing was deleted.");
+        }
+      }
+      List<Trim> trims = new ArrayList<>();
+      admin
+          .deleteRecords(cuts)
+          .forEach(
+              (partition, start) ->
+                  trims.add(
+                      new Trim(partition.partition(), requireNonNull(old.get(partition)), start)));
+      var table = new Table("PARTITION", "OLD-START", "NEW-START");
+      trims.forEach(trim -> table.row(trim.partition, trim.from, trim.to));
+      json.print(shell, Map.of("partitions", trims), table::lines);
+    }
+  }
+
   @Command(description = "Delete a topic and all its records.")
   void delete(
       @Parameters(paramLabel = "NAME", description = "The topic.") String name,
@@ -130,6 +180,10 @@ public final class TopicCommand {
       admin.deleteTopic(name);
     }
     shell.note("Deleted topic " + name + ".");
+  }
+
+  private static long sum(Map<TopicPartition, Long> offsets) {
+    return offsets.values().stream().mapToLong(Long::longValue).sum();
   }
 
   private static int count(@Nullable Integer given, String option) {

@@ -32,14 +32,38 @@ final class FormatOptions {
       description = "What stands between key and value in text. \\t is a tab, \\xNN a byte.")
   @Nullable String keySeparator;
 
+  @Option(
+      names = "--tombstone",
+      paramLabel = "S",
+      description =
+          "The text that stands for a null value, which deletes a key in a compacted topic.")
+  @Nullable String tombstone;
+
   LineParser parser(Shell shell, String topic) {
     byte[] separator = separator(shell);
-    return format == Format.JSON ? new JsonLineParser(topic) : new TextLineParser(topic, separator);
+    byte[] nullValue = nullValue(shell);
+    return format == Format.JSON
+        ? new JsonLineParser(topic)
+        : new TextLineParser(topic, separator, nullValue);
   }
 
   LinePrinter printer(Shell shell, OutputStream out) throws IOException {
     byte[] separator = separator(shell);
-    return format == Format.JSON ? new JsonLinePrinter(out) : new TextLinePrinter(out, separator);
+    byte[] nullValue = nullValue(shell);
+    return format == Format.JSON
+        ? new JsonLinePrinter(out)
+        : new TextLinePrinter(out, separator, nullValue);
+  }
+
+  private byte @Nullable [] nullValue(Shell shell) {
+    if (tombstone == null) {
+      return null;
+    }
+    if (keySeparator == null || tombstone.contains("\n")) {
+      throw CommandException.wrongCall(
+          "--tombstone needs --key-separator, and cannot hold a newline. In JSON, the value is null.");
+    }
+    return shell.bytesOf(tombstone);
   }
 
   /** Empty if lines have no keys. */

@@ -10,15 +10,24 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.time.temporal.TemporalAccessor;
 import java.util.Locale;
 
-/** Reads the value of {@code --from}. */
-final class StartPosition {
+/** Reads the value of an option that names a place in a partition, such as {@code --from}. */
+public final class StartPosition {
+  /** Ends such an option's help. */
+  public static final String OFFSET_OR_TIME =
+      "an offset, an age such as 10m, or a time such as 2026-01-31T12:00.";
+
   private StartPosition() {}
 
+  public static Position parse(String option, String text) {
+    return parse(option, text, Clock.system(ZoneId.systemDefault()));
+  }
+
   /** An age counts back from the clock's time, and a time without an offset is in its zone. */
-  static Position parse(String text, Clock clock) {
+  static Position parse(String option, String text, Clock clock) {
     try {
       return switch (text.toLowerCase(Locale.ROOT)) {
         case "earliest" -> Position.earliest();
@@ -30,8 +39,8 @@ final class StartPosition {
       };
     } catch (DateTimeException | GyreException | NumberFormatException e) {
       throw CommandException.wrongCall(
-          "--from cannot be %s. It takes earliest, latest, an offset such as 42, an age such as 10m, or a time such as 2026-01-31, 2026-01-31T12:00 or 2026-01-31T12:00:00Z."
-              .formatted(Text.quote(text)));
+          "%s cannot be %s. It takes earliest, latest, an offset such as 42, an age such as 10m, or a time such as 2026-01-31, 2026-01-31T12:00 or 2026-01-31T12:00:00Z."
+              .formatted(option, Text.quote(text)));
     }
   }
 

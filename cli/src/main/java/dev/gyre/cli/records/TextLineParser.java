@@ -8,14 +8,16 @@ import org.jspecify.annotations.Nullable;
 final class TextLineParser implements LineParser {
   private final String topic;
   private final byte[] separator;
+  private final byte @Nullable [] nullValue;
 
   // By length, arrays that each record uses again. A send copies them before it returns.
   private final byte[] @Nullable [] keys = new byte[128][];
   private final byte[] @Nullable [] values = new byte[1024][];
 
-  TextLineParser(String topic, byte[] separator) {
+  TextLineParser(String topic, byte[] separator, byte @Nullable [] nullValue) {
     this.topic = topic;
     this.separator = separator;
+    this.nullValue = nullValue;
   }
 
   @Override
@@ -31,8 +33,9 @@ final class TextLineParser implements LineParser {
     for (int at = start; at + separator.length <= end; at++) {
       if (bytes[at] == separator[0]
           && Arrays.equals(bytes, at, at + separator.length, separator, 0, separator.length)) {
+        byte[] value = copy(values, bytes, at + separator.length, end);
         return Outgoing.of(
-            topic, copy(keys, bytes, start, at), copy(values, bytes, at + separator.length, end));
+            topic, copy(keys, bytes, start, at), Arrays.equals(value, nullValue) ? null : value);
       }
     }
     throw new BadLine(

@@ -28,7 +28,7 @@ class StartPositionTest {
     "2026-01-31T08:30-05:00, 2026-01-31T13:30:00Z"
   })
   void readsAgesAndTimes(String text, Instant expected) {
-    assertThat(StartPosition.parse(text, BERLIN)).isEqualTo(Position.time(expected));
+    assertThat(StartPosition.parse("--from", text, BERLIN)).isEqualTo(Position.time(expected));
   }
 
   @ParameterizedTest
@@ -43,7 +43,7 @@ class StartPositionTest {
         "99999999999999999999"
       })
   void refusesWhatItWouldHaveToGuess(String text) {
-    assertThatThrownBy(() -> StartPosition.parse(text, BERLIN))
+    assertThatThrownBy(() -> StartPosition.parse("--from", text, BERLIN))
         .hasMessageContaining("--from cannot be");
   }
 }
