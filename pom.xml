@@ -26,6 +26,7 @@
     <module>broker</module>
     <module>cli</module>
     <module>bench</module>
+    <module>examples</module>
     <module>system-tests</module>
   </modules>
 

@@ -35,7 +35,7 @@ list_sources() {
   local path
   sources=(pom.xml .mvn config LICENSE)
   for path in */pom.xml */src/main */src/assembly; do
-    [[ $path == bench/src/* || ! -e $path ]] || sources+=("$path")
+    [[ $path == bench/src/* || $path == examples/src/* || ! -e $path ]] || sources+=("$path")
   done
 }
 

@@ -111,6 +111,10 @@
     <allow pkg="org.HdrHistogram"/>
   </subpackage>
 
+  <subpackage name="examples">
+    <allow pkg="dev\.gyre\.(producer|consumer|client|protocol)" regex="true" exact-match="true"/>
+  </subpackage>
+
   <subpackage name="bench">
     <allow pkg="dev.gyre"/>
     <allow pkg="picocli"/>

@@ -23,6 +23,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.gyre</groupId>
+      <artifactId>gyre-examples</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.testcontainers</groupId>
       <artifactId>testcontainers</artifactId>
       <scope>test</scope>
