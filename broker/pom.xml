@@ -18,6 +18,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>com.dynatrace.hash4j</groupId>
+      <artifactId>hash4j</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.gyre</groupId>
       <artifactId>gyre-protocol</artifactId>
     </dependency>

@@ -88,6 +88,10 @@
       <allow class="dev.gyre.zookeeper.Write"/>
       <allow pkg="dev\.gyre\.broker\.(replica|replication|cluster|controller|store|log|settings)" regex="true"/>
     </subpackage>
+    <subpackage name="upkeep">
+      <allow pkg="dev\.gyre\.broker\.(replica|replication|cluster|store|log|settings)" regex="true"/>
+      <allow pkg="com.dynatrace.hash4j"/>
+    </subpackage>
     <subpackage name="group">
       <disallow pkg="java\.(net|nio\.(file|channels))" regex="true"/>
       <allow pkg="dev\.gyre\.(zookeeper|broker\.(group|replication))" regex="true"/>

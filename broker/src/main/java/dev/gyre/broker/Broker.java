@@ -11,6 +11,7 @@ import dev.gyre.broker.peer.Repairs;
 import dev.gyre.broker.replica.AppendService;
 import dev.gyre.broker.replica.ReadService;
 import dev.gyre.broker.replica.Replicas;
+import dev.gyre.broker.replica.TrimService;
 import dev.gyre.broker.server.Listener;
 import dev.gyre.broker.server.Services;
 import dev.gyre.broker.settings.Advertised;
@@ -19,6 +20,7 @@ import dev.gyre.broker.store.DataDirectory;
 import dev.gyre.broker.store.Identity;
 import dev.gyre.broker.store.LogStore;
 import dev.gyre.broker.store.StoreConfig;
+import dev.gyre.broker.upkeep.Janitor;
 import dev.gyre.protocol.Address;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
@@ -48,6 +50,7 @@ public final class Broker implements AutoCloseable {
   private @Nullable Replicas replicas;
   private @Nullable Peers peers;
   private @Nullable Repairs repairs;
+  private @Nullable Janitor janitor;
   private @Nullable GroupService groups;
 
   private Broker(BrokerSettings settings) {
@@ -129,6 +132,7 @@ public final class Broker implements AutoCloseable {
           Replicas resigned = replicas;
           Peers unlinked = peers;
           Repairs ended = repairs;
+          Janitor resting = janitor;
           Cluster left = cluster) {
         LOG.debug("Stopping broker {}.", id());
       }
@@ -216,9 +220,17 @@ public final class Broker implements AutoCloseable {
           superseded = cause;
           stopInBackground();
         });
+    janitor = new Janitor(store, local, cluster, repairs);
     var reads = new ReadService(local, store, repairs);
     groups = new GroupService(local, reads, cluster);
-    listener.serve(new Services(new AppendService(local), reads, local, groups, cluster));
+    listener.serve(
+        new Services(
+            new AppendService(local),
+            reads,
+            new TrimService(local, reads),
+            local,
+            groups,
+            cluster));
   }
 
   private Address resolve(Advertised given) {

@@ -8,6 +8,7 @@ import dev.gyre.protocol.batch.RecordBatch;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -69,13 +70,18 @@ public final class LogCursor {
    * larger. The log must reach beyond the cursor.
    */
   public int plan(int maxBytes) throws IOException {
-    if (segment == null || segment.extent().endOffset() <= offset) {
-      segment = log.segmentOf(offset);
-      SegmentIndex.Place place = segment.index().before(offset);
-      position = place.position();
-      positionOffset = place.offset();
+    try {
+      if (segment == null || segment.isDiscarded() || segment.extent().endOffset() <= offset) {
+        segment = log.segmentOf(offset);
+        SegmentIndex.Place place = segment.index().before(offset);
+        position = place.position();
+        positionOffset = place.offset();
+      }
+      planned = segment.index().boundary(position, maxBytes, segment.extent().end());
+    } catch (NoSuchFileException e) {
+      checkDiscarded(e);
+      return plan(maxBytes);
     }
-    planned = segment.index().boundary(position, maxBytes, segment.extent().end());
     return (int) Math.min(planned.position() - position, Excerpts.MAX_SPAN_BYTES);
   }
 
@@ -110,6 +116,9 @@ public final class LogCursor {
     Path file = requireNonNull(segment).file();
     try (var channel = FileChannel.open(file)) {
       FileOps.read(channel, buffer, position);
+    } catch (NoSuchFileException e) {
+      checkDiscarded(e);
+      return null;
     }
     long bufferPosition = position;
     int from = -1;
@@ -146,5 +155,14 @@ public final class LogCursor {
     }
     hasRead |= from >= 0;
     return from < 0 ? null : new Span(file, bufferPosition + from, from, to - from);
+  }
+
+  /**
+   * Retention and compaction take segments from under a cursor, which then finds its place again.
+   */
+  private void checkDiscarded(NoSuchFileException missing) throws NoSuchFileException {
+    if (!requireNonNull(segment).isDiscarded()) {
+      throw missing;
+    }
   }
 }

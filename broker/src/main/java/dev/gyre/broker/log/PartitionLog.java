@@ -12,10 +12,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -70,8 +72,19 @@ public final class PartitionLog {
     return state;
   }
 
-  public long startOffset() {
-    return segments.stream().mapToLong(Segment::baseOffset).findFirst().orElse(0);
+  /** As {@link ReplicaLog#firstOffset}. */
+  public long firstOffset() {
+    long endOffset = state.endOffset();
+    List<Segment> all = segments;
+    return all.isEmpty() ? endOffset : all.get(0).baseOffset();
+  }
+
+  /** The refusal of an offset whose record has been deleted. */
+  public GyreException goneBefore(long offset) {
+    return new GyreException(
+        ErrorCode.OFFSET_OUT_OF_RANGE,
+        "Offset %d has been deleted. The partition starts at %d."
+            .formatted(offset, state.startOffset()));
   }
 
   public long sizeInBytes() {
@@ -80,9 +93,8 @@ public final class PartitionLog {
 
   Segment segmentOf(long offset) {
     List<Segment> all = segments;
-    if (all.isEmpty()) {
-      throw new GyreException(
-          ErrorCode.NOT_LEADER, "The log was truncated while it was being read.");
+    if (all.isEmpty() || offset < all.get(0).baseOffset()) {
+      throw goneBefore(offset);
     }
     int low = 0;
     int high = all.size() - 1;
@@ -147,31 +159,68 @@ public final class PartitionLog {
   public void truncate(long offset) {
     seal();
     state.truncate(offset);
-    for (Segment segment : segments) {
-      if (segment.baseOffset() >= offset) {
-        discard(segment);
-      } else if (segment.endOffset() > offset) {
-        segment.cutAt(offset);
-      }
-    }
-    segments = segments.stream().filter(segment -> segment.baseOffset() < offset).toList();
+    discardIf(segment -> segment.baseOffset() >= offset);
+    segments.stream()
+        .filter(segment -> segment.endOffset() > offset)
+        .forEach(segment -> segment.cutAt(offset));
   }
 
-  /** Puts one segment in another's place, if that is sealed, committed and of the same offsets. */
-  public boolean replace(Segment damaged, Segment rebuilt) {
-    int index = segments.indexOf(damaged);
+  /**
+   * Moves the start. A segment goes once it lies before that, so the one that it enters takes no
+   * more.
+   */
+  public void trim(long offset) {
+    state.trim(offset);
+    if (active != null && active.baseOffset() < offset) {
+      seal();
+    }
+    discardIf(segment -> segment.endOffset() <= offset);
+  }
+
+  public void refill(byte[] origin, long nowNanos) {
+    truncate(0);
+    state.beginAt(origin, nowNanos);
+  }
+
+  /**
+   * Puts a segment in the place of a run of settled ones, if those are still there. It has the same
+   * offsets, but may leave out some that lie before the start.
+   */
+  public boolean replace(List<Segment> old, Segment rebuilt) {
+    int index = Collections.indexOfSubList(segments, old);
+    long baseOffset = old.get(0).baseOffset();
+    Segment last = old.get(old.size() - 1);
     if (index < 0
-        || !isSealed(damaged)
-        || damaged.endOffset() != rebuilt.endOffset()
-        || rebuilt.endOffset() > state.knownCommit()) {
+        || !isSettled(last)
+        || rebuilt.endOffset() != last.endOffset()
+        || (rebuilt.baseOffset() != baseOffset
+            && (index > 0 || rebuilt.baseOffset() > state.startOffset()))) {
       return false;
     }
     var next = new ArrayList<>(segments);
-    next.set(index, rebuilt);
+    next.subList(index, index + old.size()).clear();
+    next.add(index, rebuilt);
     segments = List.copyOf(next);
     unsynced.add(rebuilt);
-    discard(damaged);
+    old.forEach(this::discard);
+    if (rebuilt.isThinned()) {
+      state.noteThinned();
+    }
     return true;
+  }
+
+  /** The same for a segment that was rebuilt with the batches of other copies. */
+  public boolean mend(Segment damaged, Segment rebuilt) {
+    boolean replaced = replace(List.of(damaged), rebuilt);
+    if (replaced) {
+      state.setCleaning(state.cleaning().mendedFrom(rebuilt.baseOffset()));
+    }
+    return replaced;
+  }
+
+  /** Whether the segment can no longer change: it is sealed, and all of it is committed. */
+  public boolean isSettled(Segment segment) {
+    return isSealed(segment) && segment.endOffset() <= state.knownCommit();
   }
 
   /** Ends the active segment, if there is one. The next append begins another. */
@@ -244,7 +293,15 @@ public final class PartitionLog {
     }
   }
 
+  /** Readers that find a segment discarded look in the list again, so that changes first. */
+  private void discardIf(Predicate<Segment> unwanted) {
+    List<Segment> gone = segments.stream().filter(unwanted).toList();
+    segments = segments.stream().filter(unwanted.negate()).toList();
+    gone.forEach(this::discard);
+  }
+
   private void discard(Segment segment) {
+    segment.markDiscarded();
     unsynced.remove(segment);
     discarded.add(segment.directory());
   }

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 
@@ -133,13 +134,25 @@ final class ProducerTable {
     producers.clear();
   }
 
-  void write(DataOutput out) throws IOException {
+  long[] baseOffsets() {
+    return producers.values().stream()
+        .flatMap(producer -> producer.window.stream())
+        .mapToLong(Stored::baseOffset)
+        .sorted()
+        .toArray();
+  }
+
+  /** Writes what it knows of the batches before an offset. */
+  void write(DataOutput out, long beforeOffset) throws IOException {
     out.writeInt(producers.size());
     for (Map.Entry<Long, Producer> entry : producers.entrySet()) {
+      List<Stored> window =
+          entry.getValue().window.stream()
+              .filter(stored -> stored.baseOffset < beforeOffset)
+              .toList();
       out.writeLong(entry.getKey());
-
-      out.writeByte(entry.getValue().window.size());
-      for (Stored stored : entry.getValue().window) {
+      out.writeByte(window.size());
+      for (Stored stored : window) {
         out.writeShort(stored.epoch);
         out.writeInt(stored.baseSequence);
         out.writeInt(stored.endSequence);

@@ -12,6 +12,9 @@ public interface ReplicaLog {
 
   long sizeInBytes();
 
+  /** Where its first batch starts, or its end if it has none. That is at its start or before it. */
+  long firstOffset();
+
   /**
    * Appends a stamped batch that {@linkplain LogState#isNext is next}.
    *
@@ -27,6 +30,12 @@ public interface ReplicaLog {
 
   /** Removes the batch that starts at the offset, and all after it. */
   void truncate(long offset);
+
+  /** Deletes the records before a committed offset that is after its start. */
+  void trim(long offset);
+
+  /** Removes every batch, and begins as {@link LogState#originAt} of another copy says. */
+  void refill(byte[] origin);
 
   void witness(Witness latest);
 }

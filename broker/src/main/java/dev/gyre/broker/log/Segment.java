@@ -41,6 +41,11 @@ public final class Segment {
 
   private long syncedPosition;
 
+  /** Whether this process has written a batch into it that compaction had thinned. */
+  private boolean thinned;
+
+  private volatile boolean discarded;
+
   /** Whether its pages are likely to be in memory still, as this process wrote them. */
   private volatile BooleanSupplier recent = () -> false;
 
@@ -156,14 +161,50 @@ public final class Segment {
     return new Unsynced(file, from, syncedPosition);
   }
 
-  /** Its first record with this timestamp or a later one, if there is one. It blocks. */
-  public OptionalLong offsetAtTime(long timestamp) throws IOException {
-    if (extent.maxTimestamp < timestamp) {
+  public long maxTimestamp() {
+    return extent.maxTimestamp;
+  }
+
+  /** Whether it has left its log, so that its file may be gone. */
+  public boolean isDiscarded() {
+    return discarded;
+  }
+
+  /**
+   * From an offset on, its first record with this timestamp or a later one, if there is one. It
+   * blocks.
+   */
+  public OptionalLong offsetAtTime(long timestamp, long fromOffset) throws IOException {
+    if (extent.maxTimestamp < timestamp || extent.endOffset <= fromOffset) {
       return OptionalLong.empty();
     }
-    try (var scanner = new SegmentScanner(this, index().beforeTime(timestamp))) {
-      return scanner.findTime(timestamp);
+    SegmentIndex.Place byTime = index().beforeTime(timestamp);
+    try (var scanner =
+        new SegmentScanner(
+            this, byTime.offset() >= fromOffset ? byTime : index().before(fromOffset))) {
+      return scanner.findTime(timestamp, fromOffset);
     }
+  }
+
+  /** How much of it, at least, lies before the offset. It blocks. */
+  public long bytesBefore(long offset) throws IOException {
+    return index().before(offset).position() - startPosition;
+  }
+
+  /**
+   * Where a batch starts that has no more than this much before it, and not much less. It blocks.
+   */
+  public long offsetWithin(long bytes) throws IOException {
+    return index().beforePosition(startPosition + bytes).offset();
+  }
+
+  boolean isThinned() {
+    return thinned;
+  }
+
+  void markDiscarded() {
+    recent = () -> false;
+    discarded = true;
   }
 
   Extent extent() {
@@ -188,6 +229,7 @@ public final class Segment {
     if (position != extent.endPosition) {
       plainFrom = position;
     }
+    thinned |= batch.isThinned();
     long maxTimestamp = extent.maxTimestamp;
     requireNonNull(unsavedIndex).offer(position, batch.baseOffset(), maxTimestamp);
     extent =

@@ -10,7 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a segment beside the log, to take the place of a damaged one. For one thread. */
+/** Writes a segment beside the log, to take the place of others. For one thread. */
 public final class SegmentBuilder implements Closeable {
   private final Path directory;
   private final SegmentWriter writer;

@@ -46,6 +46,10 @@ final class SegmentIndex {
     return place(lastAtMost(OFFSET, offset));
   }
 
+  synchronized Place beforePosition(long position) {
+    return place(lastAtMost(POSITION, position));
+  }
+
   /** A place shortly before the first record with this timestamp or a later one. */
   synchronized Place beforeTime(long timestamp) {
     return place(timestamp == Long.MIN_VALUE ? 0 : lastAtMost(MAX_TIMESTAMP_BEFORE, timestamp - 1));

@@ -52,14 +52,17 @@ public final class SegmentScanner implements Closeable {
     return batch;
   }
 
-  /** Reads on to the first record with this timestamp or a later one, if there is one. */
-  OptionalLong findTime(long timestamp) throws IOException {
+  /**
+   * Reads on to the first record, from an offset on, with this timestamp or a later one, if there
+   * is one.
+   */
+  OptionalLong findTime(long timestamp, long fromOffset) throws IOException {
     var records = new RecordCursor();
     for (RecordBatch batch; (batch = next()) != null; ) {
       batch.verifyChecksum();
-      if (batch.maxTimestamp() >= timestamp) {
+      if (batch.maxTimestamp() >= timestamp && batch.endOffset() > fromOffset) {
         for (records.open(batch); records.next(); ) {
-          if (records.timestamp() >= timestamp) {
+          if (records.timestamp() >= timestamp && records.offset() >= fromOffset) {
             return OptionalLong.of(records.offset());
           }
         }

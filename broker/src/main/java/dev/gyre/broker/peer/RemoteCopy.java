@@ -2,6 +2,7 @@ package dev.gyre.broker.peer;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.gyre.broker.log.Cleaning;
 import dev.gyre.client.net.Connection;
 import dev.gyre.client.net.Line;
 import dev.gyre.protocol.ErrorCode;
@@ -22,7 +23,8 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Predicate;
 
 /** The committed part of another broker's copy, over a connection of its own. It blocks. */
-record RemoteCopy(EventLoop loop, Line line, PartitionRef partition) implements CopySource {
+record RemoteCopy(EventLoop loop, Line line, PartitionRef partition, Cleaning own)
+    implements CopySource {
   private static final int CREDIT_BYTES = 4 << 20;
   private static final int PATIENCE_SECONDS = 5;
   private static final long STREAM = 1;
@@ -65,7 +67,8 @@ record RemoteCopy(EventLoop loop, Line line, PartitionRef partition) implements 
         .thenRun(
             () -> {
               connection.send(new Credit(CREDIT_BYTES));
-              connection.send(new ReadCopy(STREAM, partition, offset));
+              connection.send(
+                  new ReadCopy(STREAM, partition, offset, own.cleanEnd(), own.purgedEnd()));
             });
     connection
         .closed()

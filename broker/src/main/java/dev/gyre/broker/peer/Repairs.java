@@ -99,7 +99,10 @@ public final class Repairs implements DamageReports, AutoCloseable {
                     .map(
                         other ->
                             new RemoteCopy(
-                                peers.loop(), Peers.lineTo(other), log.name().partition()))
+                                peers.loop(),
+                                Peers.lineTo(other),
+                                log.name().partition(),
+                                log.state().cleaning()))
                     .toList());
         LOG.warn(
             "Repaired {} from offset {} to {}.",

@@ -1,19 +1,17 @@
 package dev.gyre.broker.peer;
 
 import dev.gyre.broker.disk.FileOps;
-import dev.gyre.broker.log.LogCursor;
+import dev.gyre.broker.log.BatchReader;
 import dev.gyre.broker.log.PartitionLog;
 import dev.gyre.broker.log.Segment;
 import dev.gyre.broker.log.SegmentBuilder;
-import dev.gyre.broker.log.Span;
 import dev.gyre.broker.replication.Replicator;
 import dev.gyre.broker.store.LogStore;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.batch.BatchThinner;
 import dev.gyre.protocol.batch.RecordBatch;
-import dev.gyre.protocol.message.Delivery;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -28,15 +26,14 @@ import java.util.stream.Stream;
  * nothing.
  */
 final class SegmentRepair {
-  private static final int READ_BYTES = 1 << 20;
 
   private final LogStore store;
   private final PartitionLog log;
   private final Segment damaged;
   private final BooleanSupplier stopping;
+  private long firstOffset;
   private long nextOffset;
   private long endOffset;
-  private ByteBuffer buffer = ByteBuffer.allocateDirect(0);
 
   SegmentRepair(LogStore store, PartitionLog log, Segment damaged, BooleanSupplier stopping) {
     this.store = store;
@@ -53,20 +50,21 @@ final class SegmentRepair {
       // Followers hear of a commit a tick late, and serve only what they know to be committed.
       LockSupport.parkNanos(Replicator.TICK.multipliedBy(2).toNanos());
     }
-    nextOffset = damaged.baseOffset();
+    // Other copies may no longer have what lies before the start.
+    firstOffset =
+        Math.min(endOffset - 1, Math.max(damaged.baseOffset(), log.state().startOffset()));
+    nextOffset = firstOffset;
     List<CopySource> sources =
         Stream.<CopySource>concat(Stream.of(this::readOwn), others.stream()).toList();
-    try (SegmentBuilder builder = store.rebuild(log, damaged)) {
+    try (SegmentBuilder builder = store.rebuild(log, nextOffset, damaged.sizeInBytes())) {
       while (nextOffset < endOffset) {
         takeTurns(sources, builder);
       }
-      // Unless the store says no, the log may be using it.
-      if (store.replace(log, damaged, builder.segment()).exceptionally(stopped -> true).join()) {
-        builder.keep();
-      } else {
+      if (!store.install(log, builder, rebuilt -> log.mend(damaged, rebuilt))) {
         throw new IOException("The segment has changed meanwhile, or is not all committed.");
       }
     }
+    store.checkpoint().join();
   }
 
   private boolean seal() {
@@ -103,11 +101,14 @@ final class SegmentRepair {
     }
   }
 
-  private boolean take(RecordBatch batch, SegmentBuilder builder) {
+  private boolean take(RecordBatch offered, SegmentBuilder builder) {
     checkNotStopping();
-    // The same offset in the same epoch is the same batch, on every replica.
-    log.verify(batch);
-    if (batch.baseOffset() != nextOffset) {
+    // The same offset in the same epoch is the same batch on every replica, less what compaction
+    // took.
+    log.verify(offered);
+    RecordBatch batch = BatchThinner.clip(offered, nextOffset, endOffset);
+    if (batch.baseOffset() > nextOffset
+        || (batch.baseOffset() < nextOffset && nextOffset > firstOffset)) {
       throw new GyreException(ErrorCode.CORRUPT_BATCH, "The copy has no batch that starts there.");
     }
     builder.add(batch);
@@ -122,18 +123,10 @@ final class SegmentRepair {
   }
 
   private void readOwn(long offset, Predicate<RecordBatch> taker) throws IOException {
-    var cursor = new LogCursor(log, offset);
-    for (boolean more = true; more; ) {
-      int bytes = cursor.plan(READ_BYTES);
-      buffer =
-          bytes > buffer.capacity()
-              ? ByteBuffer.allocateDirect(Math.max(READ_BYTES, bytes))
-              : buffer;
-      Span span = cursor.read(buffer.clear().limit(bytes), endOffset);
-      more =
-          span == null
-              || Delivery.batchesOf(buffer.slice(span.index(), span.length())).stream()
-                  .allMatch(taker);
-    }
+    var batches = new BatchReader(log, offset, endOffset);
+    RecordBatch batch;
+    do {
+      batch = batches.next();
+    } while (batch != null && taker.test(batch));
   }
 }

@@ -17,6 +17,10 @@ public final class PartitionReader implements AutoCloseable {
   private final PartitionLog log;
   private final Horizon horizon;
   private final LogCursor cursor;
+
+  /** Other brokers may also read what lies before the start, while it is there. */
+  private final boolean isConsumer;
+
   private final DamageReports damage;
   private final Runnable onNews;
   private final Runnable onClose;
@@ -25,12 +29,14 @@ public final class PartitionReader implements AutoCloseable {
       PartitionLog log,
       Horizon horizon,
       long offset,
+      boolean isConsumer,
       DamageReports damage,
       Runnable onNews,
       Runnable onClose) {
     this.log = log;
     this.horizon = horizon;
     this.cursor = new LogCursor(log, offset);
+    this.isConsumer = isConsumer;
     this.damage = damage;
     this.onNews = onNews;
     this.onClose = onClose;
@@ -58,6 +64,9 @@ public final class PartitionReader implements AutoCloseable {
   public int plan(int maxBytes) {
     int bytes;
     try {
+      if (isConsumer && cursor.offset() < log.state().startOffset()) {
+        throw log.goneBefore(cursor.offset());
+      }
       bytes = cursor.offset() < horizon.offset() ? cursor.plan(maxBytes) : 0;
     } catch (IOException | GyreException fault) {
       throw explain(fault);
@@ -96,6 +105,11 @@ public final class PartitionReader implements AutoCloseable {
 
   /** Once the horizon has ended, the log may have changed under the reader. */
   private GyreException explain(Exception fault) {
+    if (!horizon.hasEnded()
+        && fault instanceof GyreException known
+        && known.code() == ErrorCode.OFFSET_OUT_OF_RANGE) {
+      return known;
+    }
     Segment segment = cursor.segment();
     return horizon.hasEnded() || segment == null
         ? Term.notLeader()

@@ -19,6 +19,7 @@ import dev.gyre.protocol.message.ListOffsets;
 import dev.gyre.protocol.message.ListOffsets.Offsets;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.Produce.Outcome;
+import dev.gyre.protocol.message.ReadCopy;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -62,12 +63,17 @@ public final class ReadService {
     Term term = replicas.term(partition);
     // What an earlier leader showed may not be committed here yet, but it is in the log.
     return openCounted(
-        logOf(partition), term.committed(), offset, term.written().offset(), damage, onNews);
+        logOf(partition), term.committed(), offset, term.written().offset(), true, damage, onNews);
   }
 
   /** Opens a reader of what this broker knows to be committed now, whether or not it leads. */
-  public PartitionReader openCopy(PartitionRef partition, long offset, Runnable onNews) {
-    PartitionLog log = logOf(partition);
+  public PartitionReader openCopy(ReadCopy request, Runnable onNews) {
+    PartitionLog log = logOf(request.partition());
+    if (!log.state().cleaning().canMend(request.cleanEnd(), request.purgedEnd())) {
+      throw new GyreException(
+          ErrorCode.UNAVAILABLE,
+          "The copy is compacted too much more or less than the damaged one.");
+    }
     long commit = log.state().knownCommit();
     // A broker that is itself looking for the batch needs to hear that it is not here.
     DamageReports bluntly =
@@ -75,13 +81,14 @@ public final class ReadService {
           damage.report(damaged, segment, cause);
           return false;
         };
-    return openCounted(log, Horizon.fixedAt(commit), offset, commit - 1, bluntly, onNews);
+    return openCounted(
+        log, Horizon.fixedAt(commit), request.offset(), commit - 1, false, bluntly, onNews);
   }
 
   /** Opens a follower's reader. Consumers cannot crowd it out. */
   public PartitionReader openForFollower(
       PartitionRef partition, Horizon horizon, long offset, Runnable onNews) {
-    return new PartitionReader(logOf(partition), horizon, offset, damage, onNews, () -> {});
+    return new PartitionReader(logOf(partition), horizon, offset, false, damage, onNews, () -> {});
   }
 
   /**
@@ -90,7 +97,7 @@ public final class ReadService {
    */
   public void scan(PartitionRef partition, long endOffset, Consumer<RecordBatch> taker) {
     PartitionLog log = logOf(partition);
-    var batches = new BatchReader(log, log.startOffset(), endOffset);
+    var batches = new BatchReader(log, log.firstOffset(), endOffset);
     try {
       for (RecordBatch batch; (batch = batches.next()) != null; ) {
         taker.accept(batch);
@@ -138,7 +145,7 @@ public final class ReadService {
             request.timestamp() == ListOffsets.NO_TIME ? Runnable::run : searchers);
   }
 
-  private CompletableFuture<List<Outcome>> ends(List<PartitionRef> partitions, long enoughEnd) {
+  CompletableFuture<List<Outcome>> ends(List<PartitionRef> partitions, long enoughEnd) {
     var ends = new Outcomes(partitions.size());
     var questions = new ArrayList<Consumer<Replicator>>();
     for (int i = 0; i < partitions.size(); i++) {
@@ -189,7 +196,8 @@ public final class ReadService {
           timestamp == ListOffsets.NO_TIME
               ? end
               : Math.min(end, search(log, timestamp).orElse(end));
-      return new Offsets(log.startOffset(), end, atTime, log.sizeInBytes(), null);
+      return new Offsets(
+          Math.min(end, log.state().startOffset()), end, atTime, log.sizeInBytes(), null);
     } catch (GyreException refusal) {
       return Offsets.refused(refusal);
     }
@@ -198,7 +206,7 @@ public final class ReadService {
   private OptionalLong search(PartitionLog log, long timestamp) {
     for (Segment segment : log.segments()) {
       try {
-        OptionalLong found = segment.offsetAtTime(timestamp);
+        OptionalLong found = segment.offsetAtTime(timestamp, log.state().startOffset());
         if (found.isPresent()) {
           return found;
         }
@@ -214,13 +222,15 @@ public final class ReadService {
       Horizon horizon,
       long offset,
       long maxOffset,
+      boolean isConsumer,
       DamageReports reports,
       Runnable onNews) {
-    if (offset < log.startOffset() || offset > maxOffset) {
+    if (offset < (isConsumer ? log.state().startOffset() : log.firstOffset())
+        || offset > maxOffset) {
       throw new GyreException(
           ErrorCode.OFFSET_OUT_OF_RANGE,
           "The partition starts at %d and ends at %d."
-              .formatted(log.startOffset(), horizon.offset()));
+              .formatted(log.state().startOffset(), horizon.offset()));
     }
     if (!readers.tryAcquire()) {
       throw new GyreException(
@@ -229,7 +239,7 @@ public final class ReadService {
               + MAX_READERS
               + " pairs of consumer and partition, which is its limit.");
     }
-    return new PartitionReader(log, horizon, offset, reports, onNews, readers::release);
+    return new PartitionReader(log, horizon, offset, isConsumer, reports, onNews, readers::release);
   }
 
   private PartitionLog logOf(PartitionRef partition) {

@@ -125,6 +125,11 @@ public final class Replicas implements AutoCloseable {
     return term;
   }
 
+  /** As {@link Replicator#mayPurge}. For the appender thread. */
+  public boolean mayPurge(PartitionRef partition, long offset) {
+    return replicator.mayPurge(partition, offset);
+  }
+
   /** Gives up every role, so that nothing more is appended. */
   @Override
   public void close() {

@@ -29,6 +29,7 @@ final class Audience {
   private final Map<Long, FromFollower.Follow> parked = new LinkedHashMap<>();
 
   private final List<StreamOffset> commits = new ArrayList<>();
+  private final List<StreamOffset> starts = new ArrayList<>();
 
   /**
    * The followers that a move is filling, each with what its leader had appended at the last tick.
@@ -129,11 +130,17 @@ final class Audience {
     commits.add(new StreamOffset(stream, offset));
   }
 
+  void tellStart(long stream, long offset) {
+    starts.add(new StreamOffset(stream, offset));
+    expect();
+  }
+
   void onTick() {
     if (expecting && quietTicks < Integer.MAX_VALUE && ++quietTicks == NUDGE_TICKS) {
       downlink.send(new FromLeader.Probe(probed));
     }
     StreamOffset.inChunks(commits, chunk -> downlink.send(new FromLeader.Committed(chunk)));
+    StreamOffset.inChunks(starts, chunk -> downlink.send(new FromLeader.Trim(chunk)));
     if (!paced.isEmpty()) {
       updatePace();
     }

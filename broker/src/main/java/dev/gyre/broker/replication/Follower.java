@@ -3,11 +3,14 @@ package dev.gyre.broker.replication;
 import dev.gyre.broker.log.LogState;
 import dev.gyre.broker.log.ReplicaLog;
 import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.batch.BatchThinner;
 import dev.gyre.protocol.batch.RecordBatch;
 import dev.gyre.protocol.message.FromFollower;
 import dev.gyre.protocol.message.FromLeader;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.zookeeper.Seat;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +43,14 @@ final class Follower {
   private long producersFrom;
   private long epochStart;
   private long leaderBytes;
+
+  /** Where the leader's log starts, and what the leader has been told of this one's start. */
+  private long leaderStart;
+
+  private long toldStart;
+
+  /** The pieces of a refill's origin that have come so far. */
+  private final List<ByteBuffer> origin = new ArrayList<>();
 
   Follower(int broker, Role role, Runnable onContradiction) {
     partition = role.partition();
@@ -75,6 +86,9 @@ final class Follower {
     link = to;
     stream = nextStream;
     accepted = false;
+    leaderStart = 0;
+    toldStart = 0;
+    origin.clear();
     LogState state = log.state();
     to.send(
         new FromFollower.Follow(
@@ -84,7 +98,8 @@ final class Follower {
             self.broker(),
             self.run(),
             state.epochs().lastEpoch(),
-            state.endOffset()));
+            state.endOffset(),
+            state.cleaning().purgedEnd()));
   }
 
   void onAccepted(FromLeader.Accepted news) {
@@ -105,26 +120,61 @@ final class Follower {
       onContradiction.run();
       return false;
     }
-    log.truncate(offset);
+    // Compaction may have removed records for the sake of others that the loss has taken.
+    log.truncate(state.isThinned() && lossEpoch > state.epochs().lastEpoch() ? 0 : offset);
     return true;
+  }
+
+  /** Returns whether it has begun anew, and should ask again. */
+  boolean onRefill(FromLeader.Refill news) {
+    origin.add(news.piece());
+    if (news.isLast()) {
+      ByteBuffer whole = ByteBuffer.allocate(origin.stream().mapToInt(ByteBuffer::remaining).sum());
+      origin.forEach(piece -> whole.put(piece.duplicate()));
+      log.refill(whole.array());
+    }
+    return news.isLast();
+  }
+
+  void onTrim(long start) {
+    leaderStart = start;
+    trimIfReached();
+  }
+
+  /** The log's start, if the leader has yet to hear of it; else 0. */
+  long takeNewStart() {
+    long start = log.state().startOffset();
+    long news = start > toldStart ? start : 0;
+    toldStart = start;
+    return news;
   }
 
   /** Returns false if the batches cannot all be stored, so that the stream is of no more use. */
   boolean onBatches(List<RecordBatch> batches) {
     try {
-      for (RecordBatch batch : batches) {
+      for (RecordBatch sent : batches) {
+        RecordBatch batch = BatchThinner.clip(sent, log.state().endOffset(), Long.MAX_VALUE);
         if (!accepted || !log.state().isNext(batch) || batch.leaderEpoch() > epoch) {
           return false;
         }
         log.append(batch, role.settings().segmentBytes(), batch.baseOffset() >= producersFrom);
         noteMatch();
       }
+      trimIfReached();
       if (isFilling()) {
         log.writeBehind();
       }
       return true;
     } catch (GyreException noRoom) {
       return false;
+    }
+  }
+
+  private void trimIfReached() {
+    if (accepted
+        && leaderStart > log.state().startOffset()
+        && leaderStart <= log.state().endOffset()) {
+      log.trim(leaderStart);
     }
   }
 

@@ -41,6 +41,7 @@ final class Following {
   private final Set<Follower> filling = new LinkedHashSet<>();
 
   private final Map<Uplink, List<StreamOffset>> reached = new LinkedHashMap<>();
+  private final Map<Uplink, List<StreamOffset>> trimmed = new LinkedHashMap<>();
   private final Supplier<Seat> self;
   private long lastStream;
   private int ticks;
@@ -82,6 +83,7 @@ final class Following {
   void onClosed(Uplink link) {
     links.remove(link.broker(), link);
     reached.remove(link);
+    trimmed.remove(link);
     for (Follower follower :
         streams.values().stream().filter(one -> link.equals(one.link)).toList()) {
       forget(follower);
@@ -117,6 +119,25 @@ final class Following {
               request(follower);
             }
           });
+    } else if (message instanceof FromLeader.Refill news) {
+      with(
+          news.stream(),
+          follower -> {
+            if (follower.onRefill(news)) {
+              forget(follower);
+              request(follower);
+            }
+          });
+    } else if (message instanceof FromLeader.Trim news) {
+      news.starts()
+          .forEach(
+              start ->
+                  with(
+                      start.stream(),
+                      follower -> {
+                        follower.onTrim(start.offset());
+                        acknowledge(follower);
+                      }));
     } else if (message instanceof StreamEnded news) {
       with(news.stream(), this::retryLater);
     }
@@ -150,6 +171,10 @@ final class Following {
 
   /** Sends each leader one message for all that a sync has made durable. */
   void flush() {
+    trimmed.forEach(
+        (link, starts) ->
+            StreamOffset.inChunks(starts, chunk -> link.send(new FromFollower.Trimmed(chunk))));
+    trimmed.clear();
     reached.forEach(
         (link, ends) ->
             StreamOffset.inChunks(ends, chunk -> link.send(new FromFollower.Reached(chunk))));
@@ -158,14 +183,20 @@ final class Following {
 
   private void acknowledge(Follower follower) {
     var end = new StreamOffset(follower.stream, follower.log.state().endOffset());
+    long start = follower.takeNewStart();
     Runnable tell =
         () ->
             with(
                 end.stream(),
-                still ->
-                    reached
-                        .computeIfAbsent(requireNonNull(still.link), link -> new ArrayList<>())
-                        .add(end));
+                still -> {
+                  Uplink link = requireNonNull(still.link);
+                  reached.computeIfAbsent(link, unused -> new ArrayList<>()).add(end);
+                  if (start > 0) {
+                    trimmed
+                        .computeIfAbsent(link, unused -> new ArrayList<>())
+                        .add(new StreamOffset(end.stream(), start));
+                  }
+                });
     if (follower.syncs()) {
       logs.sync(tell);
     } else {

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,7 @@ final class InSyncSet {
   private static final int TRIAL_TICKS = 5;
 
   private final List<Progress> followers;
+  private final LongSupplier promisedStart;
   private final int lagTicks;
   private final int handBackTicks;
 
@@ -37,12 +39,14 @@ final class InSyncSet {
 
   InSyncSet(
       List<Progress> followers,
+      LongSupplier promisedStart,
       long epochStart,
       int lagTicks,
       int handBackTicks,
       Stored<PartitionNode> stored,
       Standing standing) {
     this.followers = followers;
+    this.promisedStart = promisedStart;
     this.epochStart = epochStart;
     this.lagTicks = lagTicks;
     this.handBackTicks = handBackTicks;
@@ -229,6 +233,7 @@ final class InSyncSet {
   private boolean mayJoin(Progress follower) {
     return follower.link != null
         && follower.reached >= epochStart
+        && follower.start >= promisedStart.getAsLong()
         && !isOverdue(follower)
         && follower.run == standing.binding(follower.broker).run()
         && standing.isUsable(follower.broker);

@@ -32,6 +32,7 @@ final class Leader {
   private final List<Progress> followers = new ArrayList<>();
 
   private final InSyncSet inSync;
+  final Trims trims;
   private final int stallTicks;
   private final Horizon committed;
   private final Horizon written;
@@ -62,10 +63,22 @@ final class Leader {
     stallTicks = lagTicks + PATIENCE_TICKS;
     committed = new Horizon(log.state().knownCommit());
     written = new Horizon(log.state().endOffset());
+    if (log.state().cleaning().purgedEnd() > written.offset()) {
+      // Elected half filled, after a loss. What it was to lack has not been written in this
+      // history.
+      log.truncate(written.offset());
+    }
     addFollowers(node);
+    trims = new Trims(log, followers, stallTicks);
     inSync =
         new InSyncSet(
-            followers, written.offset(), lagTicks, handBackTicks, role.stored(), role.standing());
+            followers,
+            trims::promisedStart,
+            written.offset(),
+            lagTicks,
+            handBackTicks,
+            role.stored(),
+            role.standing());
   }
 
   Term term() {
@@ -78,6 +91,10 @@ final class Leader {
 
   long endOffset() {
     return written.offset();
+  }
+
+  long startOffset() {
+    return log.state().startOffset();
   }
 
   long appendedBytes() {
@@ -161,19 +178,27 @@ final class Leader {
     follower.reached = request.run() == follower.run ? follower.reached : -1;
     follower.run = request.run();
     follower.stream = request.stream();
-    LogState state = log.state();
-    int common = state.epochs().floor(request.lastEpoch());
-    if (common != request.lastEpoch() || state.endOf(common) < request.endOffset()) {
-      link.downlink.send(new FromLeader.Diverged(request.stream(), common, state.endOf(common)));
+    List<FromLeader> objections = Greeting.objections(log, request);
+    if (!objections.isEmpty()) {
+      follower.reached = -1;
+      objections.forEach(link.downlink::send);
       return;
     }
+    LogState state = log.state();
     follower.link = link;
     follower.toldCommit = -1;
-
+    follower.toldStart = 0;
+    follower.start = 0;
     link.downlink.send(
         new FromLeader.Accepted(
             request.stream(), state.endOf(epoch - 1), state.producersFrom(), log.sizeInBytes()));
     link.push(follower, written, request.endOffset(), inSync.isFilling(follower));
+  }
+
+  /** Whether every follower that it is filling has got this far. */
+  boolean hasFilled(long offset) {
+    return followers.stream()
+        .allMatch(follower -> follower.link == null || follower.reached >= offset);
   }
 
   void onReached(Progress follower, long offset) {
@@ -195,6 +220,7 @@ final class Leader {
       return;
     }
     inSync.review(committed.offset());
+    trims.settle();
     long commit = inSync.reachedByAll(settings.syncs() ? durable : written.offset());
     if (commit > committed.offset()) {
       stuckTicks = 0;
@@ -214,6 +240,7 @@ final class Leader {
     advance();
     long commit = committed.offset();
     boolean restless = inSync.onTick(commit, written.offset());
+    restless |= trims.onTick();
     advance();
     stuckTicks = commit < written.offset() ? Math.min(stallTicks, stuckTicks + 1) : 0;
     if (stuckTicks == stallTicks) {
@@ -254,6 +281,7 @@ final class Leader {
     committed.end();
     written.end();
     followers.forEach(Progress::detach);
+    trims.end();
     giveUpReceipts("Its leader changed before the batch was committed.");
     while (!questions.isEmpty()) {
       questions.remove().answer.refuse(Term.notLeader());

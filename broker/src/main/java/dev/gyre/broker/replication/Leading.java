@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Routes events to the partitions that this broker leads. One that is idle is never visited. */
@@ -126,6 +127,34 @@ final class Leading {
     }
   }
 
+  /** Without an answer, nothing waits for the followers. */
+  void trim(PartitionRef partition, long offset, @Nullable Answer answer) {
+    Leader leader = leaders.get(partition);
+    if (leader == null || offset > leader.term().committed().offset()) {
+      if (answer != null) {
+        answer.refuse(Term.notLeader());
+      }
+      return;
+    }
+    if (answer == null) {
+      leader.trims.trim(offset);
+    } else {
+      leader.trims.order(offset, answer);
+    }
+    long start = leader.startOffset();
+    logs.sync(
+        () -> {
+          leader.trims.onDurable(start);
+          onDurable(leader, -1);
+        });
+    notice(leader);
+  }
+
+  boolean mayPurge(PartitionRef partition, long offset) {
+    Leader leader = leaders.get(partition);
+    return leader == null || leader.hasFilled(offset);
+  }
+
   void onMessage(Downlink from, FromFollower message) {
     Audience link = audiences.computeIfAbsent(from, downlink -> new Audience(downlink, throttle));
     if (link.quietTicks() >= lagTicks) {
@@ -133,13 +162,15 @@ final class Leading {
     }
     link.onHeard();
     if (message instanceof FromFollower.Reached reached) {
-      for (StreamOffset end : reached.ends()) {
-        Progress follower = link.streams.get(end.stream());
-        if (follower != null) {
-          follower.leader.onReached(follower, end.offset());
-          notice(follower.leader);
-        }
-      }
+      onNews(link, reached.ends(), (follower, end) -> follower.leader.onReached(follower, end));
+    } else if (message instanceof FromFollower.Trimmed trimmed) {
+      onNews(
+          link,
+          trimmed.starts(),
+          (follower, start) -> {
+            follower.start = start;
+            follower.leader.advance();
+          });
     } else if (message instanceof FromFollower.Follow request) {
       onFollow(link, request);
     } else if (message instanceof FromFollower.Unfollow leaving) {
@@ -200,6 +231,16 @@ final class Leading {
         all.remove();
       } else {
         into.add(writes);
+      }
+    }
+  }
+
+  private void onNews(Audience link, List<StreamOffset> offsets, BiConsumer<Progress, Long> taker) {
+    for (StreamOffset news : offsets) {
+      Progress follower = link.streams.get(news.stream());
+      if (follower != null) {
+        taker.accept(follower, news.offset());
+        notice(follower.leader);
       }
     }
   }

@@ -24,6 +24,11 @@ final class Progress {
 
   long toldCommit = -1;
 
+  /** Where it has been told to start on its stream, and where it has said that it does. */
+  long toldStart;
+
+  long start;
+
   /**
    * Whether commits wait for it, as they do from before it has a seat until ZooKeeper has stored
    * its removal.

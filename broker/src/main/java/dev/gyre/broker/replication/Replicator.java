@@ -121,6 +121,32 @@ public final class Replicator {
     leading.confirm(partition, answer);
   }
 
+  /**
+   * Deletes the records before a committed offset. The answer is the new start, once every in-sync
+   * replica has that.
+   */
+  public void deleteBefore(PartitionRef partition, long offset, Answer answer) {
+    leading.trim(partition, offset, answer);
+  }
+
+  /**
+   * The same for retention, unless the term or the settings that it was worked out for have
+   * changed.
+   */
+  public void expire(PartitionRef partition, Term term, long offset) {
+    if (term.equals(leading.term(partition))) {
+      leading.trim(partition, offset, null);
+    }
+  }
+
+  /**
+   * Whether the tombstones before an offset can go now, without a follower on its way there missing
+   * one.
+   */
+  public boolean mayPurge(PartitionRef partition, long offset) {
+    return leading.mayPurge(partition, offset);
+  }
+
   public void onMessage(Downlink from, FromFollower message) {
     leading.onMessage(from, message);
   }

@@ -11,6 +11,7 @@ import dev.gyre.protocol.message.AlterSettings;
 import dev.gyre.protocol.message.AlterTopic;
 import dev.gyre.protocol.message.Control;
 import dev.gyre.protocol.message.CreateTopic;
+import dev.gyre.protocol.message.DeleteRecords;
 import dev.gyre.protocol.message.DeleteTopic;
 import dev.gyre.protocol.message.Done;
 import dev.gyre.protocol.message.FetchBrokers;
@@ -71,6 +72,9 @@ final class Requests {
       return CompletableFuture.completedFuture(new Done());
     } else if (request instanceof GroupRequest about) {
       return services.groups().answer(contact, about);
+    } else if (request instanceof DeleteRecords delete) {
+      checkCount(delete.starts());
+      return services.trims().deleteBefore(delete.starts()).thenApply(DeleteRecords.Reply::new);
     } else if (request instanceof ListGroups list) {
       return services.groups().answer(contact, list);
     } else if (request instanceof ListTopics list) {

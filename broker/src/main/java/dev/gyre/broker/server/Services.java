@@ -5,11 +5,13 @@ import dev.gyre.broker.coordination.GroupService;
 import dev.gyre.broker.replica.AppendService;
 import dev.gyre.broker.replica.ReadService;
 import dev.gyre.broker.replica.Replicas;
+import dev.gyre.broker.replica.TrimService;
 
 /** What a listener serves. */
 public record Services(
     AppendService appends,
     ReadService reads,
+    TrimService trims,
     Replicas replicas,
     GroupService groups,
     Cluster cluster) {}

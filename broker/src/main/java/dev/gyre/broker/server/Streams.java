@@ -50,10 +50,7 @@ final class Streams {
       return subscribe(request);
     } else if (message instanceof ReadCopy request && !pusher.has(request.stream())) {
       try {
-        pusher.open(
-            request.stream(),
-            false,
-            onNews -> reads.openCopy(request.partition(), request.offset(), onNews));
+        pusher.open(request.stream(), false, onNews -> reads.openCopy(request, onNews));
       } catch (GyreException refusal) {
         pusher.refuse(request.stream(), refusal);
       }

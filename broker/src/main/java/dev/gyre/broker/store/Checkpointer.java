@@ -35,6 +35,8 @@ final class Checkpointer {
   private volatile JournalPosition storedPosition;
 
   private volatile boolean putOff;
+  private volatile long restedNanos = System.nanoTime();
+  private boolean unjournaled;
   private final AtomicLong awaitedSyncs = new AtomicLong();
 
   private interface Work {
@@ -52,6 +54,7 @@ final class Checkpointer {
   /** Takes one now. It is stored after those before it, and fails if they do. */
   CompletableFuture<Void> take() throws IOException {
     var checkpoint = new Checkpoint(copies, journal.position());
+    unjournaled = false;
 
     return enqueue(() -> store(checkpoint));
   }
@@ -97,9 +100,27 @@ final class Checkpointer {
   }
 
   void takeIfChanged() throws IOException {
-    if (latest.isDone() && !isCurrent()) {
+    if (latest.isDone() && (unjournaled || !isCurrent() || hasDiscards())) {
       take();
     }
+  }
+
+  /** Takes one early if that deletes segments. At most a fifth of the time goes to those. */
+  boolean takeIfItFrees() throws IOException {
+    boolean due =
+        latest.isDone() && !putOff && System.nanoTime() - restedNanos >= 0 && hasDiscards();
+    if (due) {
+      take();
+    }
+    return due;
+  }
+
+  void noteChange() {
+    unjournaled = true;
+  }
+
+  private boolean hasDiscards() {
+    return copies.all().stream().anyMatch(log -> !log.discarded().isEmpty());
   }
 
   /** Shrinks the journal in the background, after the checkpoint that is under way. */
@@ -139,11 +160,13 @@ final class Checkpointer {
   }
 
   private void store(Checkpoint checkpoint) throws IOException {
+    long startNanos = System.nanoTime();
     try {
       checkpoint.store(directory, () -> awaitedSyncs.addAndGet(journal.isFull() ? 1 : 0));
       journal.release(checkpoint.position());
       storedPosition = checkpoint.position();
       putOff = false;
+      restedNanos = startNanos + 5 * (System.nanoTime() - startNanos);
     } catch (Checkpoint.NotWritten e) {
       if (journal.isFull()) {
         throw e;

@@ -8,6 +8,7 @@ import dev.gyre.broker.log.CopyName;
 import dev.gyre.broker.log.PartitionLog;
 import dev.gyre.broker.log.Witness;
 import dev.gyre.protocol.batch.RecordBatch;
+import java.io.DataInput;
 import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -25,6 +26,8 @@ import java.nio.file.Path;
  * 3  drop      the copy's name
  * 4  truncate  int64 copy id, int64 the new end offset
  * 5  witness   int64 copy id, a {@link Witness}
+ * 6  trim      int64 copy id, int64 the new start offset
+ * 7  refill    int64 copy id, int32 length, the origin
  * </pre>
  */
 final class Entries {
@@ -33,6 +36,8 @@ final class Entries {
   private static final byte DROP = 3;
   private static final byte TRUNCATE = 4;
   private static final byte WITNESS = 5;
+  private static final byte TRIM = 6;
+  private static final byte REFILL = 7;
 
   private final Journal journal;
   private final ByteBuffer appendHeader = ByteBuffer.allocate(26);
@@ -50,6 +55,10 @@ final class Entries {
     default void drop(CopyName name) throws IOException {}
 
     default void truncate(long copyId, long offset) throws IOException {}
+
+    default void trim(long copyId, long offset) throws IOException {}
+
+    default void refill(long copyId, byte[] origin) throws IOException {}
 
     default void witness(long copyId, Witness latest) throws IOException {}
   }
@@ -81,20 +90,24 @@ final class Entries {
   }
 
   void truncate(CopyName name, long offset) {
-    write(
-        TRUNCATE,
-        out -> {
-          out.writeLong(name.id());
-          out.writeLong(offset);
-        });
+    write(TRUNCATE, name, out -> out.writeLong(offset));
   }
 
   void witness(CopyName name, Witness latest) {
+    write(WITNESS, name, latest::write);
+  }
+
+  void trim(CopyName name, long offset) {
+    write(TRIM, name, out -> out.writeLong(offset));
+  }
+
+  void refill(CopyName name, byte[] origin) {
     write(
-        WITNESS,
+        REFILL,
+        name,
         out -> {
-          out.writeLong(name.id());
-          latest.write(out);
+          out.writeInt(origin.length);
+          out.write(origin);
         });
   }
 
@@ -109,6 +122,8 @@ final class Entries {
           case DROP -> handler.drop(CopyName.read(in));
           case TRUNCATE -> handler.truncate(in.readLong(), in.readLong());
           case WITNESS -> handler.witness(in.readLong(), Witness.read(in));
+          case TRIM -> handler.trim(in.readLong(), in.readLong());
+          case REFILL -> handler.refill(in.readLong(), readSized(in));
           case APPEND -> {
             long copyId = in.readLong();
             handler.commit(copyId, in.readLong());
@@ -132,6 +147,21 @@ final class Entries {
     } catch (EOFException cutShort) {
       // The rest of the entry was never synced, so none of it was acknowledged.
     }
+  }
+
+  private static byte[] readSized(DataInput in) throws IOException {
+    byte[] bytes = new byte[in.readInt()];
+    in.readFully(bytes);
+    return bytes;
+  }
+
+  private void write(byte type, CopyName name, Content content) {
+    write(
+        type,
+        out -> {
+          out.writeLong(name.id());
+          content.writeTo(out);
+        });
   }
 
   private void write(byte type, Content content) {

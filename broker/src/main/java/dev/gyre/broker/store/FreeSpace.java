@@ -33,14 +33,22 @@ final class FreeSpace {
     this.floorBytes = floorBytes;
   }
 
-  /** Throws {@link GyreException} if a batch of this size would take the disk below the floor. */
-  void claim(int batchBytes, long nowNanos) throws IOException {
+  /**
+   * Throws {@link GyreException} if a batch of this size would take the disk below the floor.
+   *
+   * @param isVital whether it may use the reserve, so that consumers can go on when producers
+   *     cannot
+   */
+  void claim(int batchBytes, boolean isVital, long nowNanos) throws IOException {
     int cost = Math.max(MIN_COST_BYTES, batchBytes);
     if (cost > allowanceBytes || nowNanos - askedNanos > MAX_AGE_NANOS) {
       long usable = directory.disk().usableBytes(directory.layout().root());
       askedNanos = nowNanos;
       allowanceBytes = Math.min(MAX_ALLOWANCE_BYTES, usable - floorBytes);
       if (cost > allowanceBytes) {
+        if (isVital && fitsReserve(cost)) {
+          return;
+        }
         throw refusal(usable);
       }
       if (full) {
@@ -59,13 +67,18 @@ final class FreeSpace {
     return directory.disk().usableBytes(directory.layout().root()) - floorBytes - floorBytes;
   }
 
+  /** Whether this much fits if it may take three quarters of the floor. Any thread may ask. */
+  boolean fitsReserve(long bytes) throws IOException {
+    return directory.disk().usableBytes(directory.layout().root()) - bytes >= floorBytes / 4;
+  }
+
   boolean isTight() throws IOException {
     return spareBytes() < 0;
   }
 
   private GyreException refusal(long usable) {
     String message =
-        "The broker's disk is full: it has %d MB free, and its min-free-space is %d MB. Free some space, or delete a topic."
+        "The broker's disk is full: it has %d MB free, and its min-free-space is %d MB. Free some space, lower a topic's retention, or delete a topic."
             .formatted(usable >> 20, floorBytes >> 20);
     if (!full) {
       full = true;

@@ -4,6 +4,7 @@ import dev.gyre.broker.log.LogState;
 import dev.gyre.broker.log.PartitionLog;
 import dev.gyre.broker.log.ReplicaLog;
 import dev.gyre.broker.log.Witness;
+import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.batch.RecordBatch;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -26,7 +27,7 @@ record JournaledLog(
   public void append(RecordBatch batch, int segmentBytes, boolean rememberProducer) {
     long nowNanos = System.nanoTime();
     try {
-      freeSpace.claim(batch.sizeInBytes(), nowNanos);
+      freeSpace.claim(batch.sizeInBytes(), log.name().topic().equals(Groups.TOPIC), nowNanos);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -43,6 +44,23 @@ record JournaledLog(
   public void truncate(long offset) {
     log.truncate(offset);
     entries.truncate(log.name(), offset);
+  }
+
+  @Override
+  public long firstOffset() {
+    return log.firstOffset();
+  }
+
+  @Override
+  public void trim(long offset) {
+    log.trim(offset);
+    entries.trim(log.name(), offset);
+  }
+
+  @Override
+  public void refill(byte[] origin) {
+    log.refill(origin, System.nanoTime());
+    entries.refill(log.name(), origin);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.gyre.broker.store;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.gyre.broker.journal.Journal;
 import dev.gyre.broker.log.CopyName;
@@ -19,6 +20,7 @@ import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -73,6 +75,8 @@ public final class LogStore implements Logs, Closeable {
     long interval = config.checkpointInterval().toNanos();
     chores.scheduleWithFixedDelay(
         () -> tasks.call(this::tidy).join(), interval, interval, NANOSECONDS);
+    chores.scheduleWithFixedDelay(
+        () -> tasks.call(checkpointer::takeIfItFrees).join(), 1, 1, SECONDS);
   }
 
   /** Recovers a formatted directory. All that it then holds is durable. */
@@ -119,6 +123,16 @@ public final class LogStore implements Logs, Closeable {
           }
         },
         chores);
+  }
+
+  /** All the logs, as a live view. */
+  public Collection<PartitionLog> readable() {
+    return copies.all();
+  }
+
+  /** Whether the log has not been dropped. */
+  public boolean holds(PartitionLog log) {
+    return log.equals(copies.find(log.name().partition()));
   }
 
   /** A partition's log, to read from. */
@@ -201,22 +215,39 @@ public final class LogStore implements Logs, Closeable {
     copies.all().stream().filter(unwanted).forEach(log -> drop(log.name().partition()));
   }
 
-  /** Begins a segment to replace a damaged one, if the disk has room for both. */
-  public SegmentBuilder rebuild(PartitionLog log, Segment damaged) throws IOException {
-    if (directory.disk().usableBytes(directory.layout().root()) - damaged.sizeInBytes()
-        < config.minFreeBytes()) {
+  /**
+   * Begins a segment to take the place of others, if the disk has room for both. It may use the
+   * reserve, as it frees as much.
+   */
+  public SegmentBuilder rebuild(PartitionLog log, long baseOffset, long maxBytes)
+      throws IOException {
+    if (!freeSpace.fitsReserve(maxBytes)) {
       throw new IOException("The disk has no room for a second copy of the segment");
     }
-    return new SegmentBuilder(log, damaged.baseOffset(), config.blockBytes());
+    return new SegmentBuilder(log, baseOffset, config.blockBytes());
   }
 
-  /** Puts the rebuilt segment in the log, unless that has changed there. A checkpoint follows. */
-  public CompletableFuture<Boolean> replace(PartitionLog log, Segment damaged, Segment rebuilt) {
-    return tasks.submit(
-        () ->
-            log.equals(copies.find(log.name().partition())) && log.replace(damaged, rebuilt)
-                ? checkpointer.take().thenApply(stored -> true)
-                : CompletableFuture.completedFuture(false));
+  /**
+   * Offers a log the segment that has been built for it, and returns whether it may be using it. It
+   * blocks. The next checkpoint makes that durable, and deletes the old files.
+   *
+   * @param install runs on the appender thread, and says whether the log has taken the segment
+   */
+  public boolean install(PartitionLog log, SegmentBuilder builder, Predicate<Segment> install) {
+    Segment built = builder.segment();
+    boolean taken =
+        tasks.call(() -> holds(log) && install.test(built)).exceptionally(stopped -> true).join();
+    if (taken) {
+      builder.keep();
+    }
+    return taken;
+  }
+
+  /**
+   * Says that a log has changed in a way that only a checkpoint records. For the appender thread.
+   */
+  public void noteChange() {
+    checkpointer.noteChange();
   }
 
   /** Syncs all logs, so that a restart has nothing to replay. */

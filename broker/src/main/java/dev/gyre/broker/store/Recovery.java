@@ -71,6 +71,16 @@ final class Recovery implements Entries.Handler {
   }
 
   @Override
+  public void trim(long copyId, long offset) throws IOException {
+    copy(copyId).trim(offset);
+  }
+
+  @Override
+  public void refill(long copyId, byte[] origin) throws IOException {
+    copy(copyId).refill(origin, nowNanos);
+  }
+
+  @Override
   public void witness(long copyId, Witness latest) throws IOException {
     copy(copyId).state().setWitness(latest);
   }

@@ -24,7 +24,10 @@ import java.util.Set;
 
 /** Reads a broker's directory as the next start would find it, and changes nothing. */
 public final class StoreInspector {
-  /** Told what the directory holds. Each partition's batches come in order. */
+  /**
+   * Told what the directory holds. Each partition's batches come in order. They include deleted
+   * records whose space has not come back yet.
+   */
   public interface Visitor {
     /** Whether to read this copy. It is asked once for each, also for an empty one. */
     boolean wants(CopyName copy);
@@ -99,6 +102,11 @@ public final class StoreInspector {
             }
 
             @Override
+            public void refill(long copyId, byte[] origin) {
+              truncate(copyId, 0);
+            }
+
+            @Override
             public void drop(CopyName name) {
               dropped.add(name.id());
             }
@@ -132,7 +140,11 @@ public final class StoreInspector {
       return;
     }
     try {
-      validator.validate(batch.bytes(), Limits.MAX_RECORD_BYTES);
+      if (batch.isThinned()) {
+        validator.validateThinned(batch);
+      } else {
+        validator.validate(batch.bytes(), Limits.MAX_RECORD_BYTES);
+      }
     } catch (GyreException e) {
       visitor.damage(
           file, "At offset " + batch.baseOffset() + " of " + copy + ": " + e.getMessage());
@@ -165,6 +177,11 @@ public final class StoreInspector {
     @Override
     public void truncate(long copyId, long offset) {
       cuts.getOrDefault(copyId, new ArrayDeque<>()).poll();
+    }
+
+    @Override
+    public void refill(long copyId, byte[] origin) {
+      truncate(copyId, 0);
     }
   }
 }

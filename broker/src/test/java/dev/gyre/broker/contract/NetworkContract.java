@@ -283,7 +283,8 @@ abstract class NetworkContract {
   }
 
   private static void follow(Call call, long stream, PartitionRef partition, long end) {
-    call.sender.accept(new FromFollower.Follow(stream, partition, 0, 2, 0, end == 0 ? -1 : 0, end));
+    call.sender.accept(
+        new FromFollower.Follow(stream, partition, 0, 2, 0, end == 0 ? -1 : 0, end, 0));
   }
 
   private void produce(PartitionRef partition, long... producers) {

@@ -13,6 +13,7 @@ import dev.gyre.broker.peer.Peers;
 import dev.gyre.broker.replica.AppendService;
 import dev.gyre.broker.replica.ReadService;
 import dev.gyre.broker.replica.Replicas;
+import dev.gyre.broker.replica.TrimService;
 import dev.gyre.broker.replication.Replicator;
 import dev.gyre.broker.server.Listener;
 import dev.gyre.broker.server.Services;
@@ -72,7 +73,14 @@ class RealNetworkTest extends NetworkContract {
     listener = new Listener(BrokerSettings.of(settings), 10);
     var reads = new ReadService(replicas, disk.store, (log, segment, cause) -> false);
     GroupService groups = closeLater(new GroupService(replicas, reads, cluster));
-    listener.serve(new Services(new AppendService(replicas), reads, replicas, groups, cluster));
+    listener.serve(
+        new Services(
+            new AppendService(replicas),
+            reads,
+            new TrimService(replicas, reads),
+            replicas,
+            groups,
+            cluster));
     line = new Line(new Address("127.0.0.1", listener.address().getPort()), 0);
     return cluster.incarnation();
   }

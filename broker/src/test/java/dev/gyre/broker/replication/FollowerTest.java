@@ -123,6 +123,21 @@ class FollowerTest {
           }
 
           @Override
+          public long firstOffset() {
+            return 0;
+          }
+
+          @Override
+          public void trim(long offset) {
+            throw new UnsupportedOperationException();
+          }
+
+          @Override
+          public void refill(byte[] origin) {
+            throw new UnsupportedOperationException();
+          }
+
+          @Override
           public void witness(Witness latest) {
             state.setWitness(latest);
           }

@@ -202,11 +202,21 @@ public final class FakeLogs implements Logs {
 
     void truncate(long offset) {
       int kept = countBefore(batches, offset);
-      if (offset != (kept == 0 ? 0 : batches.get(kept - 1).endOffset())) {
+      if (kept == 0 ? offset > firstOffset() : offset != batches.get(kept - 1).endOffset()) {
         throw new IllegalStateException("No batch starts at offset " + offset);
       }
       state.truncate(offset);
       batches.subList(kept, batches.size()).clear();
+      sizeInBytes = batches.stream().mapToLong(RecordBatch::sizeInBytes).sum();
+    }
+
+    long firstOffset() {
+      return batches.isEmpty() ? state.endOffset() : batches.get(0).baseOffset();
+    }
+
+    void trim(long offset) {
+      state.trim(offset);
+      batches.subList(0, countBefore(batches, offset)).clear();
       sizeInBytes = batches.stream().mapToLong(RecordBatch::sizeInBytes).sum();
     }
 
@@ -262,6 +272,25 @@ public final class FakeLogs implements Logs {
     public void truncate(long offset) {
       change(log -> log.truncate(offset));
       onTruncate.accept(partition);
+    }
+
+    @Override
+    public long firstOffset() {
+      return copy.firstOffset();
+    }
+
+    @Override
+    public void trim(long offset) {
+      change(log -> log.trim(offset));
+    }
+
+    @Override
+    public void refill(byte[] origin) {
+      change(
+          log -> {
+            log.truncate(0);
+            log.state.beginAt(origin, 0);
+          });
     }
 
     @Override

@@ -191,7 +191,7 @@ public final class TestStore implements AutoCloseable {
   /** The first record with this timestamp or a later one. */
   OptionalLong offsetAtTime(long timestamp) throws IOException {
     for (Segment segment : log(0).segments()) {
-      OptionalLong found = segment.offsetAtTime(timestamp);
+      OptionalLong found = segment.offsetAtTime(timestamp, log(0).state().startOffset());
       if (found.isPresent()) {
         return found;
       }

@@ -40,6 +40,20 @@ public final class BatchValidator {
     return batch;
   }
 
+  /**
+   * Checks a batch that compaction has taken records from. Throws {@link GyreException} if it is
+   * damaged.
+   */
+  public void validateThinned(RecordBatch batch) {
+    batch.verifyChecksum();
+    long least = batch.baseOffset();
+    for (cursor.open(batch); cursor.next(); least = cursor.offset() + 1) {
+      if (cursor.offset() < least || cursor.offset() >= batch.endOffset()) {
+        throw RecordBatch.corrupt("its records are out of order");
+      }
+    }
+  }
+
   /** The refusal of a record that is over its topic's limit. Producers give it before sending. */
   public static GyreException tooLarge(long contentBytes, int maxRecordBytes) {
     return new GyreException(

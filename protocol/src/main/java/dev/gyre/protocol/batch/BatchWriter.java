@@ -154,31 +154,43 @@ public final class BatchWriter {
    * RecordBatch#stampProducer} is called.
    */
   public RecordBatch finish(Compression compression) {
-    Compression used =
-        compression != Compression.NONE && shrink(compression) ? compression : Compression.NONE;
     buffer
         .putLong(RecordBatch.BASE_OFFSET, 0)
-        .putInt(RecordBatch.LENGTH, position - RecordBatch.LEADER_EPOCH)
         .putInt(RecordBatch.LEADER_EPOCH, -1)
-        .put(RecordBatch.MAGIC, RecordBatch.MAGIC_V2)
-        .putShort(RecordBatch.ATTRIBUTES, (short) Codecs.idOf(used))
         .putInt(RecordBatch.LAST_OFFSET_DELTA, count - 1)
-        .putLong(RecordBatch.BASE_TIMESTAMP, baseTimestamp)
-        .putLong(RecordBatch.MAX_TIMESTAMP, maxTimestamp)
+        .putLong(RecordBatch.BASE_TIMESTAMP, baseTimestamp);
+    RecordBatch batch = close(buffer, position, compression, count, maxTimestamp);
+    position = batch.sizeInBytes();
+    return batch;
+  }
+
+  /**
+   * Compresses the records before {@code end} if that makes them smaller, and writes the fields
+   * that describe them.
+   */
+  static RecordBatch close(
+      ByteBuffer buffer, int end, Compression compression, int count, long maxTimestamp) {
+    int size = compression == Compression.NONE ? end : shrink(buffer, end, compression);
+    buffer
+        .putInt(RecordBatch.LENGTH, size - RecordBatch.LEADER_EPOCH)
+        .put(RecordBatch.MAGIC, RecordBatch.MAGIC_V2)
+        .putShort(
+            RecordBatch.ATTRIBUTES,
+            (short) Codecs.idOf(size < end ? compression : Compression.NONE))
+        .putLong(RecordBatch.MAX_TIMESTAMP, count == 0 ? -1 : maxTimestamp)
         .putInt(RecordBatch.RECORD_COUNT, count);
     return RecordBatch.at(buffer, 0);
   }
 
-  private boolean shrink(Compression compression) {
-    byte[] records = new byte[position - RecordBatch.HEADER_BYTES];
+  private static int shrink(ByteBuffer buffer, int end, Compression compression) {
+    byte[] records = new byte[end - RecordBatch.HEADER_BYTES];
     buffer.get(RecordBatch.HEADER_BYTES, records);
     byte[] compressed = Codecs.compress(compression, records);
     if (compressed.length >= records.length) {
-      return false;
+      return end;
     }
     buffer.put(RecordBatch.HEADER_BYTES, compressed);
-    position = RecordBatch.HEADER_BYTES + compressed.length;
-    return true;
+    return RecordBatch.HEADER_BYTES + compressed.length;
   }
 
   private int put(int at, byte @Nullable [] field) {

@@ -120,6 +120,11 @@ public final class RecordBatch {
     return bytes.getInt(RECORD_COUNT);
   }
 
+  /** Whether compaction has taken records out of it. */
+  public boolean isThinned() {
+    return recordCount() <= lastOffsetDelta();
+  }
+
   public Compression compression() {
     return Codecs.compressionOf(attributes() & COMPRESSION_MASK);
   }

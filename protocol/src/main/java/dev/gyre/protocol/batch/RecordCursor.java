@@ -34,6 +34,7 @@ public final class RecordCursor {
   private long baseOffset;
   private long baseTimestamp;
   private int unread;
+  private int recordStart;
   private int position;
 
   private int offsetDelta;
@@ -52,6 +53,11 @@ public final class RecordCursor {
    */
   public void open(RecordBatch batch) {
     records = codecs.recordsOf(batch);
+    rewind(batch);
+  }
+
+  /** Goes back to before the first record of the batch that it has open. */
+  void rewind(RecordBatch batch) {
     baseOffset = batch.baseOffset();
     baseTimestamp = batch.baseTimestamp();
     unread = batch.recordCount();
@@ -71,6 +77,7 @@ public final class RecordCursor {
     if (unread <= 0) {
       return false;
     }
+    recordStart = position;
     try {
       parseRecord();
     } catch (IndexOutOfBoundsException e) {
@@ -146,6 +153,16 @@ public final class RecordCursor {
 
   public int headerCount() {
     return headerCount;
+  }
+
+  int sizeInBytes() {
+    return position - recordStart;
+  }
+
+  /** Adds the record, as it is, at the buffer's position. */
+  void copyTo(ByteBuffer out) {
+    out.put(out.position(), records, recordStart, sizeInBytes())
+        .position(out.position() + sizeInBytes());
   }
 
   long expandedBytes() {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.io.Input;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -50,6 +51,10 @@ final class FieldReader {
 
   String getString() {
     return new String(in.readBytes(getCount()), UTF_8);
+  }
+
+  ByteBuffer getBytes() {
+    return ByteBuffer.wrap(in.readBytes(getCount()));
   }
 
   <T> @Nullable T getNullable(Function<FieldReader, T> reader) {

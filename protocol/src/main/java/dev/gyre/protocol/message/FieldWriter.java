@@ -3,6 +3,7 @@ package dev.gyre.protocol.message;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.esotericsoftware.kryo.io.Output;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -54,6 +55,12 @@ public final class FieldWriter {
     byte[] bytes = value.getBytes(UTF_8);
     putInt(bytes.length);
     out.writeBytes(bytes);
+    return this;
+  }
+
+  FieldWriter putBytes(ByteBuffer value) {
+    putInt(value.remaining());
+    out.writeBytes(value.array(), value.arrayOffset() + value.position(), value.remaining());
     return this;
   }
 

@@ -6,11 +6,12 @@ import java.util.List;
 public sealed interface FromFollower extends Control {
   /**
    * Asks for the log from where the follower's own ends. The leader of that epoch answers with
-   * {@link FromLeader.Accepted} or {@link FromLeader.Diverged}.
+   * {@link FromLeader.Accepted}, {@link FromLeader.Diverged} or {@link FromLeader.Refill}.
    *
    * @param stream rises with each request of one run
    * @param run which of the broker's starts this is
    * @param lastEpoch the epoch of the follower's last batch, or -1
+   * @param purgedEnd its log may lack the tombstones before this offset
    */
   record Follow(
       long stream,
@@ -19,7 +20,8 @@ public sealed interface FromFollower extends Control {
       int broker,
       long run,
       int lastEpoch,
-      long endOffset)
+      long endOffset,
+      long purgedEnd)
       implements FromFollower {
     static Follow read(FieldReader in) {
       return new Follow(
@@ -29,6 +31,7 @@ public sealed interface FromFollower extends Control {
           in.getInt(),
           in.getLong(),
           in.getInt(),
+          in.getLong(),
           in.getLong());
     }
 
@@ -40,7 +43,8 @@ public sealed interface FromFollower extends Control {
           .putInt(broker)
           .putLong(run)
           .putInt(lastEpoch)
-          .putLong(endOffset);
+          .putLong(endOffset)
+          .putLong(purgedEnd);
     }
   }
 
@@ -69,6 +73,18 @@ public sealed interface FromFollower extends Control {
     @Override
     public void write(FieldWriter out) {
       out.putList(ends, FieldWriter::put);
+    }
+  }
+
+  /** Each log starts at the offset, as durably as its topic asks. */
+  record Trimmed(List<StreamOffset> starts) implements FromFollower {
+    static Trimmed read(FieldReader in) {
+      return new Trimmed(in.getList(StreamOffset::read));
+    }
+
+    @Override
+    public void write(FieldWriter out) {
+      out.putList(starts, FieldWriter::put);
     }
   }
 

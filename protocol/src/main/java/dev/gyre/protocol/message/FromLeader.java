@@ -1,12 +1,15 @@
 package dev.gyre.protocol.message;
 
+import java.nio.ByteBuffer;
 import java.util.List;
 
 /** What a leader tells a follower, besides the {@link Delivery} of batches. */
 public sealed interface FromLeader extends Control
     permits FromLeader.Accepted,
         FromLeader.Diverged,
+        FromLeader.Refill,
         FromLeader.Committed,
+        FromLeader.Trim,
         FromLeader.Probe,
         StreamEnded {
   /**
@@ -42,6 +45,36 @@ public sealed interface FromLeader extends Control
     @Override
     public void write(FieldWriter out) {
       out.putLong(stream).putInt(epoch).putLong(endOffset);
+    }
+  }
+
+  /**
+   * The leader no longer has what the follower would need next. The follower gives its log up,
+   * begins where the leader's does, and asks again.
+   *
+   * @param piece on the heap. Together the pieces say where that is, and what is known of the
+   *     epochs and producers before it.
+   */
+  record Refill(long stream, ByteBuffer piece, boolean isLast) implements FromLeader {
+    static Refill read(FieldReader in) {
+      return new Refill(in.getLong(), in.getBytes(), in.getBoolean());
+    }
+
+    @Override
+    public void write(FieldWriter out) {
+      out.putLong(stream).putBytes(piece).putBoolean(isLast);
+    }
+  }
+
+  /** Where logs now start. A follower deletes what lies before, once it has got that far. */
+  record Trim(List<StreamOffset> starts) implements FromLeader {
+    static Trim read(FieldReader in) {
+      return new Trim(in.getList(StreamOffset::read));
+    }
+
+    @Override
+    public void write(FieldWriter out) {
+      out.putList(starts, FieldWriter::put);
     }
   }
 

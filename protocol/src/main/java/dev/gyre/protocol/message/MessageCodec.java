@@ -84,6 +84,9 @@ public final class MessageCodec {
     register(74, DeleteRecords.Reply.class, DeleteRecords.Reply::read);
     register(75, ListTopics.class, ListTopics::read);
     register(76, ListTopics.Reply.class, ListTopics.Reply::read);
+    register(77, FromLeader.Refill.class, FromLeader.Refill::read);
+    register(78, FromLeader.Trim.class, FromLeader.Trim::read);
+    register(79, FromFollower.Trimmed.class, FromFollower.Trimmed::read);
   }
 
   public byte[] encode(Control message, int version) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -79,8 +80,8 @@ class MessageCodecTest {
           new FetchEpochs(List.of(ID)),
           new FetchEpochs.Reply(List.of(-1L)),
           new Recover("t", List.of(1)),
-          new ReadCopy(1, PARTITION, 2),
-          new FromFollower.Follow(1, PARTITION, 2, 3, 4, 5, 6),
+          new ReadCopy(1, PARTITION, 2, 3, 4),
+          new FromFollower.Follow(1, PARTITION, 2, 3, 4, 5, 6, 7),
           new FromFollower.Unfollow(1, 2),
           new FromFollower.Reached(List.of(new StreamOffset(1, 2))),
           new FromFollower.Echo(1),
@@ -120,7 +121,10 @@ class MessageCodecTest {
           new DeleteRecords(List.of(new PartitionOffset(PARTITION, 1))),
           new DeleteRecords.Reply(List.of(Produce.Outcome.stored(1))),
           new ListTopics(1),
-          new ListTopics.Reply(2, List.of("t")));
+          new ListTopics.Reply(2, List.of("t")),
+          new FromLeader.Refill(1, ByteBuffer.wrap(new byte[] {1, 2, 3}).slice(1, 2), true),
+          new FromLeader.Trim(List.of(new StreamOffset(1, 2))),
+          new FromFollower.Trimmed(List.of(new StreamOffset(1, 2))));
 
   private final MessageCodec codec = new MessageCodec();
 
