@@ -57,8 +57,8 @@ final class Accumulator {
       long contentBytes = BatchWriter.contentBytes(key, value, headers);
       long room = BatchWriter.roomFor(contentBytes, headers.length / 2);
       TopicQueues queues = topics.get(topic);
-      if (queues == null || !queues.takes(contentBytes)) {
-        queues = lookUp(topic, contentBytes);
+      if (queues == null || !queues.takes(contentBytes, key != null)) {
+        queues = lookUp(topic, contentBytes, key != null);
       }
       PartitionQueue queue = queues.choose(partition, key, room);
       if (!queue.tryAppend(room, timestampMillis, key, value, headers, callback)) {
@@ -92,8 +92,8 @@ final class Accumulator {
     }
   }
 
-  /** Also looks again before it calls a record too large, since the limit may have been raised. */
-  private TopicQueues lookUp(String topic, long contentBytes) {
+  /** Also looks again before it refuses a record, since the topic's settings may have changed. */
+  private TopicQueues lookUp(String topic, long contentBytes, boolean hasKey) {
     Route route = link.retry(Deadline.after(deliveryTimeout), () -> link.lookUp(topic, true));
     TopicQueues queues =
         topics.compute(
@@ -102,10 +102,7 @@ final class Accumulator {
                 current != null && current.isOf(route)
                     ? current
                     : new TopicQueues(new RouteKeeper(link, route), sender));
-    queues.limitTo(route.topic().maxRecordBytes());
-    if (contentBytes > route.topic().maxRecordBytes()) {
-      throw BatchValidator.tooLarge(contentBytes, route.topic().maxRecordBytes());
-    }
+    queues.check(route.topic(), contentBytes, hasKey);
     return queues;
   }
 

@@ -118,8 +118,8 @@ final class PartitionSender {
       if (failure.code() != ErrorCode.OUT_OF_SEQUENCE) {
         lastProblem = refusal;
       }
-      if (failure.code() == ErrorCode.RECORD_TOO_LARGE) {
-        queue.topic().forgetLimit();
+      if (failure.code() == ErrorCode.RECORD_TOO_LARGE || failure.code() == ErrorCode.MISSING_KEY) {
+        queue.topic().forgetRules();
       }
       window.onRefused(slot, refusal);
     }

@@ -2,6 +2,8 @@ package dev.gyre.producer;
 
 import dev.gyre.client.net.Route;
 import dev.gyre.client.net.RouteKeeper;
+import dev.gyre.protocol.batch.BatchValidator;
+import dev.gyre.protocol.message.TopicInfo;
 import dev.gyre.ring.KeyPartitioner;
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
@@ -14,6 +16,7 @@ final class TopicQueues {
   private final RouteKeeper keeper;
   private final PartitionQueue[] queues;
   private volatile int maxRecordBytes;
+  private volatile boolean needsKey;
   private volatile boolean deleted;
 
   // Whose turn it is for records without a key. A lost update only makes a turn longer.
@@ -35,16 +38,25 @@ final class TopicQueues {
     return !deleted && keeper.route().topic().id().equals(route.topic().id());
   }
 
-  boolean takes(long contentBytes) {
-    return contentBytes <= maxRecordBytes && !deleted;
+  boolean takes(long contentBytes, boolean hasKey) {
+    return contentBytes <= maxRecordBytes && (hasKey || !needsKey) && !deleted;
   }
 
-  void limitTo(int maxRecordBytes) {
-    this.maxRecordBytes = maxRecordBytes;
+  /** Adopts the topic's rules for records, and throws if this record breaks one. */
+  void check(TopicInfo topic, long contentBytes, boolean hasKey) {
+    boolean compacted = Boolean.parseBoolean(topic.settings().get("compact"));
+    needsKey = compacted;
+    maxRecordBytes = topic.maxRecordBytes();
+    if (contentBytes > topic.maxRecordBytes()) {
+      throw BatchValidator.tooLarge(contentBytes, topic.maxRecordBytes());
+    }
+    if (compacted && !hasKey) {
+      throw BatchValidator.missingKey();
+    }
   }
 
-  /** Makes the next send look the limit up again. */
-  void forgetLimit() {
+  /** Makes the next send look the rules up again. */
+  void forgetRules() {
     maxRecordBytes = -1;
   }
 
