@@ -36,7 +36,7 @@
   </subpackage>
 
   <subpackage name="consumer">
-    <allow pkg="dev\.gyre\.(consumer|client|protocol)" regex="true"/>
+    <allow pkg="dev\.gyre\.(consumer|producer|client|protocol)" regex="true"/>
     <allow pkg="io.netty"/>
   </subpackage>
 

@@ -16,5 +16,9 @@
       <groupId>dev.gyre</groupId>
       <artifactId>gyre-client-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.gyre</groupId>
+      <artifactId>gyre-producer-client</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -215,6 +215,10 @@ public final class Consumer<K, V> implements AutoCloseable {
     }
   }
 
+  Place place(TopicPartition partition) {
+    return assignment.place(partition);
+  }
+
   Member member() {
     if (member == null) {
       throw new IllegalStateException("Only a group has offsets. Name one with group(...).");
@@ -380,6 +384,13 @@ public final class Consumer<K, V> implements AutoCloseable {
     public Builder<K, V> listener(GroupListener listener) {
       options.listener = requireNonNull(listener, "listener");
       return this;
+    }
+
+    /**
+     * Goes on to describe a {@link Handler}, which polls and commits by itself. It needs a group.
+     */
+    public Handler.Builder<K, V> handler(RecordHandler<K, V> function) {
+      return new Handler.Builder<>(options.copy(), keys, values, function);
     }
 
     /**

@@ -58,11 +58,16 @@ final class Membership {
     return nowNanos - leaseEndNanos;
   }
 
-  /** Returns whether the share is this member's, and no older than the last. */
+  /**
+   * Takes the share in, unless it is another member's or an old one. Returns false if it lacks a
+   * claim that has not been released, which only an eviction can have ended.
+   */
   boolean onShare(Share share) {
     if (!share.member().equals(id) || share.version() < version) {
-      return false;
+      return true;
     }
+    var owned = new HashSet<>(revoked);
+    owned.addAll(kept.keySet());
     version = share.version();
     admitted = true;
     kept.clear();
@@ -71,9 +76,9 @@ final class Membership {
       topic.kept().forEach(claim -> kept.put(claim, topic.name()));
       revoked.addAll(topic.revoked());
     }
-    released.removeIf(claim -> !kept.containsKey(claim) && !revoked.contains(claim));
+    released.removeIf(claim -> !isListed(claim));
     onReleased(List.copyOf(released));
-    return true;
+    return owned.stream().allMatch(this::isListed);
   }
 
   void onReleased(Collection<Claim> claims) {
@@ -92,5 +97,9 @@ final class Membership {
   /** The claims that it has yet to release. */
   Set<Claim> revoked() {
     return Set.copyOf(revoked);
+  }
+
+  private boolean isListed(Claim claim) {
+    return kept.containsKey(claim) || revoked.contains(claim);
   }
 }

@@ -156,7 +156,10 @@ final class MessageReader<K, V> {
           value == null ? null : values.deserialize(value));
     } catch (Exception e) {
       // Checked ones too: other languages on the JVM throw them undeclared.
-      throw new UnreadableRecordException(messageOf(partition, cursor.key(), cursor.value()), e);
+      throw new UnreadableRecordException(
+          messageOf(partition, cursor.key(), cursor.value()),
+          e,
+          " Seek to offset %d to skip it.".formatted(cursor.offset() + 1));
     }
   }
 

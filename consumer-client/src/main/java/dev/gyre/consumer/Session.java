@@ -89,8 +89,10 @@ final class Session {
 
   /** For the I/O thread. */
   void onShare(Share share) {
-    if (!ended.isDone() && membership.onShare(share)) {
+    if (membership.onShare(share)) {
       followClaims();
+    } else {
+      end(evicted("the coordinator has taken its partitions away"));
     }
   }
 
@@ -257,8 +259,10 @@ final class Session {
   }
 
   private void followClaims() {
-    grants.follow(membership.kept());
-    publish();
+    if (!ended.isDone()) {
+      grants.follow(membership.kept());
+      publish();
+    }
   }
 
   private void publish() {

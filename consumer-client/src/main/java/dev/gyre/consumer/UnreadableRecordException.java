@@ -8,10 +8,10 @@ package dev.gyre.consumer;
 public final class UnreadableRecordException extends RuntimeException {
   private final transient Message<byte[], byte[]> raw;
 
-  UnreadableRecordException(Message<byte[], byte[]> raw, Exception cause) {
+  UnreadableRecordException(Message<byte[], byte[]> raw, Exception cause, String remedy) {
     super(
-        "Cannot deserialize the record at offset %d of %s: %s Seek to offset %d to skip it."
-            .formatted(raw.offset(), raw.topicPartition(), cause.getMessage(), raw.offset() + 1),
+        "Cannot deserialize the record at offset %d of %s: %s%s"
+            .formatted(raw.offset(), raw.topicPartition(), cause.getMessage(), remedy),
         cause);
     this.raw = raw;
   }
