@@ -17,6 +17,8 @@ import dev.gyre.zookeeper.Session;
 import dev.gyre.zookeeper.StateMirror;
 import dev.gyre.zookeeper.Write;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -66,6 +68,16 @@ final class LocalCluster implements AutoCloseable {
     Broker broker = Broker.start(BrokerSettings.of(given), disk);
     brokers.put(id, broker);
     return broker;
+  }
+
+  /** Starts broker 1, which clients then reach through the proxy. */
+  void startBehind(Proxy proxy, Disk disk) throws IOException {
+    int port;
+    try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      port = free.getLocalPort();
+    }
+    start(1, disk, Map.of("port", "" + port, "advertise", proxy.address()));
+    proxy.forwardTo(port);
   }
 
   Broker broker(int id) {

@@ -18,8 +18,6 @@ import dev.gyre.protocol.message.StreamEnded;
 import dev.gyre.protocol.message.Subscribe;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -275,12 +273,7 @@ class OneBrokerFaultsTest {
   }
 
   private String startBehind(Proxy proxy, int partitions) throws IOException {
-    int port;
-    try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
-    cluster.start(1, disk, Map.of("port", "" + port, "advertise", proxy.address()));
-    proxy.forwardTo(port);
+    cluster.startBehind(proxy, disk);
     return cluster.newTopic(partitions);
   }
 }

@@ -6,16 +6,23 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** Stands between clients and a broker, and can lose replies, cut connections and flip a bit. */
+/**
+ * Stands between clients and a broker, and can lose replies, cut or freeze connections, and flip a
+ * bit.
+ */
 final class Proxy implements AutoCloseable {
   private final ServerSocket server = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
   private final ExecutorService threads = Executors.newCachedThreadPool();
+
+  private volatile Set<Socket> frozen = Set.of();
+  private volatile CompletableFuture<Void> thawed = CompletableFuture.completedFuture(null);
 
   volatile boolean loseReplies;
 
@@ -41,6 +48,16 @@ final class Proxy implements AutoCloseable {
         });
   }
 
+  /** Holds back all that travels on the connections that are open now. New ones work. */
+  void freeze() {
+    thawed = new CompletableFuture<>();
+    frozen = Set.copyOf(sockets);
+  }
+
+  void thaw() {
+    thawed.complete(null);
+  }
+
   void cut() throws IOException {
     for (Socket socket : sockets) {
       socket.close();
@@ -51,6 +68,7 @@ final class Proxy implements AutoCloseable {
   @Override
   public void close() throws IOException {
     server.close();
+    thaw();
     cut();
     threads.shutdown();
   }
@@ -61,6 +79,7 @@ final class Proxy implements AutoCloseable {
       to.setTcpNoDelay(true);
       byte[] bytes = new byte[65_536];
       for (int count; (count = from.getInputStream().read(bytes)) >= 0; ) {
+        awaitThaw(from);
         int mark =
             new String(bytes, 0, count, java.nio.charset.StandardCharsets.ISO_8859_1)
                 .indexOf("########");
@@ -71,7 +90,14 @@ final class Proxy implements AutoCloseable {
           to.getOutputStream().write(bytes, 0, count);
         }
       }
+      awaitThaw(from);
     }
     return from;
+  }
+
+  private void awaitThaw(Socket socket) {
+    if (frozen.contains(socket)) {
+      thawed.join();
+    }
   }
 }
