@@ -3,7 +3,7 @@ package dev.gyre.bench;
 import static java.util.Objects.requireNonNull;
 
 import dev.gyre.cli.bench.Acks;
-import dev.gyre.cli.bench.Driver;
+import dev.gyre.cli.bench.GroupDriver;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +26,7 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** Kafka's own clients, with the given settings. */
-final class KafkaDriver implements Driver {
+final class KafkaDriver implements GroupDriver {
   private static final Duration TOPIC_RECHECK = Duration.ofMillis(50);
   private static final int MAX_TOPIC_CHECKS = 1200;
 
@@ -127,9 +127,7 @@ final class KafkaDriver implements Driver {
         new Receiver() {
           @Override
           public void poll(Duration timeout, Sink sink) {
-            for (ConsumerRecord<byte[], byte[]> record : consumer.poll(timeout)) {
-              sink.accept(record.key(), record.value());
-            }
+            KafkaDriver.poll(consumer, timeout, sink);
           }
 
           @Override
@@ -146,17 +144,30 @@ final class KafkaDriver implements Driver {
     return receiver;
   }
 
+  @Override
+  public Member member(String topic, String group, List<Long> from) {
+    return new KafkaMember(patientSettings, topic, group, from);
+  }
+
   /** Does nothing: each client is closed by whoever opened it. */
   @Override
   public void close() {}
 
   private Consumer<byte[], byte[]> consumer() {
-    return new KafkaConsumer<>(
-        patientSettings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    Map<String, Object> alone = new HashMap<>(patientSettings);
+    // The newer protocol is for members only.
+    alone.remove("group.protocol");
+    return new KafkaConsumer<>(alone, new ByteArrayDeserializer(), new ByteArrayDeserializer());
   }
 
   private static List<TopicPartition> partitions(String topic, int count) {
     return IntStream.range(0, count).mapToObj(id -> new TopicPartition(topic, id)).toList();
+  }
+
+  static void poll(Consumer<byte[], byte[]> consumer, Duration timeout, Sink sink) {
+    for (ConsumerRecord<byte[], byte[]> record : consumer.poll(timeout)) {
+      sink.accept(record.key(), record.value());
+    }
   }
 
   static Map<String, String> topicSettings(int replicas) {

@@ -44,6 +44,22 @@ final class KafkaServer {
   private static final Map<String, String> QUICK_MOVES =
       Map.of("replica.fetch.backoff.ms", "10", "replica.fetch.wait.max.ms", "50");
 
+  /** A lone broker could not hold offsets, and a new group would wait 3 s for more members. */
+  private static final Map<String, String> GROUPS =
+      Map.of("offsets.topic.replication.factor", "1", "group.initial.rebalance.delay.ms", "0");
+
+  /** Under the newer protocol the broker sets the pace, and also waits between two assignments. */
+  private static final Map<String, String> QUICK_HEARTBEATS =
+      Map.of(
+          "group.consumer.heartbeat.interval.ms",
+          KafkaTuning.QUICK_HEARTBEAT_MILLIS,
+          "group.consumer.min.heartbeat.interval.ms",
+          KafkaTuning.QUICK_HEARTBEAT_MILLIS,
+          "group.consumer.assignment.interval.ms",
+          "0",
+          "group.consumer.assignor.offload.enable",
+          "false");
+
   /**
    * One fetch of a follower takes the largest request of a producer. The last two make a deleted
    * topic go at once, and not a minute later in Gyre's round.
@@ -75,6 +91,8 @@ final class KafkaServer {
   static Map<String, String> timeouts(Setup setup) {
     return switch (setup) {
       case SHORT_TIMEOUTS -> SHORT_TIMEOUTS;
+      case ONE_BROKER -> GROUPS;
+      case QUICK_HEARTBEATS -> KafkaTuning.merge(GROUPS, QUICK_HEARTBEATS);
       case FOUR_BROKERS -> QUICK_MOVES;
       default -> Map.of();
     };

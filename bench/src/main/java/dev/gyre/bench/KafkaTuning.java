@@ -1,9 +1,11 @@
 package dev.gyre.bench;
 
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 
 /** The settings of Kafka's clients that a sweep tries. Each list starts with a likely winner. */
 final class KafkaTuning {
@@ -11,6 +13,17 @@ final class KafkaTuning {
    * The threads with which a broker fetches from each other one. It has one unless a row says so.
    */
   static final String FETCHERS = "num.replica.fetchers";
+
+  static final String QUICK_HEARTBEAT_MILLIS = "20";
+
+  // The two protocols for groups.
+  static final Map<String, String> CLASSIC =
+      Map.of(
+          "group.protocol",
+          "classic",
+          "partition.assignment.strategy",
+          CooperativeStickyAssignor.class.getName());
+  static final Map<String, String> CONSUMER = Map.of("group.protocol", "consumer");
 
   private static final int KB = 1 << 10;
   private static final int MB = 1 << 20;
@@ -57,6 +70,44 @@ final class KafkaTuning {
         consumer(4 * MB, 50 * MB, 5_000, AUTOMATIC));
   }
 
+  /** The likeliest winners among those for reading alone, under each protocol. */
+  static List<Map<String, String>> forGroupConsuming() {
+    return Stream.of(
+            consumer(4 * MB, 50 * MB, 5_000, AUTOMATIC),
+            consumer(1 * MB, 50 * MB, 5_000, AUTOMATIC),
+            consumer(1 * MB, 4 * MB, 2_000, AUTOMATIC))
+        .flatMap(fetching -> forCommitting().stream().map(protocol -> merge(fetching, protocol)))
+        .toList();
+  }
+
+  static List<Map<String, String>> forCommitting() {
+    return List.of(CLASSIC, CONSUMER);
+  }
+
+  /** No pause between attempts or fetches adds to the wait for a heartbeat. */
+  static Map<String, String> forJoining(Map<String, String> protocol, boolean quickHeartbeats) {
+    Map<String, String> settings = merge(withQuickRetries(), protocol);
+    settings.put("fetch.max.wait.ms", "5");
+    if (quickHeartbeats && protocol.equals(CLASSIC)) {
+      settings.put("heartbeat.interval.ms", QUICK_HEARTBEAT_MILLIS);
+    }
+    return settings;
+  }
+
+  /** The interval of a member that has these settings. */
+  static Duration heartbeatOf(Map<String, String> member, Setup setup) {
+    if (setup == Setup.QUICK_HEARTBEATS) {
+      return Duration.ofMillis(Long.parseLong(QUICK_HEARTBEAT_MILLIS));
+    }
+    return Duration.ofSeconds("classic".equals(member.get("group.protocol")) ? 3 : 5);
+  }
+
+  static Map<String, String> merge(Map<String, String> some, Map<String, String> more) {
+    Map<String, String> all = new HashMap<>(some);
+    all.putAll(more);
+    return all;
+  }
+
   static List<Map<String, String>> forLatency() {
     return List.of(
         Map.of("linger.ms", "0", "max.in.flight.requests.per.connection", "5"),
@@ -81,14 +132,7 @@ final class KafkaTuning {
 
   /** A change of leader waits out no timeout, but the producer's pauses between attempts count. */
   static List<Map<String, String>> forLatencyDuringMoves() {
-    return forLatency().stream()
-        .map(
-            candidate -> {
-              Map<String, String> settings = new HashMap<>(withQuickRetries());
-              settings.putAll(candidate);
-              return Map.copyOf(settings);
-            })
-        .toList();
+    return forLatency().stream().map(candidate -> merge(withQuickRetries(), candidate)).toList();
   }
 
   static Map<String, String> withDefaultTimeouts() {

@@ -32,6 +32,18 @@ record Metric(
         "", "MB/s", sample -> sample.result().megabytesPerSecond(), false, target, null);
   }
 
+  static Metric commits(int target) {
+    return new Metric("", "/s", sample -> sample.result().recordsPerSecond(), false, target, null);
+  }
+
+  static Metric longestGap(int target) {
+    return cost("longest gap", "ms", sample -> join(sample).longestGap(), target);
+  }
+
+  static Metric firstRecord(int target) {
+    return cost("first record", "ms", sample -> join(sample).firstRecord(), target);
+  }
+
   static Metric p50(int target) {
     return cost("p50", "ms", sample -> latency(sample.result()).p50(), target);
   }
@@ -88,6 +100,10 @@ record Metric(
 
   private static Result.Latency latency(Result result) {
     return requireNonNull(result.latency());
+  }
+
+  private static Result.Join join(Sample sample) {
+    return requireNonNull(sample.result().join());
   }
 
   private static Result baseline(Sample sample) {

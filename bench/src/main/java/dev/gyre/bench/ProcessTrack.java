@@ -35,7 +35,7 @@ final class ProcessTrack implements Track {
   }
 
   void begin() throws IOException {
-    if (row.work() == Row.Work.CONSUME) {
+    if (row.work().readsFill()) {
       for (Contender contender : contenders.values()) {
         machine.checkRoom(bytes(load));
         contender.order(Step.FILL, row.job(load, KafkaTuning.forFilling(row.partitions())));
@@ -57,7 +57,7 @@ final class ProcessTrack implements Track {
     if (purpose != Purpose.WARM_UP) {
       machine.settle();
     }
-    if (row.work() != Row.Work.CONSUME) {
+    if (!row.work().readsFill()) {
       machine.checkRoom(bytes(load));
       machine.warmPageCache(2 * largestRound.getOrDefault(side, bytes(load)) / divisor);
     }

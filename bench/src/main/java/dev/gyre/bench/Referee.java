@@ -74,7 +74,7 @@ final class Referee {
 
   private void warmUp(Row row, Track track, Side side, Map<String, String> settings)
       throws IOException {
-    int most = Math.min(maxWarmUpRounds, row.work().maxWarmUpRounds());
+    int most = Math.min(maxWarmUpRounds, row.maxWarmUpRounds());
     double best = 0;
     int flat = 0;
     for (int round = 0; round < most && flat < FLAT_ROUNDS_TO_BE_WARM; round++) {

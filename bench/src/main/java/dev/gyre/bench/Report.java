@@ -40,9 +40,7 @@ final class Report {
     }
     lines.add("");
     List<Outcome> loads =
-        outcomes.stream()
-            .filter(each -> each.row().work().isLoad() || each.row().work() == Row.Work.MOVE)
-            .toList();
+        outcomes.stream().filter(each -> each.row().work().isCostedByBytes()).toList();
     if (!loads.isEmpty()) {
       lines.add(
           "| CPU seconds per GB | Gyre client | Gyre servers | Kafka client | Kafka servers |");
@@ -118,6 +116,10 @@ final class Report {
   private static String kafkaSettings(Outcome outcome) {
     Row row = outcome.row();
     String client = text(outcome.kafkaSettings());
+    if (row.work() == Row.Work.MEMBER_JOIN) {
+      return "- In %s, Kafka's clients have `%s`, and its broker `%s`."
+          .formatted(row.name(), client, text(KafkaServer.timeouts(row.setup())));
+    }
     if (!row.work().isFault()) {
       return "- Kafka's best for %s: `%s`".formatted(row.name(), client);
     }

@@ -28,6 +28,13 @@ record Row(
     PRODUCE,
     CONSUME,
     LATENCY,
+    GROUP_CONSUME,
+    /** Blocking commits of one member. */
+    COMMIT,
+    /** The same in several groups at once. */
+    COMMIT_MANY,
+    /** A second member joins a group, under load. */
+    MEMBER_JOIN,
     /** SIGKILL. */
     KILL,
     /** SIGSTOP. */
@@ -44,13 +51,28 @@ record Row(
 
     /** Whether the clients' work is what is timed. */
     boolean isLoad() {
-      return this == PRODUCE || this == CONSUME || this == LATENCY;
+      return this == PRODUCE || readsFill() || this == LATENCY || isCommit() || this == MEMBER_JOIN;
+    }
+
+    /** Whether all rounds read one topic, which is filled beforehand. */
+    boolean readsFill() {
+      return this == CONSUME || this == GROUP_CONSUME;
+    }
+
+    boolean isCommit() {
+      return this == COMMIT || this == COMMIT_MANY;
+    }
+
+    /** Whether its CPU time for each GB says something. */
+    boolean isCostedByBytes() {
+      return this == PRODUCE || readsFill() || this == LATENCY || this == MOVE;
     }
 
     /** Timeouts decide a fault's rounds, which each have a lead-in. Rounds with moves are long. */
     int maxWarmUpRounds() {
       return switch (this) {
-        case PRODUCE, CONSUME, LATENCY -> Integer.MAX_VALUE;
+        case PRODUCE, CONSUME, LATENCY, GROUP_CONSUME, COMMIT, COMMIT_MANY, MEMBER_JOIN ->
+            Integer.MAX_VALUE;
         case MOVE -> 8;
         case JOIN -> 2;
         case GROW -> 1;
@@ -81,6 +103,14 @@ record Row(
           consume("consume-100b", 100, Metric.records(3)),
           consume("consume-1kb", 1024, Metric.bytes(2)),
           latency("latency", ONE_BROKER, 3, 2, KafkaTuning.forLatency()),
+          groupConsume("group-consume-100b", 100, Metric.records(3)),
+          groupConsume("group-consume-1kb", 1024, Metric.bytes(2)),
+          commit("commit", Work.COMMIT),
+          commit("commit-8-groups", Work.COMMIT_MANY),
+          join("join-classic", ONE_BROKER, KafkaTuning.CLASSIC),
+          join("join-consumer", ONE_BROKER, KafkaTuning.CONSUMER),
+          join("join-classic-tuned", Setup.QUICK_HEARTBEATS, KafkaTuning.CLASSIC),
+          join("join-consumer-tuned", Setup.QUICK_HEARTBEATS, KafkaTuning.CONSUMER),
           command("command-produce", Work.PRODUCE),
           command("command-consume", Work.CONSUME),
           produce("replicated-100b", THREE_BROKERS, 100, 12, Metric.records(3)),
@@ -157,6 +187,36 @@ record Row(
         KafkaTuning.forConsuming());
   }
 
+  private static Row groupConsume(String name, int valueBytes, Metric metric) {
+    return new Row(
+        name,
+        ONE_BROKER,
+        Work.GROUP_CONSUME,
+        valueBytes,
+        12,
+        List.of(metric),
+        KafkaTuning.forGroupConsuming());
+  }
+
+  private static Row commit(String name, Work work) {
+    return new Row(
+        name, ONE_BROKER, work, 0, 12, List.of(Metric.commits(2)), KafkaTuning.forCommitting());
+  }
+
+  /**
+   * Each protocol has a row, because one may have the shorter gap and the other the sooner record.
+   */
+  private static Row join(String name, Setup setup, Map<String, String> protocol) {
+    return new Row(
+        name,
+        setup,
+        Work.MEMBER_JOIN,
+        100,
+        12,
+        List.of(Metric.longestGap(2), Metric.firstRecord(2)),
+        List.of(KafkaTuning.forJoining(protocol, setup == Setup.QUICK_HEARTBEATS)));
+  }
+
   private static Row latency(
       String name,
       Setup setup,
@@ -180,6 +240,11 @@ record Row(
                 ? KafkaTuning.withShortTimeouts()
                 : KafkaTuning.withDefaultTimeouts();
     return new Row(name, setup, work, 100, 12, List.of(metric), List.of(producer));
+  }
+
+  /** One round at Kafka's own heartbeats is ten seconds of load. */
+  int maxWarmUpRounds() {
+    return work == Work.MEMBER_JOIN && setup == ONE_BROKER ? 1 : work.maxWarmUpRounds();
   }
 
   int replicas() {
@@ -217,7 +282,15 @@ record Row(
    */
   Load load(long bytes, Duration time) {
     long records = Math.max(1, bytes / replicas() / Load.recordBytes(valueBytes));
-    if (work == Work.PRODUCE || work == Work.CONSUME) {
+    if (work.isCommit()) {
+      return new Load(valueBytes, 1, time.toNanos(), 0);
+    }
+    if (work == Work.MEMBER_JOIN) {
+      Duration heartbeat = KafkaTuning.heartbeatOf(kafkaCandidates.get(0), setup);
+      long sent = PACE_OF_ONE_BROKER * (2 + 3 * heartbeat.toSeconds());
+      return new Load(valueBytes, sent, heartbeat.toNanos(), PACE_OF_ONE_BROKER);
+    }
+    if (work == Work.PRODUCE || work.readsFill()) {
       return new Load(valueBytes, records, time.toNanos(), 0);
     }
     int pace = replicas() == 1 ? PACE_OF_ONE_BROKER : PACE_WITH_REPLICAS;

@@ -5,9 +5,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.gyre.bench.Order.Job;
+import dev.gyre.cli.bench.CommitRound;
 import dev.gyre.cli.bench.ConsumeRound;
 import dev.gyre.cli.bench.Driver;
+import dev.gyre.cli.bench.GroupConsumeRound;
+import dev.gyre.cli.bench.GroupDriver;
 import dev.gyre.cli.bench.GyreDriver;
+import dev.gyre.cli.bench.JoinRound;
 import dev.gyre.cli.bench.LatencyRound;
 import dev.gyre.cli.bench.ProduceRound;
 import dev.gyre.cli.bench.Result;
@@ -29,9 +33,15 @@ public final class Worker {
 
   private static final long MAX_REUSED_TOPIC_BYTES = 4_000_000_000L;
 
+  private static final int MANY_GROUPS = 8;
+
+  /** The golden ratio, which spreads any few rounds in a row evenly over a heartbeat's interval. */
+  private static final double PHASE_STEP = 0.618_034;
+
   private final Side side;
   private final String servers;
   private int topicsMade;
+  private int roundsMade;
   private long topicBytes;
   private @Nullable String topic;
   private @Nullable Written filled;
@@ -89,12 +99,20 @@ public final class Worker {
   }
 
   private void prepare(Job job) {
-    Driver driver = driver(job);
+    GroupDriver driver = driver(job);
+    roundsMade++;
     roundDriver = driver;
     round =
         switch (job.work()) {
           case PRODUCE -> new ProduceRound(driver, topic(driver, job), job.load());
           case CONSUME -> new ConsumeRound(driver, requireNonNull(filled), job.load());
+          case GROUP_CONSUME ->
+              new GroupConsumeRound(
+                  driver, "readers-" + roundsMade, requireNonNull(filled), job.load());
+          case COMMIT -> new CommitRound(driver, topic(driver, job), 1, job.load());
+          case COMMIT_MANY -> new CommitRound(driver, topic(driver, job), MANY_GROUPS, job.load());
+          case MEMBER_JOIN ->
+              new JoinRound(driver, topic(driver, job), job.load(), roundsMade * PHASE_STEP % 1);
           case LATENCY -> new LatencyRound(driver, topic(driver, job), job.load());
           case KILL, FREEZE, RESTART, JOIN, GROW ->
               new StallRound(driver, topic(driver, job), job.load());
@@ -117,7 +135,7 @@ public final class Worker {
     }
   }
 
-  private Driver driver(Job job) {
+  private GroupDriver driver(Job job) {
     return side == Side.GYRE
         ? new GyreDriver(servers, "future".equals(job.settings().get("completion")))
         : new KafkaDriver(servers, job.settings());

@@ -8,11 +8,18 @@ public final class ConsumeRound implements Round {
   private final Written written;
   private final Load load;
   private final Driver.Receiver receiver;
+  private final Runnable afterPass;
 
   public ConsumeRound(Driver driver, Written written, Load load) {
+    this(driver.receiver(written.topic, written.from), () -> {}, written, load);
+  }
+
+  /** The clock runs during {@code afterPass}. */
+  ConsumeRound(Driver.Receiver receiver, Runnable afterPass, Written written, Load load) {
+    this.receiver = receiver;
+    this.afterPass = afterPass;
     this.written = written;
     this.load = load;
-    receiver = driver.receiver(written.topic, written.from);
   }
 
   @Override
@@ -25,6 +32,7 @@ public final class ConsumeRound implements Round {
       }
       long start = System.nanoTime();
       written.readBack(receiver, Load.PATIENCE);
+      afterPass.run();
       nanos += System.nanoTime() - start;
       records += written.sent.count();
     } while (nanos < load.timeNanos());

@@ -1,26 +1,19 @@
 package dev.gyre.cli.bench;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.gyre.client.Admin;
 import dev.gyre.client.Serdes;
-import dev.gyre.client.TopicPartition;
 import dev.gyre.consumer.Consumer;
-import dev.gyre.consumer.Message;
 import dev.gyre.consumer.Position;
 import dev.gyre.producer.Callback;
 import dev.gyre.producer.Producer;
 import dev.gyre.producer.Receipt;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Gyre's clients, with their defaults. */
-public final class GyreDriver implements Driver {
-  private static final byte[] ABSENT = {};
-
+public final class GyreDriver implements GroupDriver {
   private final String servers;
   private final boolean futures;
   private final Admin admin;
@@ -97,6 +90,11 @@ public final class GyreDriver implements Driver {
   }
 
   @Override
+  public Member member(String topic, String group, List<Long> from) {
+    return GyreMember.join(servers, topic, group, from);
+  }
+
+  @Override
   public void close() {
     admin.close();
   }
@@ -106,43 +104,5 @@ public final class GyreDriver implements Driver {
         .topics(topic)
         .from(Position.latest())
         .connect();
-  }
-
-  /** Stays paused until it is polled, or the broker would push records before the clock starts. */
-  private static final class GyreReceiver implements Receiver {
-    private final Consumer<byte[], byte[]> consumer;
-    private final List<Long> from;
-    private boolean paused;
-
-    GyreReceiver(Consumer<byte[], byte[]> consumer, List<Long> from) {
-      this.consumer = consumer;
-      this.from = from;
-    }
-
-    @Override
-    public void poll(Duration timeout, Sink sink) {
-      if (paused) {
-        consumer.resume(consumer.assignment());
-        paused = false;
-      }
-      for (Message<byte[], byte[]> message : consumer.poll(timeout)) {
-        sink.accept(
-            requireNonNullElse(message.key(), ABSENT), requireNonNullElse(message.value(), ABSENT));
-      }
-    }
-
-    @Override
-    public void rewind() {
-      consumer.pause(consumer.assignment());
-      paused = true;
-      for (TopicPartition partition : consumer.assignment()) {
-        consumer.seek(partition, Position.offset(from.get(partition.partition())));
-      }
-    }
-
-    @Override
-    public void close() {
-      consumer.close();
-    }
   }
 }

@@ -1,5 +1,6 @@
 package dev.gyre.cli.bench;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
@@ -9,7 +10,24 @@ import org.jspecify.annotations.Nullable;
  * @param bytes of keys and values
  * @param latency only from the workloads that send on a schedule
  */
-public record Result(long records, long bytes, long nanos, @Nullable Latency latency) {
+public record Result(
+    long records,
+    long bytes,
+    long nanos,
+    @Nullable Latency latency,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Join join) {
+  public Result(long records, long bytes, long nanos, @Nullable Latency latency) {
+    this(records, bytes, nanos, latency, null);
+  }
+
+  /**
+   * Milliseconds, while a member joined a group.
+   *
+   * @param longestGap between two deliveries of one partition, to whichever member
+   * @param firstRecord until the newcomer had one
+   */
+  public record Join(double longestGap, double firstRecord) {}
+
   public double recordsPerSecond() {
     return records * 1e9 / nanos;
   }

@@ -56,7 +56,7 @@ public final class Written {
     received.checkMatches(sent);
   }
 
-  private static long sum(List<Long> offsets) {
+  static long sum(List<Long> offsets) {
     return offsets.stream().mapToLong(Long::longValue).sum();
   }
 }
