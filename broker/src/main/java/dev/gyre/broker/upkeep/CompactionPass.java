@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongSupplier;
 
 /**
  * One pass over the sealed and committed part of a log. It maps the keys of what is new, and then
@@ -23,8 +24,11 @@ final class CompactionPass {
   private final List<Segment> segments;
   private final long[] remembered;
 
+/** Whether the log was sealed for it, so that it ends the wait of all the records that there were. */
+private final boolean takesAllWaiting;
+
   /** Takes what the pass rests on. For the appender thread. */
-  CompactionPass(PartitionLog log) {
+CompactionPass(PartitionLog log, boolean takesAllWaiting) { this.takesAllWaiting = takesAllWaiting;
     this.log = log;
     cleaning = log.state().cleaning();
     segments = log.segments().stream().takeWhile(log::isSettled).toList();
@@ -32,7 +36,12 @@ final class CompactionPass {
   }
 
   /** Returns the change that completes it, for the appender thread. */
-  Runnable run(Rewriter rewriter, BatchThinner thinner, int segmentBytes, int keyBytes)
+  Runnable run(
+      Rewriter rewriter,
+      BatchThinner thinner,
+      int segmentBytes,
+      int keyBytes,
+      LongSupplier wallClock)
       throws IOException {
     if (segments.isEmpty()) {
       throw new Rewriter.Abandoned();
@@ -46,10 +55,10 @@ final class CompactionPass {
       compact(run, sieve, rewriter);
     }
     Cleaning done =
-        cleaning.cleanedTo(keys.endOffset(), sieve.tombstoneEnd(), System.currentTimeMillis());
+        cleaning.cleanedTo(keys.endOffset(), sieve.tombstoneEnd(), wallClock.getAsLong());
     return () -> {
       if (isCurrent()) {
-        log.state().setCleaning(whole ? done.dirtySince(0) : done);
+        log.state().setCleaning(whole && takesAllWaiting ? done.dirtySince(0) : done);
       }
     };
   }

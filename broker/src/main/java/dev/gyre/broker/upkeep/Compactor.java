@@ -17,6 +17,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiPredicate;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 
 /** Decides when a log is worth rewriting, and does so. It blocks, and is for one thread. */
 public final class Compactor {
@@ -26,6 +27,7 @@ public final class Compactor {
   private final DamageReports damage;
   private final BiPredicate<PartitionRef, Long> mayPurge;
   private final int keyBytes;
+  private final LongSupplier wallClock;
   private final BatchThinner thinner = new BatchThinner();
 
   /**
@@ -35,7 +37,9 @@ public final class Compactor {
       LogStore store,
       DamageReports damage,
       BiPredicate<PartitionRef, Long> mayPurge,
-      int keyBytes) {
+      int keyBytes,
+      LongSupplier wallClock) {
+    this.wallClock = wallClock;
     this.store = store;
     this.damage = damage;
     this.mayPurge = mayPurge;
@@ -69,9 +73,9 @@ public final class Compactor {
   }
 
   /** Makes a pass if one is due. */
-  public void compact(
-      PartitionLog log, TopicSettings settings, long nowMillis, BooleanSupplier wanted)
+  public void compact(PartitionLog log, TopicSettings settings, BooleanSupplier wanted)
       throws IOException {
+    long nowMillis = wallClock.getAsLong();
     LogState state = log.state();
     Cleaning cleaning = state.cleaning();
     TopicSettings.Upkeep upkeep = settings.upkeep();
@@ -90,7 +94,7 @@ public final class Compactor {
       change(() -> state.setCleaning(state.cleaning().dirtySince(nowMillis)));
     }
     if (overdue || ripe || hasDoubled(log)) {
-      CompactionPass pass = ask(() -> new CompactionPass(log));
+      CompactionPass pass = ask(() -> new CompactionPass(log, overdue));
       quietly(
           () ->
               change(
@@ -98,7 +102,8 @@ public final class Compactor {
                       new Rewriter(store, log, damage, wanted),
                       thinner,
                       settings.segmentBytes(),
-                      keyBytes)));
+                      keyBytes,
+                      wallClock)));
     }
   }
 

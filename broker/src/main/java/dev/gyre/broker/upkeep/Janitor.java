@@ -49,12 +49,20 @@ public final class Janitor implements AutoCloseable {
     this.store = store;
     this.replicas = replicas;
     this.cluster = cluster;
-    var compactor = new Compactor(store, damage, replicas::mayPurge, CompactionPass.KEY_BYTES);
+    var compactor =
+        new Compactor(
+            store, damage, replicas::mayPurge, CompactionPass.KEY_BYTES, System::currentTimeMillis);
     start("retention", this::expire, log -> true);
     // A long pass over a user's topic must not let the groups' logs grow, which a new coordinator
     // reads whole.
     start("compaction", log -> rewrite(compactor, log), log -> !isOfGroups(log));
-    var ofGroups = new Compactor(store, damage, replicas::mayPurge, CompactionPass.KEY_BYTES / 8);
+    var ofGroups =
+        new Compactor(
+            store,
+            damage,
+            replicas::mayPurge,
+            CompactionPass.KEY_BYTES / 8,
+            System::currentTimeMillis);
     start("group-compaction", log -> rewrite(ofGroups, log), Janitor::isOfGroups);
   }
 
@@ -129,11 +137,7 @@ public final class Janitor implements AutoCloseable {
     with.shed(log, held);
     Optional<TopicSettings> settings = compactionOf(log);
     if (settings.isPresent()) {
-      with.compact(
-          log,
-          settings.get(),
-          System.currentTimeMillis(),
-          () -> held.getAsBoolean() && compactionOf(log).isPresent());
+      with.compact(log, settings.get(), () -> held.getAsBoolean() && compactionOf(log).isPresent());
     }
   }
 

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -58,6 +59,40 @@ class KafkaFormatTest {
         new BatchValidator().validate(writtenByKafka(records, compression.name()), 1 << 20);
     assertThat(batch.compression()).isEqualTo(compression);
     assertThat(Batches.read(batch)).isEqualTo(records);
+  }
+
+  @Property(tries = 60, seed = "4")
+  void bothReadAThinnedBatchAtItsOldOffsets(@ForAll long seed, @ForAll Compression compression) {
+    var random = new Random(seed);
+    List<Plain> records = Batches.random(random);
+    RecordBatch whole = Batches.write(records, compression);
+    whole.stampOffset(500, 4);
+    List<Long> kept =
+        LongStream.range(500, whole.endOffset())
+            .filter(offset -> random.nextInt(3) == 0)
+            .boxed()
+            .toList();
+
+    RecordBatch thinned = new BatchThinner().thin(whole, record -> kept.contains(record.offset()));
+
+    new BatchValidator().validateThinned(thinned);
+    assertThat(Batches.read(thinned))
+        .isEqualTo(kept.stream().map(offset -> records.get((int) (offset - 500))).toList());
+    var theirs = MemoryRecords.readableRecords(thinned.bytes()).batches().iterator().next();
+    theirs.ensureValid();
+    assertThat(theirs).extracting(record -> record.offset()).isEqualTo(kept);
+    assertThat(theirs.nextOffset()).isEqualTo(whole.endOffset());
+    assertThat(thinned.endSequence()).isEqualTo(whole.endSequence());
+  }
+
+  @Test
+  void kafkaStepsOverAFiller() {
+    RecordBatch filler = BatchThinner.clip(new BatchThinner().filler(10, 90, 2), 20, 80);
+    var theirs = MemoryRecords.readableRecords(filler.bytes()).batches().iterator().next();
+    theirs.ensureValid();
+    assertThat(theirs).isEmpty();
+    assertThat(List.of(theirs.baseOffset(), theirs.nextOffset(), theirs.partitionLeaderEpoch()))
+        .isEqualTo(List.of(20L, 80L, 2));
   }
 
   @Property(tries = 30, seed = "3")
