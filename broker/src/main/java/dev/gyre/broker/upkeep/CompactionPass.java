@@ -24,11 +24,14 @@ final class CompactionPass {
   private final List<Segment> segments;
   private final long[] remembered;
 
-/** Whether the log was sealed for it, so that it ends the wait of all the records that there were. */
-private final boolean takesAllWaiting;
+  /**
+   * Whether the log was sealed for it, so that it ends the wait of all the records that there were.
+   */
+  private final boolean takesAllWaiting;
 
   /** Takes what the pass rests on. For the appender thread. */
-CompactionPass(PartitionLog log, boolean takesAllWaiting) { this.takesAllWaiting = takesAllWaiting;
+  CompactionPass(PartitionLog log, boolean takesAllWaiting) {
+    this.takesAllWaiting = takesAllWaiting;
     this.log = log;
     cleaning = log.state().cleaning();
     segments = log.segments().stream().takeWhile(log::isSettled).toList();

@@ -179,9 +179,12 @@ class CompactionTest {
             }
             FileOps.deleteTree(image);
           };
-      for (Duration time : List.of(A_WHILE, LONG)) {
+      for (Duration time : List.of(A_WHILE, LONG, LONG)) {
         keyed.compactAfter(time);
-        test.store.checkpoint().join(); } disk.beforeSync.run(live); }
+        test.store.checkpoint().join();
+      }
+      disk.beforeSync.run(live);
+    }
     assertThat(faults).isEmpty();
     assertThat(shortest).hasValue(KeyedLog.tableOf(keyed.written).size());
   }
