@@ -24,6 +24,16 @@ final class ConfirmOption {
     }
   }
 
+  /** Throws unless the user agrees. The check makes a mistyped call fail before the question. */
+  void beforeDeleting(Shell shell, Runnable check, String question) throws IOException {
+    if (!yes) {
+      check.run();
+    }
+    if (!confirms(shell, question)) {
+      throw new CommandException("Nothing was deleted.");
+    }
+  }
+
   boolean confirms(Shell shell, String question) throws IOException {
     if (yes) {
       return true;

@@ -1,7 +1,6 @@
 package dev.gyre.cli.admin;
 
 import dev.gyre.cli.records.StartPosition;
-import dev.gyre.cli.shell.CommandException;
 import dev.gyre.cli.shell.JsonOption;
 import dev.gyre.cli.shell.ServerOption;
 import dev.gyre.cli.shell.Shell;
@@ -109,13 +108,8 @@ public final class GroupCommand {
       throws IOException {
     confirm.checkPossible(shell, "Deleting " + name);
     try (Admin admin = server.admin()) {
-      if (!confirm.yes) {
-        // A mistyped name fails here, before the question.
-        admin.describeGroup(name);
-      }
-      if (!confirm.confirms(shell, "Delete group " + name + " and all its offsets?")) {
-        throw new CommandException("Nothing was deleted.");
-      }
+      confirm.beforeDeleting(
+          shell, () -> admin.describeGroup(name), "Delete group " + name + " and all its offsets?");
       admin.deleteGroup(name);
     }
     shell.note("Deleted group " + name + ".");

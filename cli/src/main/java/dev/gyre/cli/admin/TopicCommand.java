@@ -143,11 +143,11 @@ public final class TopicCommand {
       var cuts = new TreeMap<>(partitions.offsetsAt(admin, name, position));
       old.forEach((partition, start) -> cuts.merge(partition, start, Math::max));
       long count = sum(cuts) - sum(old);
-      if (!confirm.yes && count > 0) {
-        admin.checkOffsets(cuts);
-        if (!confirm.confirms(shell, "Delete up to %s records of %s?".formatted(count, name))) {
-          throw new CommandException("Nothing was deleted.");
-        }
+      if (count > 0) {
+        confirm.beforeDeleting(
+            shell,
+            () -> admin.checkOffsets(cuts),
+            "Delete up to %s of the records of %s?".formatted(count, name));
       }
       List<Trim> trims = new ArrayList<>();
       admin
@@ -170,13 +170,8 @@ public final class TopicCommand {
       throws IOException {
     confirm.checkPossible(shell, "Deleting " + name);
     try (Admin admin = server.admin()) {
-      if (!confirm.yes) {
-        // A mistyped name fails here, before the question.
-        admin.describeTopic(name);
-      }
-      if (!confirm.confirms(shell, "Delete topic " + name + " and all its records?")) {
-        throw new CommandException("Nothing was deleted.");
-      }
+      confirm.beforeDeleting(
+          shell, () -> admin.describeTopic(name), "Delete topic " + name + " and all its records?");
       admin.deleteTopic(name);
     }
     shell.note("Deleted topic " + name + ".");

@@ -85,7 +85,7 @@ class GroupCommandTest {
     String topic = topicOfThreeDays();
 
     trim(topic, "1").exits(2);
-    assertThat(trim(topic, "2").onTerminal().input("\n").exits(1).err()).contains("up to 2 rec");
+    assertThat(trim(topic, "2").onTerminal().input("\n").exits(1).err()).contains("up to 2 of");
     assertThat(trim(topic, "4", "--yes").exits(1).err()).contains("no offset 4");
     assertThat(CLUSTER.read(topic)).isEqualTo("1\n2\n3\n");
 
