@@ -20,5 +20,6 @@ classpath=$root/broker/target/test-classes:$root/broker/target/classes:$(<"$buil
 # Takes a class path, and the arguments of sim/run.
 simulate() {
   "${java_bin}java" -XX:+UseParallelGC -Xmn256m -Xmx1g -cp "$1" \
+    -Dorg.slf4j.simpleLogger.defaultLogLevel=warn \
     dev.gyre.broker.simulation.Seeds "${@:2}"
 }

@@ -48,10 +48,19 @@ final class Changes {
     LogState state = log.state();
     int epoch = Math.max(0, state.epochs().lastEpoch()) + random.nextInt(4) / 3;
     long recent = Math.max(0, state.endOffset() - 2L * random.nextInt(4));
-    switch (random.nextInt(10)) {
+    switch (random.nextInt(12)) {
       case 0 -> log.truncate(recent);
       case 1 -> log.witness(new Witness(random.nextInt(100), epoch, random.nextLong(), epoch - 1));
       case 2, 3 -> state.noteCommit(recent);
+      case 4 -> {
+        if (recent - 1 > state.startOffset()) {
+          log.trim(recent - 1);
+        }
+      }
+      case 5 -> {
+        ReplicaLog other = logs.find(random.nextBoolean() ? A : B);
+        log.refill(other.state().originAt(other.state().endOffset()));
+      }
       default -> append(log, 1 + random.nextInt(4), epoch, random.nextInt(4) > 0);
     }
   }
@@ -62,8 +71,14 @@ final class Changes {
             partition ->
                 new Contents(
                     storage.call(logs -> describe(logs.find(partition).state())),
-                    storage.read(partition).stream().map(Changes::describe).toList()))
+                    shown(storage, partition).stream().map(Changes::describe).toList()))
         .toList();
+  }
+
+  /** The batches from the log's start on. How many earlier ones remain is up to the storage. */
+  static List<RecordBatch> shown(Storage storage, PartitionRef partition) {
+    long start = storage.call(logs -> logs.find(partition).state().startOffset());
+    return storage.read(partition).stream().filter(batch -> batch.endOffset() > start).toList();
   }
 
   static List<Long> knownCommits(Storage storage) {
@@ -83,8 +98,8 @@ final class Changes {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    // The known commit comes after the end offset.
+    // The known commit comes after the start and end offsets.
     return HexFormat.of()
-        .formatHex(ByteBuffer.wrap(bytes.toByteArray()).putLong(Long.BYTES, 0).array());
+        .formatHex(ByteBuffer.wrap(bytes.toByteArray()).putLong(2 * Long.BYTES, 0).array());
   }
 }

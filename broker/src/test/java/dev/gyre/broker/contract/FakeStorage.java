@@ -44,7 +44,7 @@ final class FakeStorage implements Storage {
 
   @Override
   public List<RecordBatch> read(PartitionRef partition) {
-    return logs.read(partition, 0, Long.MAX_VALUE);
+    return logs.read(partition, logs.find(partition).firstOffset(), Long.MAX_VALUE);
   }
 
   @Override

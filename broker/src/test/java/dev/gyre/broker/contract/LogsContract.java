@@ -225,6 +225,77 @@ abstract class LogsContract {
     assertThat(storage.call(Logs::spareBytes)).isNegative();
   }
 
+  @Test
+  void aTrimOutlivesAPowerCutAndKeepsEpochsAndProducers() throws Exception {
+    storage.run(LogsContract::rewriteTail);
+    storage.run(logs -> logs.find(A).trim(3));
+    storage.sync();
+
+    storage.cutPower(0);
+
+    LogState state = storage.call(logs -> logs.find(A).state());
+    assertThat(List.of(state.startOffset(), state.knownCommit(), state.endOffset()))
+        .containsExactly(3L, 3L, 6L);
+    assertThat(storage.<Long>call(logs -> logs.find(A).firstOffset())).isIn(0L, 2L);
+    assertThat(state.epochs().epochAt(0)).isZero();
+    assertThat(state.findDuplicate(Changes.batch(1))).hasValue(0);
+    assertThat(Changes.shown(storage, A))
+        .extracting(RecordBatch::producerId)
+        .containsExactly(3L, 4L);
+  }
+
+  @Test
+  void aLogThatIsTrimmedToItsEndHoldsNothingAndGoesOn() throws Exception {
+    storage.run(LogsContract::rewriteTail);
+    storage.run(logs -> logs.find(A).trim(6));
+    storage.stopAndStart();
+    assertThat(storage.<Long>call(logs -> logs.find(A).sizeInBytes())).isZero();
+    assertThat(storage.<Long>call(logs -> logs.find(A).firstOffset())).isEqualTo(6);
+
+    storage.run(logs -> append(logs.find(A), 5, 3, true));
+
+    assertThat(storage.read(A)).extracting(RecordBatch::baseOffset).containsExactly(6L);
+  }
+
+  @Test
+  void aRefillOutlivesAPowerCutWithAllOfItsOriginAndNothingOfTheOldLog() throws Exception {
+    storage.run(LogsContract::rewriteTail);
+    storage.run(
+        logs -> {
+          ReplicaLog log = logs.find(B);
+          append(log, 9, 7, true);
+          log.refill(logs.find(A).state().originAt(4));
+          append(log, 4, 3, true);
+        });
+    storage.sync();
+
+    storage.cutPower(0);
+
+    LogState state = storage.call(logs -> logs.find(B).state());
+    assertThat(state.startOffset()).isEqualTo(4);
+    assertThat(state.epochs()).isEqualTo(storage.call(logs -> logs.find(A).state().epochs()));
+    assertThat(Stream.of(1, 3, 4, 9).map(id -> state.findDuplicate(Changes.batch(id)).orElse(-1)))
+        .containsExactly(0L, 2L, 4L, -1L);
+    assertThat(storage.read(B)).extracting(RecordBatch::baseOffset).containsExactly(4L);
+  }
+
+  @Test
+  void aPowerCutCanUndoATrimAndARefill() throws Exception {
+    storage.run(LogsContract::rewriteTail);
+    storage.sync();
+    storage.run(
+        logs -> {
+          ReplicaLog log = logs.find(A);
+          log.trim(6);
+          log.refill(log.state().originAt(6));
+        });
+
+    storage.cutPower(0);
+
+    assertRewrittenTail();
+    assertThat(storage.<Long>call(logs -> logs.find(A).state().startOffset())).isZero();
+  }
+
   private void reclaim() {
     var done = new CompletableFuture<Void>();
     storage.run(logs -> logs.reclaim(() -> done.complete(null)));

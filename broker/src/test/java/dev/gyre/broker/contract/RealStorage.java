@@ -122,7 +122,7 @@ final class RealStorage implements Storage {
     PartitionLog log = open.store.readable(partition);
     var batches = new ArrayList<RecordBatch>();
     try {
-      var cursor = new LogCursor(log, 0);
+      var cursor = new LogCursor(log, log.firstOffset());
       for (long end = log.state().endOffset(); cursor.offset() < end; ) {
         ByteBuffer bytes = ByteBuffer.allocate(cursor.plan(30_000));
         Span span = cursor.read(bytes, end);

@@ -32,7 +32,7 @@ final class Calm {
     }
     for (Client client : world.clients) {
       if (!client.isDone()) {
-        return client.getClass().getSimpleName() + " waits for " + client.partition.partition();
+        return client.getClass().getSimpleName() + " waits for " + client.history.name();
       }
     }
     return null;
@@ -43,7 +43,7 @@ final class Calm {
     if (!node.assignment().equals(Assignment.of(node.replicas()))) {
       return "a move or a drop is not finished";
     }
-    if (node.replicas().size() != world.topic().replicas()
+    if (node.replicas().size() != history.topic.replicas()
         || !node.replicas().stream().allMatch(standing.state().ring().node()::has)) {
       return "the replicas are misplaced";
     }

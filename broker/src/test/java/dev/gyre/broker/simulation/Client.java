@@ -29,7 +29,7 @@ abstract class Client {
   private long lastHeard;
   private boolean lookDue;
 
-  private record Connection(FakeBroker broker, Wires.Pipe out, Wires.Pipe back) {}
+  record Connection(FakeBroker broker, Wires.Pipe out, Wires.Pipe back) {}
 
   /** Runs on the broker. What it hands to {@code reply} runs on the client, if it gets there. */
   interface Request {
@@ -57,6 +57,11 @@ abstract class Client {
       lookDue = true;
       world.clock.after(world.dice.upTo(2 * interval), this::look);
     }
+  }
+
+  /** Null while it has none. */
+  final Connection connection() {
+    return connection;
   }
 
   final int unanswered() {
@@ -145,7 +150,7 @@ abstract class Client {
     FakeBroker asked = world.dice.pick(world.machines).broker;
     if (isInReach(asked) && asked.life.isRunning()) {
       for (Stored<PartitionNode> seen :
-          asked.membership.view().state().partitionsOf(world.topic())) {
+          asked.membership.view().state().partitionsOf(history.topic)) {
         if (seen.node().index() == partition.partition()
             && (route == null || seen.node().leaderEpoch() >= route.leaderEpoch())) {
           route = seen.node();

@@ -87,7 +87,7 @@ final class Custody {
             .filter(
                 machine ->
                     history.isKeptBy(machine, order.batches)
-                        || machine.hasLossUnknownAt(dropper.viewSince))
+                        || machine.hasLossUnknownAt(dropper.viewSince, history.topic))
             .count();
     DROPPED_ONLY_WHEN_REPLACED.require(
         copies >= order.copies || lastLoss >= dropper.viewSince,
@@ -99,7 +99,7 @@ final class Custody {
   private void checkNewSeats(PartitionNode last, PartitionNode next) {
     for (Seat seat : next.inSync()) {
       Machine machine = world.machine(seat.broker());
-      if (last.isCopiedTo(machine.id) && machine.isWhole(seat)) {
+      if (last.isCopiedTo(machine.id) && history.isWhole(seat)) {
         NEW_COPY_IS_ON_DISK.require(
             history.isOnDiskOf(machine), () -> "broker %d in %s".formatted(machine.id, history));
       }
@@ -128,14 +128,14 @@ final class Custody {
 
   private boolean seemsWhole(Seat seat) {
     Machine machine = world.machine(seat.broker());
-    return machine.isWhole(seat) || machine.hasLossUnknownAt(Long.MAX_VALUE);
+    return history.isWhole(seat) || machine.hasLossUnknownAt(Long.MAX_VALUE, history.topic);
   }
 
   private void followOrders(Assignment was, PartitionNode next) {
     for (int broker : was.holders()) {
       if (!next.assignment().holders().contains(broker)) {
         CONFIRMED_DROP_IS_DURABLE.require(
-            world.machine(broker).logs.durableBatches(history.partition).isEmpty(),
+            world.machine(broker).logs.durableCopy(history.partition).state.endOffset() == 0,
             () -> "broker %d still has %s".formatted(broker, history));
         orders.remove(broker);
       }

@@ -12,6 +12,7 @@ import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.zookeeper.BindingNode;
 import dev.gyre.zookeeper.PartitionNode;
 import dev.gyre.zookeeper.Stored;
+import dev.gyre.zookeeper.TopicNode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +33,8 @@ final class FakeBroker implements FakeNetwork.Server {
   final Replicator replicator;
   final FakeAppender appender;
   final FakeMembership membership;
+  final FakeCompactor compactor;
+  final FakeGroups groups;
 
   /** Whether the machine has since lost what this run had not synced, or even what it had. */
   boolean memoryLost;
@@ -69,6 +72,8 @@ final class FakeBroker implements FakeNetwork.Server {
     diskWatch = new DiskWatch(world.setup.lagTimeout());
     appender = new FakeAppender(world, machine, life, this::flush);
     membership = new FakeMembership(world, this);
+    compactor = new FakeCompactor(world, this);
+    groups = new FakeGroups(world, this);
   }
 
   /** Shows the replicas the cluster as it was before this run joined. */
@@ -143,13 +148,17 @@ final class FakeBroker implements FakeNetwork.Server {
     queuedView = null;
     viewSince = queuedViewSince;
     replicator.onCluster(view);
-    for (Stored<PartitionNode> stored : view.state().partitionsOf(world.topic())) {
-      History history = world.histories.get(stored.node().index());
+    for (Stored<PartitionNode> stored :
+        view.state().partitionsAt(TopicNode.Stage.IN_USE).toList()) {
+      History history = world.historyOf(stored.node());
       Term term = replicator.term(history.partition);
       Reign last = reigns.get(history.partition);
       if (term != null && (last == null || last.committed != term.committed())) {
         reigns.put(history.partition, new Reign(stored.node().leaderEpoch(), term.committed()));
         history.watch(this, term.committed());
+        if (history == world.groups) {
+          groups.wake();
+        }
       }
     }
   }

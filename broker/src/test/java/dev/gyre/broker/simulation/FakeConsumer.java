@@ -35,6 +35,9 @@ final class FakeConsumer extends Client {
     Term term = broker.replicator.term(partition);
     if (term == null) {
       reply.accept(this::disconnect);
+    } else if (from < broker.logs.copy(partition).state.startOffset()) {
+      long start = broker.logs.copy(partition).state.startOffset();
+      reply.accept(() -> position = start);
     } else if (from > term.written().offset()) {
       // A consumer is told that its offset is out of range only by a leader that is confirmed.
       confirmEnd(

@@ -20,6 +20,8 @@ import java.util.function.Consumer;
 final class FakeLink {
   private static final Failure DEPOSED = Failure.of(Term.notLeader());
   private static final Failure UNREADABLE = new Failure(ErrorCode.STORAGE_FAILED, "A read failed.");
+  private static final Failure TRIMMED =
+      new Failure(ErrorCode.OFFSET_OUT_OF_RANGE, "It has been deleted.");
 
   final int from;
   final int to;
@@ -228,6 +230,11 @@ final class FakeLink {
         return;
       }
       List<RecordBatch> ready = server.read(partition, offset, horizon.offset());
+      if (ready.isEmpty()) {
+        end();
+        downlink.send(new StreamEnded(stream, TRIMMED));
+        return;
+      }
       int most = dice.between(1, ready.size());
       int count = 0;
       long bytes = 0;

@@ -2,22 +2,14 @@ package dev.gyre.broker.simulation;
 
 import dev.gyre.broker.log.LogState;
 import dev.gyre.broker.log.Logs;
-import dev.gyre.broker.log.ProducerQuota;
 import dev.gyre.broker.log.ReplicaLog;
 import dev.gyre.broker.log.Witness;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.batch.RecordBatch;
 import dev.gyre.protocol.message.PartitionRef;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,8 +22,8 @@ import java.util.function.Consumer;
 public final class FakeLogs implements Logs {
   public static final long AMPLE_BYTES = 1L << 40;
 
-  private final Map<PartitionRef, Copy> live = new LinkedHashMap<>();
-  private final Map<PartitionRef, Copy> onDisk = new LinkedHashMap<>();
+  private final Map<PartitionRef, FakeCopy> live = new LinkedHashMap<>();
+  private final Map<PartitionRef, FakeCopy> onDisk = new LinkedHashMap<>();
 
   /** The entries that are not durable yet. Each makes its change to {@link #onDisk}. */
   private final ArrayDeque<Runnable> journal = new ArrayDeque<>();
@@ -48,6 +40,10 @@ public final class FakeLogs implements Logs {
 
   private Consumer<PartitionRef> onDrop = partition -> {};
   private Consumer<PartitionRef> onTruncate = partition -> {};
+  private Consumer<PartitionRef> onRefill = partition -> {};
+
+  /** How many offsets go together when a log is trimmed. */
+  int segmentOffsets = 1;
 
   private record Waiter(long position, Runnable onDurable) {}
 
@@ -58,10 +54,10 @@ public final class FakeLogs implements Logs {
 
   @Override
   public ReplicaLog create(PartitionRef partition, String topic) {
-    if (live.putIfAbsent(partition, new Copy()) != null) {
+    if (live.putIfAbsent(partition, new FakeCopy()) != null) {
       throw new IllegalStateException("There is a copy of " + partition + " already");
     }
-    journal.add(() -> onDisk.put(partition, new Copy()));
+    journal.add(() -> onDisk.put(partition, new FakeCopy()));
     return find(partition);
   }
 
@@ -123,8 +119,8 @@ public final class FakeLogs implements Logs {
   public void checkpoint() {
     live.forEach(
         (partition, copy) -> {
-          long commit = copy.state.knownCommit();
-          journal.add(() -> onDisk.get(partition).state.noteCommit(commit));
+          Consumer<FakeCopy> store = copy.checkpoint();
+          journal.add(() -> store.accept(onDisk.get(partition)));
         });
   }
 
@@ -147,18 +143,25 @@ public final class FakeLogs implements Logs {
     roomBytes = usedBytes() + bytes;
   }
 
-  /** The batches from one offset up to another. */
+  /** The batches from one offset up to another; none if the first has been trimmed away. */
   public List<RecordBatch> read(PartitionRef partition, long from, long to) {
-    List<RecordBatch> all = batches(partition);
-    return List.copyOf(all.subList(countBefore(all, from), countBefore(all, Math.max(from, to))));
+    List<RecordBatch> all = copy(partition).batches;
+    return from < copy(partition).firstOffset()
+        ? List.of()
+        : List.copyOf(all.subList(countBefore(all, from), countBefore(all, Math.max(from, to))));
   }
 
-  List<RecordBatch> batches(PartitionRef partition) {
-    return live.containsKey(partition) ? live.get(partition).batches : List.of();
+  /** An empty one if there is none. */
+  FakeCopy copy(PartitionRef partition) {
+    return live.containsKey(partition) ? live.get(partition) : new FakeCopy();
   }
 
-  List<RecordBatch> durableBatches(PartitionRef partition) {
-    return onDisk.containsKey(partition) ? onDisk.get(partition).batches : List.of();
+  FakeCopy durableCopy(PartitionRef partition) {
+    return onDisk.containsKey(partition) ? onDisk.get(partition) : new FakeCopy();
+  }
+
+  void afterRefill(Consumer<PartitionRef> listener) {
+    onRefill = listener;
   }
 
   void afterTruncation(Consumer<PartitionRef> listener) {
@@ -179,67 +182,23 @@ public final class FakeLogs implements Logs {
 
   /** How many of the batches end at the offset or before it. */
   static int countBefore(List<RecordBatch> batches, long offset) {
-    int count = batches.size();
-    while (count > 0 && batches.get(count - 1).endOffset() > offset) {
-      count--;
-    }
-    return count;
-  }
-
-  private static final class Copy {
-    final LogState state = new LogState(new ProducerQuota(Integer.MAX_VALUE));
-    final List<RecordBatch> batches = new ArrayList<>();
-    long sizeInBytes;
-
-    void append(RecordBatch batch, boolean rememberProducer) {
-      if (!state.isNext(batch)) {
-        throw new IllegalStateException("The log cannot go on with offset " + batch.baseOffset());
+    int low = 0;
+    for (int high = batches.size(); low < high; ) {
+      int middle = (low + high) >>> 1;
+      if (batches.get(middle).endOffset() > offset) {
+        high = middle;
+      } else {
+        low = middle + 1;
       }
-      state.add(batch, rememberProducer, 0);
-      batches.add(batch);
-      sizeInBytes += batch.sizeInBytes();
     }
-
-    void truncate(long offset) {
-      int kept = countBefore(batches, offset);
-      if (kept == 0 ? offset > firstOffset() : offset != batches.get(kept - 1).endOffset()) {
-        throw new IllegalStateException("No batch starts at offset " + offset);
-      }
-      state.truncate(offset);
-      batches.subList(kept, batches.size()).clear();
-      sizeInBytes = batches.stream().mapToLong(RecordBatch::sizeInBytes).sum();
-    }
-
-    long firstOffset() {
-      return batches.isEmpty() ? state.endOffset() : batches.get(0).baseOffset();
-    }
-
-    void trim(long offset) {
-      state.trim(offset);
-      batches.subList(0, countBefore(batches, offset)).clear();
-      sizeInBytes = batches.stream().mapToLong(RecordBatch::sizeInBytes).sum();
-    }
-
-    Copy reloaded() {
-      var copy = new Copy();
-      var bytes = new ByteArrayOutputStream();
-      try {
-        state.write(new DataOutputStream(bytes));
-        copy.state.read(new DataInputStream(new ByteArrayInputStream(bytes.toByteArray())), 0);
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-      copy.batches.addAll(batches);
-      copy.sizeInBytes = sizeInBytes;
-      return copy;
-    }
+    return low;
   }
 
   private final class Journaled implements ReplicaLog {
     private final PartitionRef partition;
-    private final Copy copy;
+    private final FakeCopy copy;
 
-    Journaled(PartitionRef partition, Copy copy) {
+    Journaled(PartitionRef partition, FakeCopy copy) {
       this.partition = partition;
       this.copy = copy;
     }
@@ -281,7 +240,8 @@ public final class FakeLogs implements Logs {
 
     @Override
     public void trim(long offset) {
-      change(log -> log.trim(offset));
+      int together = segmentOffsets;
+      change(log -> log.trim(offset, together));
     }
 
     @Override
@@ -291,6 +251,7 @@ public final class FakeLogs implements Logs {
             log.truncate(0);
             log.state.beginAt(origin, 0);
           });
+      onRefill.accept(partition);
     }
 
     @Override
@@ -298,7 +259,7 @@ public final class FakeLogs implements Logs {
       change(log -> log.state.setWitness(latest));
     }
 
-    private void change(Consumer<Copy> change) {
+    private void change(Consumer<FakeCopy> change) {
       if (live.get(partition) != copy) {
         throw new IllegalStateException("The copy of " + partition + " has been dropped");
       }

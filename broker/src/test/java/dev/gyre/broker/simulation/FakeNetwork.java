@@ -18,7 +18,7 @@ public final class FakeNetwork {
 
     void onClosed(Downlink link);
 
-    /** The batches from one offset up to another. */
+    /** As {@link FakeLogs#read}. */
     List<RecordBatch> read(PartitionRef partition, long from, long to);
   }
 

@@ -22,6 +22,11 @@ final class FakeProducer extends Client {
   /** The size of each record's value. */
   int valueBytes = 1;
 
+  /** In a compacted topic, the key of all its records, or null for a few that keep changing. */
+  Byte key;
+
+  double tombstoneChance = 0.3;
+
   private final ArrayDeque<Slot> window = new ArrayDeque<>();
   private long id;
   private int nextSequence;
@@ -82,13 +87,20 @@ final class FakeProducer extends Client {
     for (int i = world.dice.between(1, 3); i > 0; i--) {
       byte[] value = new byte[valueBytes];
       value[0] = (byte) (nextSequence + i);
-      writer.append(0, null, value, BatchWriter.flatten(List.of()));
+      byte[] key = history.isCompacted() ? new byte[] {nextKey()} : null;
+      boolean deletes = key != null && world.dice.chance(tombstoneChance);
+      writer.append(0, key, deletes ? null : value, BatchWriter.flatten(List.of()));
     }
     var slot = new Slot();
     slot.batch = writer.finish(Compression.NONE);
     slot.batch.stampProducer(id, (short) 0, nextSequence);
     nextSequence = slot.batch.endSequence();
     return slot;
+  }
+
+  /** Keys fall out of use, so that some stay deleted. */
+  private byte nextKey() {
+    return key != null ? key : (byte) (history.end() / 8 + world.dice.upTo(4));
   }
 
   private void append(Slot slot, FakeBroker broker, Consumer<Runnable> reply) {
@@ -104,6 +116,9 @@ final class FakeProducer extends Client {
               offset -> {
                 if (offset < end) {
                   world.count(Sight.DUPLICATE);
+                  if (offset < broker.logs.copy(partition).firstOffset()) {
+                    world.count(Sight.DUPLICATE_OF_DELETED);
+                  }
                 }
                 history.onAcknowledged(broker, slot.batch, offset);
                 reply.accept(() -> onStored(slot, offset));

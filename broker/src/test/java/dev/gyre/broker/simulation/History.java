@@ -18,11 +18,14 @@ import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.zookeeper.Assignment;
 import dev.gyre.zookeeper.PartitionNode;
 import dev.gyre.zookeeper.Seat;
+import dev.gyre.zookeeper.TopicNode;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 
 /**
  * All that any leader of one partition has committed, and the checks against it. It judges a seat
@@ -39,19 +42,48 @@ final class History {
   PartitionNode node;
 
   final Custody custody;
+  final Remains remains;
+
+  TopicNode topic;
+
+  /** Takes each batch as it is first committed. */
+  Consumer<RecordBatch> onCommitted = batch -> {};
 
   private final World world;
   private final Map<Long, Integer> nextSequences = new HashMap<>();
+
+  /**
+   * By epoch and offset, all that was ever committed. A log that wins after a loss may have shed
+   * it.
+   */
+  private final Map<List<Long>, RecordBatch> archive = new HashMap<>();
 
   /**
    * From a restore of ZooKeeper until the election that ends it, the node is not to be believed.
    */
   private boolean restored;
 
-  History(World world, PartitionRef partition) {
+  History(World world, TopicNode topic, int index) {
     this.world = world;
-    this.partition = partition;
+    this.topic = topic;
+    partition = new PartitionRef(topic.id(), index);
     custody = new Custody(world, this);
+    remains = new Remains(world, this);
+  }
+
+  String name() {
+    return topic.name() + "/" + partition.partition();
+  }
+
+  boolean isCompacted() {
+    return "true".equals(topic.settings().get("compact"));
+  }
+
+  /** The broker that ZooKeeper names as the leader, if it leads; else null. */
+  FakeBroker leader() {
+    FakeBroker named =
+        node == null || node.vacancy() != null ? null : world.machine(node.leader()).broker;
+    return named != null && named.leads(partition) ? named : null;
   }
 
   long end() {
@@ -72,7 +104,7 @@ final class History {
     NEVER_OUTDATED.require(next.vacancy() == null || !next.vacancy().outdated(), this::toString);
     if (restored) {
       restored = false;
-      startAgainFrom(world.machine(next.leader()).logs.batches(partition));
+      startAgainFrom(world.machine(next.leader()).logs.copy(partition));
     } else if (next.lossEpoch() != last.lossEpoch()) {
       onLoss(last);
     } else {
@@ -103,17 +135,21 @@ final class History {
   /** Follows the commit offset of a term that has just begun. */
   void watch(FakeBroker leader, Horizon horizon) {
     int epoch = leader.epochOf(partition);
-    world.clock.note(() -> "broker %d leads %d in %d".formatted(leader.id, node.index(), epoch));
+    world.clock.note(() -> "broker %d leads %s in %d".formatted(leader.id, name(), epoch));
     if (world.machines.stream()
         .anyMatch(
             one -> one.broker != null && one != leader.machine && one.broker.leads(partition))) {
       world.count(Sight.TWO_LEADERS);
     }
-    int[] checked = {0};
+    long[] checked = {0};
     Runnable check =
         () -> {
-          if (epoch >= lossEpoch() && !horizon.hasEnded()) {
-            checked[0] = onCommit(leader, checked[0], horizon.offset());
+          if (!horizon.hasEnded()) {
+            archive(leader.logs.copy(partition), checked[0], horizon.offset());
+            if (epoch >= lossEpoch()) {
+              onCommit(leader, checked[0], horizon.offset());
+            }
+            checked[0] = horizon.offset();
           }
         };
     horizon.watch(check);
@@ -134,13 +170,14 @@ final class History {
   }
 
   void onRead(FakeBroker leader, List<RecordBatch> batches) {
+    long last = batches.get(batches.size() - 1).endOffset();
     int first = FakeLogs.countBefore(committed, batches.get(0).baseOffset());
-    for (int i = 0; i < batches.size() && !isVoid(leader); i++) {
-      RecordBatch read = batches.get(i);
-      CONSUMERS_SEE_ONLY_COMMITTED.require(
-          first + i < committed.size() && same(read, committed.get(first + i)),
-          () -> "broker %d showed %s in %s".formatted(leader.id, name(read), this));
-    }
+    CONSUMERS_SEE_ONLY_COMMITTED.require(
+        isVoid(leader)
+            || (last <= end()
+                && agreed(leader.logs.copy(partition), first)
+                    >= FakeLogs.countBefore(committed, last)),
+        () -> "broker %d showed offsets up to %d in %s".formatted(leader.id, last, this));
   }
 
   /** Returns what checks the answer to a question for the end that is asked now. */
@@ -163,34 +200,48 @@ final class History {
 
   /** Whether the machine's log is just what is committed. */
   boolean isMatchedBy(Machine machine) {
-    List<RecordBatch> log = machine.logs.batches(partition);
-    return log.size() == committed.size() && holds(log, 0);
+    FakeCopy log = machine.logs.copy(partition);
+    remains.check(machine);
+    return log.state.endOffset() == end() && holds(log, 0);
   }
 
   /** Whether the machine keeps the first committed batches, as safely as the topic asks. */
   boolean isKeptBy(Machine machine, int batches) {
     FakeLogs logs = machine.logs;
-    return agreed(
-            world.topic().everUnsynced() ? logs.batches(partition) : logs.durableBatches(partition))
+    return agreed(topic.everUnsynced() ? logs.copy(partition) : logs.durableCopy(partition))
         >= batches;
   }
 
   boolean isOnDiskOf(Machine machine) {
-    return holds(machine.logs.durableBatches(partition), 0);
+    return holds(machine.logs.durableCopy(partition), 0);
   }
 
   boolean hasWholeSeat(Machine machine) {
     Seat seat = node.seatOf(machine.id);
-    return seat != null && machine.isWhole(seat);
+    return seat != null && isWhole(seat);
+  }
+
+  boolean isWhole(Seat seat) {
+    return world.machine(seat.broker()).isWhole(seat, topic);
+  }
+
+  /** The offset up to which the log is of this history. */
+  long agreedEnd(FakeCopy log) {
+    int count = agreed(log);
+    return count == 0 ? 0 : committed.get(count - 1).endOffset();
+  }
+
+  boolean isVoid(FakeBroker leader) {
+    return leader.epochOf(partition) < lossEpoch();
   }
 
   @Override
   public String toString() {
     return node == null
-        ? "partition %d, not placed".formatted(partition.partition())
-        : "partition %d on %s, epoch %d, leader %d, in sync %s of at least %d, committed to %d%s"
+        ? name() + ", not placed"
+        : "%s on %s, epoch %d, leader %d, in sync %s of at least %d, committed to %d%s"
             .formatted(
-                node.index(),
+                name(),
                 describe(node.assignment()),
                 node.leaderEpoch(),
                 node.leader(),
@@ -208,60 +259,77 @@ final class History {
         + (assignment.retired().isEmpty() ? "" : " retired " + assignment.retired());
   }
 
-  /** Returns how many of the leader's batches are now checked. */
-  private int onCommit(FakeBroker leader, int checked, long offset) {
-    world.clock.note(() -> "broker %d commits %d to %d".formatted(leader.id, node.index(), offset));
-    List<RecordBatch> log = leader.logs.batches(partition);
-    int known = committed.size();
-    int count = FakeLogs.countBefore(log, offset);
-    for (int i = checked; i < count; i++) {
-      RecordBatch batch = log.get(i);
-      if (i < known) {
-        ONE_RECORD_PER_OFFSET.require(
-            same(batch, committed.get(i)),
-            () -> "broker %d committed %s in %s".formatted(leader.id, name(batch), this));
-      } else {
-        add(batch);
+  private void archive(FakeCopy log, long from, long to) {
+    for (RecordBatch batch :
+        log.batches.subList(
+            FakeLogs.countBefore(log.batches, from), FakeLogs.countBefore(log.batches, to))) {
+      if (!batch.isThinned()) {
+        archive.put(List.of((long) batch.leaderEpoch(), batch.baseOffset()), batch);
       }
     }
+  }
+
+  private void onCommit(FakeBroker leader, long checked, long offset) {
+    world.clock.note(() -> "broker %d commits %s to %d".formatted(leader.id, name(), offset));
+    FakeCopy log = leader.logs.copy(partition);
+    int known = committed.size();
+    Supplier<String> detail =
+        () -> "broker %d committed others up to %d in %s".formatted(leader.id, offset, this);
+    ONE_RECORD_PER_OFFSET.require(
+        agreed(log, FakeLogs.countBefore(committed, checked))
+            >= FakeLogs.countBefore(committed, offset),
+        detail);
+    while (end() < offset) {
+      RecordBatch batch = archive.get(List.of((long) log.state.epochs().epochAt(end()), end()));
+      ONE_RECORD_PER_OFFSET.require(batch != null, detail);
+      add(batch);
+      onCommitted.accept(batch);
+    }
     checkSeats(known);
-    return count;
   }
 
   private void add(RecordBatch batch) {
-    Integer expected = nextSequences.put(batch.producerId(), batch.endSequence());
-    STORED_ONCE_AND_IN_ORDER.require(
-        batch.baseSequence() == (expected == null ? 0 : expected),
-        () -> "%s came where sequence %s was due in %s".formatted(name(batch), expected, this));
+    if (batch.producerId() != RecordBatch.NO_PRODUCER) {
+      Integer expected = nextSequences.put(batch.producerId(), batch.endSequence());
+      STORED_ONCE_AND_IN_ORDER.require(
+          batch.baseSequence() == (expected == null ? 0 : expected),
+          () -> "%s came where sequence %s was due in %s".formatted(name(batch), expected, this));
+    }
     committed.add(batch);
+    remains.add(batch);
   }
 
   private void checkSeats(int from) {
     for (Seat seat : node.inSync()) {
       Machine machine = world.machine(seat.broker());
-      if (machine.isWhole(seat)) {
+      if (isWhole(seat)) {
         COMMITTED_IS_ON_EVERY_WHOLE_REPLICA.require(
-            holds(machine.logs.batches(partition), from)
-                && (world.topic().everUnsynced()
-                    || holds(machine.logs.durableBatches(partition), from)),
+            holds(machine.logs.copy(partition), from)
+                && (topic.everUnsynced() || holds(machine.logs.durableCopy(partition), from)),
             () -> "broker %d lacks some of %s".formatted(machine.id, this));
+        remains.checkStart(
+            machine,
+            topic.everUnsynced()
+                ? machine.logs.copy(partition)
+                : machine.logs.durableCopy(partition));
       }
     }
     FakeBroker leader = node.vacancy() == null ? world.machine(node.leader()).broker : null;
     if (leader != null && leader.incarnation.equals(node.leaderIncarnation())) {
       LEADER_HAS_ALL_THAT_IS_COMMITTED.require(
-          holds(leader.logs.batches(partition), from), this::toString);
+          holds(leader.logs.copy(partition), from), this::toString);
+      remains.checkStart(leader.machine, leader.logs.copy(partition));
     }
   }
 
   private void onLoss(PartitionNode vacant) {
     world.count(Sight.LOSS_ELECTION);
     NO_LOSS_WHILE_A_REPLICA_IS_WHOLE.require(
-        vacant.inSync().stream().noneMatch(seat -> world.machine(seat.broker()).isWhole(seat))
-            && (world.topic().everUnsynced() || vacant.vacancy().lossAccepted()),
+        vacant.inSync().stream().noneMatch(this::isWhole)
+            && (topic.everUnsynced() || vacant.vacancy().lossAccepted()),
         this::toString);
     Machine winner = world.machine(node.leader());
-    List<RecordBatch> log = winner.logs.batches(partition);
+    FakeCopy log = winner.logs.copy(partition);
     if (!vacant.vacancy().lossAccepted() && winner.runsAs(node.inSync().get(0))) {
       for (int other : node.replicas()) {
         Machine machine = world.machine(other);
@@ -271,45 +339,47 @@ final class History {
                 || vacant.vacancy().reports().stream()
                     .anyMatch(one -> one.from().broker() == other && !machine.runsAs(one.from()));
         LONGEST_LOG_WINS.require(
-            crashed || agreed(machine.logs.batches(partition)) <= agreed(log),
+            crashed || agreed(machine.logs.copy(partition)) <= agreed(log),
             () -> "broker %d has more in %s".formatted(other, this));
       }
     }
     startAgainFrom(log);
   }
 
-  private void startAgainFrom(List<RecordBatch> log) {
+  private void startAgainFrom(FakeCopy log) {
     List<RecordBatch> kept = List.copyOf(committed.subList(0, agreed(log)));
     committed.clear();
     nextSequences.clear();
+    remains.onLoss();
     kept.forEach(this::add);
   }
 
-  private boolean isVoid(FakeBroker leader) {
-    return leader.epochOf(partition) < lossEpoch();
+  private boolean holds(FakeCopy log, int from) {
+    return agreed(log, from) == committed.size();
   }
 
-  private boolean holds(List<RecordBatch> log, int from) {
-    for (int i = from; i < committed.size(); i++) {
-      if (i >= log.size() || !same(log.get(i), committed.get(i))) {
-        return false;
-      }
-    }
-    return true;
+  private int agreed(FakeCopy log) {
+    return agreed(log, 0);
   }
 
-  /** How many of the committed batches the log has. */
-  private int agreed(List<RecordBatch> log) {
-    int count = 0;
-    while (count < Math.min(log.size(), committed.size())
-        && same(log.get(count), committed.get(count))) {
+  /** How many of the committed batches the log has, taking some of them for granted. */
+  private int agreed(FakeCopy log, int granted) {
+    int count = granted;
+    while (count < committed.size() && has(log, committed.get(count))) {
       count++;
     }
     return count;
   }
 
-  private static boolean same(RecordBatch one, RecordBatch other) {
-    return one.bytes().equals(other.bytes());
+  /** What is trimmed or thinned is known by its epoch here, and {@link Remains} checks the rest. */
+  private static boolean has(FakeCopy log, RecordBatch batch) {
+    if (batch.endOffset() > log.state.endOffset()) {
+      return false;
+    }
+    RecordBatch own = log.batchAt(batch.baseOffset());
+    return own == null || own.isThinned()
+        ? log.state.epochs().epochAt(batch.baseOffset()) == batch.leaderEpoch()
+        : own.bytes().equals(batch.bytes());
   }
 
   private static String name(RecordBatch batch) {

@@ -91,6 +91,31 @@ class KnownFaultsTest extends Story {
     assertThat(history.node.leader()).isEqualTo(PartitionNode.NO_LEADER);
   }
 
+  /** KAFKA-5634. */
+  @Test
+  void aFollowerThatRetentionHasPassedCatchesUp() {
+    write(2);
+    Runnable resume = lasting(c.pause());
+    Runnable mend = cutFromPeers(c);
+    write(10);
+    pass(20_000);
+    long start = history.end() - 1;
+    Upkeep.expire(a.broker, history, start);
+    until(() -> logOf(b).startOffset() == start);
+    assertThat(logOf(c).endOffset()).isLessThan(a.logs.copy(history.partition).firstOffset());
+
+    mend.run();
+    resume.run();
+    until(
+        () -> {
+          world.machines.forEach(history.remains::check);
+          return inSync().contains(c);
+        });
+
+    assertThat(logOf(c).startOffset()).isEqualTo(start);
+    assertThat(logOf(c).endOffset()).isEqualTo(history.end());
+  }
+
   /** KIP-966. */
   @Test
   void theLastInSyncReplicaDoesNotWinWithALogThatAPowerCutShortened() {

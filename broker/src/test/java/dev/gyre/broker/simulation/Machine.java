@@ -3,6 +3,7 @@ package dev.gyre.broker.simulation;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.zookeeper.BindingNode;
 import dev.gyre.zookeeper.Seat;
+import dev.gyre.zookeeper.TopicNode;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -163,18 +164,19 @@ final class Machine {
   }
 
   /** Whether it may have lost records, and a read of ZooKeeper begun then need not show that. */
-  boolean hasLossUnknownAt(long time) {
-    return diskLossKnown >= time || (memoryLossKnown >= time && world.topic().everUnsynced());
+  boolean hasLossUnknownAt(long time, TopicNode topic) {
+    return diskLossKnown >= time || (memoryLossKnown >= time && topic.everUnsynced());
   }
 
   boolean hasCopyOf(PartitionRef partition) {
-    return !logs.batches(partition).isEmpty() || !logs.durableBatches(partition).isEmpty();
+    return logs.copy(partition).state.endOffset() > 0
+        || logs.durableCopy(partition).state.endOffset() > 0;
   }
 
   /** Whether it truly still has all that it acknowledged from the seat's run on. */
-  boolean isWhole(Seat seat) {
+  boolean isWhole(Seat seat, TopicNode topic) {
     FakeBroker run = bound.get(seat.run());
-    return !run.diskLost && !(run.memoryLost && world.topic().everUnsynced());
+    return !run.diskLost && !(run.memoryLost && topic.everUnsynced());
   }
 
   /** Whether the seat's run is the one that runs now. */
@@ -230,16 +232,25 @@ final class Machine {
     logs.setFull(fillings > 0);
     logs.afterTruncation(
         partition -> {
-          note("truncates " + partition.partition());
+          note("truncates " + world.historyOf(partition).name());
           world.count(Sight.TRUNCATION);
-          world.histories.get(partition.partition()).checkSeats();
+          world.historyOf(partition).checkSeats();
+          world.onTurningPoint(id);
+        });
+    logs.segmentOffsets = world.segmentOffsets;
+    logs.afterRefill(
+        partition -> {
+          History history = world.historyOf(partition);
+          note("begins " + history.name() + " anew");
+          world.count(Sight.BEGUN_ANEW);
+          history.checkSeats();
           world.onTurningPoint(id);
         });
     logs.beforeDrop(
         partition -> {
-          note("drops " + partition.partition());
-          if (!logs.batches(partition).isEmpty()) {
-            world.histories.get(partition.partition()).custody.onDrop(broker);
+          note("drops " + world.historyOf(partition).name());
+          if (logs.copy(partition).state.endOffset() > 0) {
+            world.historyOf(partition).custody.onDrop(broker);
           }
           world.onTurningPoint(id);
         });

@@ -49,7 +49,7 @@ abstract class MoveStory extends Story {
   }
 
   void untilHalfCopied() {
-    until(() -> d.logs.batches(history.partition).size() >= 5);
+    until(() -> d.logs.copy(history.partition).batches.size() >= 5);
   }
 
   void untilRetired(Machine machine) {

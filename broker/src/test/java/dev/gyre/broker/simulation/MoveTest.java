@@ -70,7 +70,7 @@ class MoveTest extends MoveStory {
     recover();
 
     assertThat(assignment().replicas()).contains(d.id).doesNotContain(a.id);
-    assertThat(d.logs.durableBatches(history.partition)).hasSize(12);
+    assertThat(d.logs.durableCopy(history.partition).batches).hasSize(12);
   }
 
   /** KAFKA-6082. */
@@ -220,7 +220,7 @@ class MoveTest extends MoveStory {
     recover();
 
     assertThat(assignment().replicas()).containsExactly(d.id);
-    assertThat(d.logs.durableBatches(history.partition)).hasSize(10);
+    assertThat(d.logs.durableCopy(history.partition).batches).hasSize(10);
   }
 
   @Test

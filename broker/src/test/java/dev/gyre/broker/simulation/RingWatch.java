@@ -5,6 +5,7 @@ import dev.gyre.zookeeper.Assignment;
 import dev.gyre.zookeeper.ClusterState;
 import dev.gyre.zookeeper.RebalanceNode;
 import dev.gyre.zookeeper.RingNode;
+import dev.gyre.zookeeper.TopicNode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -84,7 +85,7 @@ final class RingWatch {
     causeToMove |= asked.openOrder() != null || asked.paused() != was.paused();
     balances += asked.balancedRing() > was.balancedRing() ? 1 : 0;
     List<Assignment> moving =
-        next.partitionsOf(world.topic()).stream()
+        next.partitionsAt(TopicNode.Stage.IN_USE)
             .map(stored -> stored.node().assignment())
             .filter(assignment -> assignment.move() != null)
             .toList();

@@ -21,7 +21,8 @@ record Setup(
     Duration lagTimeout,
     Duration sessionTimeout,
     long pace,
-    Map<String, String> settings) {
+    Map<String, String> settings,
+    boolean compacts) {
 
   /** In place of a {@code min-in-sync}. */
   static final int AUTO = 0;
@@ -29,7 +30,16 @@ record Setup(
   /** Gyre's defaults, on three brokers. */
   static final Setup DEFAULT =
       new Setup(
-          3, 1, 3, 2, true, Duration.ofSeconds(5), Duration.ofSeconds(6), Clock.MILLI, Map.of());
+          3,
+          1,
+          3,
+          2,
+          true,
+          Duration.ofSeconds(5),
+          Duration.ofSeconds(6),
+          Clock.MILLI,
+          Map.of(),
+          false);
 
   /** Short timeouts leave the logic as it is, and spare a run most of its idle ticks. */
   static Setup random(Dice dice) {
@@ -48,7 +58,8 @@ record Setup(
             "auto-rebalance", "" + dice.chance(0.8),
             "settle-time", dice.pick(List.of("0s", "200ms", "1s")),
             "heal-after", dice.pick(List.of("1s", "1s", "2s", "never")),
-            "throttle", randomThrottle(dice)));
+            "throttle", randomThrottle(dice)),
+        dice.chance(0.35));
   }
 
   /** A batch has about 80 bytes, so the least makes a move take seconds. */
@@ -66,12 +77,22 @@ record Setup(
         lagTimeout,
         sessionTimeout,
         pace,
-        settings);
+        settings,
+        compacts);
   }
 
   Setup withSessionTimeout(Duration timeout) {
     return new Setup(
-        brokers, partitions, replicas, minInSync, syncs, lagTimeout, timeout, pace, settings);
+        brokers,
+        partitions,
+        replicas,
+        minInSync,
+        syncs,
+        lagTimeout,
+        timeout,
+        pace,
+        settings,
+        compacts);
   }
 
   /** With the {@code min-in-sync} that goes with the replicas. */
@@ -85,18 +106,44 @@ record Setup(
         lagTimeout,
         sessionTimeout,
         pace,
-        settings);
+        settings,
+        compacts);
   }
 
   Setup with(String key, String value) {
     var all = new HashMap<>(settings);
     all.put(key, value);
     return new Setup(
-        brokers, partitions, replicas, minInSync, syncs, lagTimeout, sessionTimeout, pace, all);
+        brokers,
+        partitions,
+        replicas,
+        minInSync,
+        syncs,
+        lagTimeout,
+        sessionTimeout,
+        pace,
+        all,
+        compacts);
+  }
+
+  Setup compacted() {
+    return new Setup(
+        brokers,
+        partitions,
+        replicas,
+        minInSync,
+        syncs,
+        lagTimeout,
+        sessionTimeout,
+        pace,
+        settings,
+        true);
   }
 
   Map<String, String> topicSettings() {
     return Map.of(
+        "compact",
+        "" + compacts,
         "durability",
         syncs ? "disk" : "replicated",
         "min-in-sync",

@@ -12,6 +12,7 @@ final class Simulation {
   private final List<FakeProducer> producers = new ArrayList<>();
   private final List<FakeConsumer> consumers = new ArrayList<>();
   private final List<EndAsker> askers = new ArrayList<>();
+  private final List<Trimmer> trimmers = new ArrayList<>();
 
   private Simulation(long seed) {
     dice = new Dice(seed);
@@ -41,6 +42,8 @@ final class Simulation {
 
   private void run() {
     world.clock.note(world.setup::toString);
+    world.segmentOffsets = dice.pick(List.of(1, 1, 5, 20));
+    world.machines.forEach(machine -> machine.logs.segmentOffsets = world.segmentOffsets);
     world.machines.forEach(
         machine -> world.clock.after(dice.spread(1, 20 * world.setup.pace()), machine::start));
     world.histories.forEach(this::addClients);
@@ -54,9 +57,14 @@ final class Simulation {
     var wipes = new Wipes(world);
     var faults = new Faults(world, wipes);
     var operator = new Operator(world, wipes);
+    var upkeep = new Upkeep(world, trimmers);
+    Crew crew = dice.chance(0.35) ? new Crew(world) : null;
     faults.begin(duration);
     if (dice.chance(0.65)) {
       operator.begin(duration);
+    }
+    if (crew != null) {
+      crew.begin(duration);
     }
     IntConsumer strike = world.turningPoints;
     world.turningPoints = strike.andThen(broker -> workSoon());
@@ -65,6 +73,11 @@ final class Simulation {
     world.turningPoints = broker -> {};
     faults.heal();
     operator.end();
+    if (crew != null) {
+      crew.calmDown();
+      crew.finish(() -> producers.forEach(producer -> producer.produce(1)));
+    }
+    upkeep.end();
     world.settle();
     operator.checkBalance();
 
@@ -76,6 +89,10 @@ final class Simulation {
       faults.heal();
     }
     serveAll();
+    if (crew != null) {
+      // A newcomer finds the group as it was left, whatever has become of its log since.
+      crew.finish(() -> {});
+    }
     world.settle();
   }
 
@@ -95,6 +112,7 @@ final class Simulation {
       producers.add(tune(new FakeProducer(world, history, Wires.FIRST_CLIENT + i)));
     }
     consumers.add(tune(new FakeConsumer(world, history, Wires.FIRST_CLIENT + dice.between(0, 1))));
+    trimmers.add(tune(new Trimmer(world, history, Wires.FIRST_CLIENT)));
     askers.add(tune(new EndAsker(world, history, Wires.FIRST_CLIENT + dice.between(0, 1))));
   }
 

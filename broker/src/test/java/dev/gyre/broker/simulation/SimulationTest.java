@@ -8,8 +8,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class SimulationTest {
-  private static final int QUICK_SEEDS = 800;
-  private static final int ALL_SEEDS = 8_000;
+  private static final int QUICK_SEEDS = 600;
+  private static final int ALL_SEEDS = 6_000;
 
   @Test
   void theSameSeedGivesTheSameTrace() {

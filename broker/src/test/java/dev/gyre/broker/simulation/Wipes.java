@@ -50,8 +50,11 @@ final class Wipes {
         }
       }
     }
-    if (reckless || world.topic().everUnsynced()) {
-      world.histories.forEach(this::acceptLossIfNeeded);
+    for (History history : world.histories) {
+      // The groups' topic has a min-in-sync of its own, which follows the ring.
+      if (reckless || history.topic.everUnsynced() || history == world.groups) {
+        acceptLossIfNeeded(history);
+      }
     }
     world.clock.after(world.lag() / 2, this::inspect);
   }
@@ -69,7 +72,7 @@ final class Wipes {
       if (node.inSync().stream()
               .allMatch(seat -> seat.run() < standing.binding(seat.broker()).diskSince())
           && node.replicas().stream().anyMatch(standing::isUsable)) {
-        world.order(Orders.recover(world.topic().name(), node.index()));
+        world.order(Orders.recover(history.topic.name(), node.index()));
       }
     }
   }

@@ -1,7 +1,9 @@
 package dev.gyre.broker.simulation;
 
 import dev.gyre.broker.cluster.Orders;
+import dev.gyre.broker.controller.GroupTopicPlan;
 import dev.gyre.broker.replication.Term;
+import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.ring.Member;
@@ -16,9 +18,13 @@ import dev.gyre.zookeeper.TopicNode;
 import dev.gyre.zookeeper.Write;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntConsumer;
 
-/** A cluster with one topic, and all that surrounds it. It starts with every machine down. */
+/**
+ * A cluster with one topic besides that of the groups, and all that surrounds it. It starts with
+ * every machine down.
+ */
 final class World {
   static final GyreException NOT_LEADER = Term.notLeader();
 
@@ -42,11 +48,18 @@ final class World {
   double checkpointChance;
   long nextProducerId;
 
+  /** As {@link FakeLogs#segmentOffsets}, for disks to come. */
+  int segmentOffsets = 1;
+
+  /** The one partition of the groups' topic, once there is that topic. */
+  History groups;
+
+  GroupAudit audit;
+
   /** Told of a broker that is in the middle of an election, a join, a truncation or a move. */
   IntConsumer turningPoints = broker -> {};
 
   private final long operatorSession;
-  private TopicNode topic;
 
   World(Setup setup, Dice dice) {
     this.setup = setup;
@@ -57,7 +70,7 @@ final class World {
     wires = new Wires(clock, dice, new Latency(dice, setup.pace()));
     network = new FakeNetwork(wires, 3 * lag());
     zooKeeper = new FakeZooKeeper(dice.uuid());
-    topic =
+    var topic =
         new TopicNode(
             dice.uuid(),
             "orders",
@@ -70,7 +83,7 @@ final class World {
       machines.add(new Machine(this, id));
     }
     for (int index = 0; index < setup.partitions(); index++) {
-      histories.add(new History(this, new PartitionRef(topic.id(), index)));
+      histories.add(new History(this, topic, index));
     }
     operatorSession = zooKeeper.openSession();
     zooKeeper.put(new SettingsNode(setup.settings()));
@@ -91,7 +104,32 @@ final class World {
   }
 
   TopicNode topic() {
-    return topic;
+    return histories.get(0).topic;
+  }
+
+  History historyOf(PartitionRef partition) {
+    return partition.topicId().equals(topic().id()) ? histories.get(partition.partition()) : groups;
+  }
+
+  History historyOf(PartitionNode node) {
+    return historyOf(new PartitionRef(node.topic(), node.index()));
+  }
+
+  /** As the first consumer of a group does. */
+  void createGroupTopic() {
+    var topic =
+        new TopicNode(
+            dice.uuid(),
+            Groups.TOPIC,
+            1,
+            GroupTopicPlan.replicasOn(state().ring().node()),
+            Map.of("compact", "true"),
+            false,
+            TopicNode.Stage.IN_USE);
+    groups = new History(this, topic, 0);
+    audit = new GroupAudit(this);
+    histories.add(groups);
+    zooKeeper.put(topic);
   }
 
   /** What ZooKeeper has now. */
@@ -105,7 +143,7 @@ final class World {
 
   void alterTopic(int minInSync, boolean syncs) {
     clock.note(() -> "the topic gets min-in-sync %d, syncs %b".formatted(minInSync, syncs));
-    order(Orders.alterTopic(topic.name(), 0, setup.with(minInSync, syncs).topicSettings()));
+    order(Orders.alterTopic(topic().name(), 0, setup.with(minInSync, syncs).topicSettings()));
   }
 
   /** Stores an operator's order at once, or throws its refusal. */
@@ -172,11 +210,11 @@ final class World {
   private void onChange() {
     ClusterState state = state();
     clock.note(() -> "ZooKeeper has " + describe(state));
-    topic = state.topics().get(topic.id()).node();
+    histories.forEach(history -> history.topic = state.topics().get(history.topic.id()).node());
     state.bindings().forEach((id, stored) -> machine(id).onBinding(stored.node()));
     ring.onChange(state);
-    for (Stored<PartitionNode> stored : state.partitionsOf(topic)) {
-      History history = histories.get(stored.node().index());
+    for (Stored<PartitionNode> stored : state.partitionsAt(TopicNode.Stage.IN_USE).toList()) {
+      History history = historyOf(stored.node());
       if (history.node != stored.node()) {
         history.onNode(stored.node());
       }
