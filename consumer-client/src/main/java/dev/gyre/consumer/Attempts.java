@@ -23,7 +23,7 @@ record Attempts<K, V>(
       return true;
     } catch (Throwable cause) {
       // Errors too: one record can overflow a stack.
-      HandlerFailure failure = giveUpIfDue(task.raw, task.attempts, cause);
+      HandlerFailure failure = giveUpIfDue(task, cause);
       try {
         onFailure.accept(failure);
       } catch (Throwable e) {
@@ -33,11 +33,16 @@ record Attempts<K, V>(
     }
   }
 
-  private HandlerFailure giveUpIfDue(Message<byte[], byte[]> raw, int attempt, Throwable cause) {
-    if (deadLetters == null || !deadLetters.isDue(attempt)) {
+  private HandlerFailure giveUpIfDue(Task task, Throwable cause) {
+    Message<byte[], byte[]> raw = task.raw;
+    int attempt = task.attempts;
+    // A closed lane's record is the next owner's, and may only have failed for being interrupted.
+    if (deadLetters == null || !deadLetters.isDue(attempt) || task.lane.closed) {
       return new HandlerFailure(raw, attempt, cause, false);
     }
     try {
+      // An interrupt that the function has left behind would fail the send.
+      Thread.interrupted();
       deadLetters.store(raw, attempt, cause);
       return new HandlerFailure(raw, attempt, cause, true);
     } catch (Throwable e) {

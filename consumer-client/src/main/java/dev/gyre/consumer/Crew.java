@@ -74,7 +74,11 @@ final class Crew {
 
   /** Ends the threads, and interrupts the calls that are still running. */
   void dismiss() {
-    change(unused -> dismissed = true);
+    change(
+        ending -> {
+          ending.closeAll();
+          dismissed = true;
+        });
     threads.forEach(Thread::interrupt);
   }
 

@@ -1,5 +1,6 @@
 package dev.gyre.consumer;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.gyre.client.Serdes;
@@ -11,10 +12,13 @@ import dev.gyre.protocol.Address;
 import dev.gyre.protocol.GyreException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CodingErrorAction;
 
 /** Stores the records that a handler gives up on, with their origin and cause. Thread-safe. */
 final class DeadLetters implements AutoCloseable {
-  private static final int MAX_CAUSE_CHARS = 4096;
+  private static final int MAX_CAUSE_BYTES = 4096;
 
   private final String topic;
   private final String group;
@@ -75,7 +79,12 @@ final class DeadLetters implements AutoCloseable {
   private static String describe(Throwable cause) {
     var trace = new StringWriter();
     cause.printStackTrace(new PrintWriter(trace));
-    String text = trace.toString();
-    return text.substring(0, Math.min(text.length(), MAX_CAUSE_CHARS));
+    CharBuffer text = CharBuffer.wrap(trace.getBuffer());
+    // The encoder stops after the last whole character that fits.
+    UTF_8
+        .newEncoder()
+        .onMalformedInput(CodingErrorAction.REPLACE)
+        .encode(text, ByteBuffer.allocate(MAX_CAUSE_BYTES), true);
+    return text.flip().toString();
   }
 }

@@ -30,7 +30,13 @@ final class Dispatcher {
   private final Consumer<byte[], byte[]> consumer;
   private final Crew crew;
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
-  private final Map<TopicPartition, Bookmark> committed = new HashMap<>();
+
+  /** What the coordinator is known to have, of the partitions that no commit is under way for. */
+  private final Map<TopicPartition, Bookmark> stored = new HashMap<>();
+
+  /** What {@link #lastCommit} carries. */
+  private Map<TopicPartition, Bookmark> sent = new HashMap<>();
+
   private CompletableFuture<Void> lastCommit = CompletableFuture.completedFuture(null);
 
   /** Until when running calls may take, once it has been told to stop. */
@@ -70,9 +76,9 @@ final class Dispatcher {
           nextCommit = Deadline.after(COMMIT_PERIOD);
         }
       }
-      List<TopicPartition> held = consumer.assignment();
-      if (!held.isEmpty()) {
-        consumer.member().commit(bookmarks(held));
+      Map<TopicPartition, Bookmark> last = unstored();
+      if (!last.isEmpty()) {
+        consumer.member().commit(last);
       }
     } catch (Throwable e) {
       fail(e);
@@ -148,18 +154,22 @@ final class Dispatcher {
   }
 
   private void commitChanges() {
-    if (!lastCommit.isDone()) {
-      return;
+    if (lastCommit.isDone()) {
+      sent = unstored();
+      if (!sent.isEmpty()) {
+        stored.keySet().removeAll(sent.keySet());
+        lastCommit = commit(sent);
+      }
     }
-    if (lastCommit.isCompletedExceptionally()) {
-      committed.clear();
+  }
+
+  private Map<TopicPartition, Bookmark> unstored() {
+    if (lastCommit.isDone() && !lastCommit.isCompletedExceptionally()) {
+      stored.putAll(sent);
     }
     Map<TopicPartition, Bookmark> changed = bookmarks(consumer.assignment());
-    changed.entrySet().removeAll(committed.entrySet());
-    if (!changed.isEmpty()) {
-      committed.putAll(changed);
-      lastCommit = commit(changed);
-    }
+    changed.entrySet().removeAll(stored.entrySet());
+    return changed;
   }
 
   private CompletableFuture<Void> commit(Map<TopicPartition, Bookmark> bookmarks) {
@@ -192,6 +202,7 @@ final class Dispatcher {
     @Override
     public void onGained(List<TopicPartition> partitions) {
       crew.change(schedule -> partitions.forEach(schedule::open));
+      stored.putAll(bookmarks(partitions));
       steer();
       tell(() -> options.listener.onGained(partitions));
     }
@@ -215,7 +226,8 @@ final class Dispatcher {
 
     private void forget(List<TopicPartition> partitions) {
       crew.change(schedule -> partitions.forEach(schedule::close));
-      partitions.forEach(committed::remove);
+      partitions.forEach(stored::remove);
+      partitions.forEach(sent::remove);
     }
 
     private void tell(Runnable callback) {

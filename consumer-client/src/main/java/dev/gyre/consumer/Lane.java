@@ -35,6 +35,11 @@ final class Lane {
 
   boolean paused;
 
+  /**
+   * Whether the outcomes of its running calls no longer count. Workers read it without the lock.
+   */
+  volatile boolean closed;
+
   Lane(TopicPartition partition, int windowSize) {
     this.partition = partition;
     this.windowSize = windowSize;

@@ -48,6 +48,7 @@ final class Schedule {
   private long bytes;
   private int running;
   private boolean stopped;
+  private boolean lastWasRetry;
 
   Schedule(Limits limits) {
     this.limits = limits;
@@ -85,7 +86,12 @@ final class Schedule {
       strayCalls.merge(partition, lane.running, Integer::sum);
     }
     bytes -= lane.bytes;
+    lane.closed = true;
     lanes.remove(partition);
+  }
+
+  void closeAll() {
+    List.copyOf(lanes.keySet()).forEach(this::close);
   }
 
   void add(Message<byte[], byte[]> raw) {
@@ -94,10 +100,15 @@ final class Schedule {
     task.lane.add(task, ready);
   }
 
-  /** Begins an attempt, if one can begin. A retry that is due goes first, as others wait for it. */
+  /**
+   * Begins an attempt, if one can begin. Retries that are due take turns with first attempts:
+   * others wait for them, but enough slow failures would leave no time for anything else.
+   */
   @Nullable Task next(long nowNanos) {
-    Task task = nanosUntilRetry(nowNanos) <= 0 ? retries.poll() : ready.poll();
+    boolean retry = nanosUntilRetry(nowNanos) <= 0 && (!lastWasRetry || ready.isEmpty());
+    Task task = retry ? retries.poll() : ready.poll();
     if (task != null) {
+      lastWasRetry = retry;
       task.attempts += task.attempts < Integer.MAX_VALUE ? 1 : 0;
       task.lane.running++;
       running++;

@@ -58,6 +58,22 @@ class ScheduleTest {
   }
 
   @Test
+  void slowFailuresThatAreAlwaysDueLeaveTimeForTheOtherKeys() {
+    Schedule schedule = holding(10, "bad", "worse", "c", "d", "e");
+    var finished = new ArrayList<Task>();
+    // Each call takes longer than the longest pause.
+    for (long now = 0; now < 1_000; now += 100) {
+      Task task = schedule.next(now);
+      boolean healthy = task.raw.offset() >= 2;
+      schedule.onEnded(task, healthy, now + 100);
+      if (healthy) {
+        finished.add(task);
+      }
+    }
+    assertThat(offsets(finished)).containsExactly(2L, 3L, 4L);
+  }
+
+  @Test
   void aStoppedPartitionStartsNothingWhileTheOthersGoOn() {
     Schedule schedule = holding(10, "a", "a", "b");
     schedule.open(SECOND);

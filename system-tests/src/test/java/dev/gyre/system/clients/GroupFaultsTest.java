@@ -3,11 +3,13 @@ package dev.gyre.system.clients;
 import static dev.gyre.system.clients.LocalCluster.assertOnceAndInOrder;
 import static dev.gyre.system.clients.LocalCluster.take;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gyre.broker.disk.LocalDisk;
 import dev.gyre.client.TopicPartition;
 import dev.gyre.consumer.GroupListener;
+import dev.gyre.consumer.Handler;
 import dev.gyre.protocol.Groups;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,6 +19,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -114,6 +117,24 @@ class GroupFaultsTest {
         commit.join();
         assertThat(heard).containsExactly("gained 2");
       }
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void aHandlerWithNothingToCommitClosesWithoutItsCoordinator() throws Exception {
+    try (var one = LocalCluster.of(root, 1)) {
+      Handler handler =
+          one.consumer()
+              .group("g")
+              .topics(one.newTopic(1))
+              .timeout(Duration.ofSeconds(10))
+              .listener(recorder)
+              .handler(message -> {})
+              .start();
+      Awaitility.await().until(() -> heard.contains("gained 1"));
+      one.broker(1).close();
+      assertThatCode(handler::close).doesNotThrowAnyException();
     }
   }
 

@@ -207,6 +207,48 @@ class HandlerTest {
   }
 
   @Test
+  void aLetterIsStoredDespiteAnInterruptAndALongCauseThatIsNotAscii() {
+    String letters = cluster.newTopic(1, Map.of("max-record-size", "6KB"));
+    cluster.fill(topic, 1);
+    RecordHandler<String, String> failing =
+        message -> {
+          Thread.currentThread().interrupt();
+          throw new IllegalStateException("🌀".repeat(5_000));
+        };
+    run(member().handler(failing).deadLetters(letters, 1), () -> !failures.isEmpty());
+    assertThat(failures).extracting(HandlerFailure::deadLettered).containsExactly(true);
+    assertThat(cluster.readAll(letters).get(0).headers())
+        .filteredOn(header -> header.name().equals("gyre.cause"))
+        .singleElement()
+        .satisfies(cause -> assertThat(cause.text()).endsWith("🌀"));
+  }
+
+  @Test
+  void aCallThatIsInterruptedByTheEndOfTheHandlerLeavesNoLetter() {
+    String letters = cluster.newTopic(1);
+    cluster.fill(topic, 1);
+    var running = new CompletableFuture<Void>();
+    RecordHandler<String, String> endless =
+        message -> {
+          running.complete(null);
+          Thread.sleep(Long.MAX_VALUE);
+        };
+    Handler handler =
+        member()
+            .pollTimeout(Duration.ofMillis(300))
+            .handler(endless)
+            .deadLetters(letters, 1)
+            .onFailure(failures::add)
+            .start();
+    await(running::isDone);
+    assertThatThrownBy(handler::close).hasMessageContaining("Calls were still running");
+    await(() -> !failures.isEmpty());
+    assertThat(failures.element().cause()).isInstanceOf(InterruptedException.class);
+    assertThat(failures.element().deadLettered()).isFalse();
+    assertThat(lag()).isEqualTo(1);
+  }
+
+  @Test
   void missedRecordsStopItUnlessItWasToldToSkipThem() {
     member().connect().close();
     cluster.fill(topic, 100);
