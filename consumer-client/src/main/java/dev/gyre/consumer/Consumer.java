@@ -15,8 +15,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -36,10 +34,8 @@ public final class Consumer<K, V> implements AutoCloseable {
   private final Fetcher fetcher;
   private final Assignment assignment;
   private final MessageReader<K, V> reader;
-  private final AtomicReference<@Nullable Thread> user = new AtomicReference<>();
+  private final Turnstile turnstile = new Turnstile();
   private @Nullable Member member;
-  private boolean polling;
-  private boolean closed;
 
   private Consumer(Options options, Serde<K> keys, Serde<V> values) {
     link = ClusterLink.connect(Address.parseAll(options.servers), "gyre-consumer");
@@ -64,6 +60,7 @@ public final class Consumer<K, V> implements AutoCloseable {
     if (options.group == null) {
       assignment.start(options.topics, options.partitions, options.from);
     } else {
+      options.nameMember();
       member = new Member(link, inbox, assignment, options.group, options);
       member.start(fetcher::onPush);
     }
@@ -92,16 +89,11 @@ public final class Consumer<K, V> implements AutoCloseable {
 
   /** If it wants no records, it only looks after the membership. */
   List<Message<K, V>> poll(Duration timeout, boolean wantsRecords) {
-    return exclusively(
-        () -> {
-          checkNotPolling();
-          setPolling(true);
-          try {
-            return pollUntil(Deadline.after(timeout), wantsRecords);
-          } finally {
-            setPolling(false);
-          }
-        });
+    return turnstile.poll(
+        () ->
+            member == null
+                ? pollAlone(Deadline.after(timeout))
+                : pollAs(member, Deadline.after(timeout), wantsRecords));
   }
 
   /**
@@ -112,14 +104,15 @@ public final class Consumer<K, V> implements AutoCloseable {
    * @throws IllegalStateException if it has no group
    */
   public void commit() {
-    runExclusively(() -> member().commit(assignment.bookmarks()));
+    turnstile.run(() -> member().commit(assignment.bookmarks()));
   }
 
   /**
-   * Like {@link #commit()}, for chosen partitions. Each offset is that of the next record to read.
+   * Like {@link #commit()}, for chosen partitions. Each offset is that of the next record to read,
+   * and is stored as it is, even if it is behind the last commit or ahead of the position.
    */
   public void commit(Map<TopicPartition, Long> nextOffsets) {
-    runExclusively(() -> member().commit(member().bookmarksAt(nextOffsets)));
+    turnstile.run(() -> member().commit(member().bookmarksAt(nextOffsets)));
   }
 
   /**
@@ -128,17 +121,17 @@ public final class Consumer<K, V> implements AutoCloseable {
    * a callback that blocks delays the later ones.
    */
   public CompletableFuture<Void> commitAsync() {
-    return exclusively(() -> member().commitAsync(assignment.bookmarks()));
+    return turnstile.get(() -> member().commitAsync(assignment.bookmarks()));
   }
 
   /** Like {@link #commit(Map)} and {@link #commitAsync()}. */
   public CompletableFuture<Void> commitAsync(Map<TopicPartition, Long> nextOffsets) {
-    return exclusively(() -> member().commitAsync(member().bookmarksAt(nextOffsets)));
+    return turnstile.get(() -> member().commitAsync(member().bookmarksAt(nextOffsets)));
   }
 
   /** Asks for the group's offset in each partition that it owns. */
   public Map<TopicPartition, Long> committed() {
-    return exclusively(() -> member().committed());
+    return turnstile.get(() -> member().committed());
   }
 
   /**
@@ -148,7 +141,7 @@ public final class Consumer<K, V> implements AutoCloseable {
    */
   public void skip(UnreadableRecordException unreadable) {
     Message<byte[], byte[]> raw = unreadable.raw();
-    runExclusively(() -> assignment.stepOver(raw.topicPartition(), raw.offset()));
+    turnstile.run(() -> assignment.stepOver(raw.topicPartition(), raw.offset()));
   }
 
   /** Makes the poll that is waiting return, or else the next one that would wait. */
@@ -158,17 +151,17 @@ public final class Consumer<K, V> implements AutoCloseable {
 
   /** The partitions that it reads, paused or not, in order. */
   public List<TopicPartition> assignment() {
-    return exclusively(assignment::partitions);
+    return turnstile.get(assignment::partitions);
   }
 
   /** The offset of the next record that a poll will return from the partition. */
   public long position(TopicPartition partition) {
-    return exclusively(() -> assignment.place(partition).position);
+    return turnstile.get(() -> assignment.place(partition).position);
   }
 
   /** Asks the owners for the offset after each assigned partition's last committed record. */
   public Map<TopicPartition, Long> endOffsets() {
-    return exclusively(() -> assignment.resolve(assignment.partitions(), Position.latest()));
+    return turnstile.get(() -> assignment.resolve(assignment.partitions(), Position.latest()));
   }
 
   /** Like {@link #seek(Collection, Position)}, for one partition. */
@@ -183,16 +176,16 @@ public final class Consumer<K, V> implements AutoCloseable {
    *     then
    */
   public void seek(Collection<TopicPartition> partitions, Position position) {
-    runExclusively(() -> assignment.seek(partitions, position));
+    turnstile.run(() -> assignment.seek(partitions, position));
   }
 
   /** Stops the partitions at their positions. They take no memory while they are paused. */
   public void pause(Collection<TopicPartition> partitions) {
-    runExclusively(() -> assignment.setPaused(partitions, true));
+    turnstile.run(() -> assignment.setPaused(partitions, true));
   }
 
   public void resume(Collection<TopicPartition> partitions) {
-    runExclusively(() -> assignment.setPaused(partitions, false));
+    turnstile.run(() -> assignment.setPaused(partitions, false));
   }
 
   /**
@@ -201,18 +194,14 @@ public final class Consumer<K, V> implements AutoCloseable {
    */
   @Override
   public void close() {
-    if (!closed) {
-      runExclusively(
-          () -> {
-            checkNotPolling();
-            closed = true;
-            if (member != null) {
-              member.leave();
-            }
-            link.close();
-            reader.close();
-          });
-    }
+    turnstile.close(
+        () -> {
+          if (member != null) {
+            member.leave();
+          }
+          link.close();
+          reader.close();
+        });
   }
 
   Place place(TopicPartition partition) {
@@ -226,55 +215,26 @@ public final class Consumer<K, V> implements AutoCloseable {
     return member;
   }
 
-  private List<Message<K, V>> pollUntil(Deadline deadline, boolean wantsRecords) {
-    boolean reads;
+  private List<Message<K, V>> pollAlone(Deadline deadline) {
+    List<Message<K, V>> messages;
     do {
-      reads = (member == null || member.settle()) && wantsRecords;
-      List<Message<K, V>> messages = reads ? reader.read() : List.of();
-      if (!messages.isEmpty()) {
-        return messages;
-      }
-    } while (inbox.await(deadline, reads));
-    return new ArrayList<>();
+      messages = reader.read();
+    } while (messages.isEmpty() && inbox.await(deadline, true));
+    return messages;
   }
 
-  private void setPolling(boolean now) {
-    polling = now;
-    if (member != null) {
-      member.setPolling(now);
-    }
-  }
-
-  private void checkNotPolling() {
-    if (polling) {
-      throw new IllegalStateException("A callback cannot poll or close the consumer.");
-    }
-  }
-
-  private void runExclusively(Runnable action) {
-    exclusively(
-        () -> {
-          action.run();
-          return this;
-        });
-  }
-
-  /** Batches live in pooled memory, so a race would show other bytes instead of just failing. */
-  private <T> T exclusively(Supplier<T> action) {
-    Thread holder = user.compareAndExchange(null, Thread.currentThread());
-    if (holder != null && !holder.equals(Thread.currentThread())) {
-      throw new IllegalStateException(
-          "Another thread is using the consumer. Only wakeup() is thread-safe.");
-    }
+  private List<Message<K, V>> pollAs(Member self, Deadline deadline, boolean wantsRecords) {
+    self.polls().restart();
     try {
-      if (closed) {
-        throw new IllegalStateException("The consumer is closed.");
+      while (true) {
+        boolean reads = self.settle() && wantsRecords;
+        List<Message<K, V>> messages = reads ? reader.read() : new ArrayList<>();
+        if (!messages.isEmpty() || !self.polls().excuse(() -> inbox.await(deadline, reads))) {
+          return messages;
+        }
       }
-      return action.get();
     } finally {
-      if (holder == null) {
-        user.set(null);
-      }
+      self.polls().restart();
     }
   }
 
@@ -371,8 +331,8 @@ public final class Consumer<K, V> implements AutoCloseable {
     }
 
     /**
-     * How long the member may go without a poll, or keep a revoked partition, before it is evicted:
-     * 5 minutes by default, 24 days at most.
+     * How long the member may go without a poll, stay in a callback, or keep a revoked partition,
+     * before it is evicted: 5 minutes by default, 24 days at most.
      */
     public Builder<K, V> pollTimeout(Duration timeout) {
       options.pollTimeout =

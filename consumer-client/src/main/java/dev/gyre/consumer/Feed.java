@@ -3,8 +3,14 @@ package dev.gyre.consumer;
 import dev.gyre.client.TopicPartition;
 import dev.gyre.client.net.Deadline;
 import dev.gyre.client.net.RouteKeeper;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.batch.RecordBatch;
+import dev.gyre.protocol.message.Delivery;
 import dev.gyre.protocol.message.ListOffsets;
+import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -67,5 +73,33 @@ final class Feed {
               }
               return range;
             });
+  }
+
+  /**
+   * Verifies a delivery's batches, and adds them up to the first that is damaged, where it throws.
+   */
+  void accept(ByteBuffer delivery, Queue<RecordBatch> sound) {
+    int at = 0;
+    while (at < delivery.limit()) {
+      RecordBatch batch = RecordBatch.at(delivery, at);
+      batch.verifyChecksum();
+      checkPlace(batch);
+      sound.add(batch);
+      nextOffset = batch.endOffset();
+      at = Delivery.nextBatch(at, batch.sizeInBytes());
+    }
+  }
+
+  /**
+   * A batch's offset lies outside its checksum. Only a stream's first may begin early, or an empty
+   * one, into which compaction has merged those that came before.
+   */
+  private void checkPlace(RecordBatch batch) {
+    if (batch.baseOffset() > nextOffset
+        || (midStream && batch.baseOffset() < nextOffset && batch.recordCount() > 0)) {
+      throw new GyreException(
+          ErrorCode.CORRUPT_BATCH, "The batch there claims the offset " + batch.baseOffset() + ".");
+    }
+    midStream = true;
   }
 }

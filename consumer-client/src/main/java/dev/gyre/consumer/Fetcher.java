@@ -19,7 +19,6 @@ import dev.gyre.protocol.message.Subscribe;
 import dev.gyre.protocol.message.Unsubscribe;
 import dev.gyre.protocol.wire.Frame;
 import io.netty.buffer.ByteBuf;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -216,17 +215,7 @@ final class Fetcher {
     var batches = new ArrayDeque<RecordBatch>();
     GyreException damage = null;
     try {
-      ByteBuffer bytes = payload.nioBuffer();
-      for (int at = 0;
-          at < bytes.limit();
-          at = Delivery.nextBatch(at, batches.getLast().sizeInBytes())) {
-        RecordBatch batch = RecordBatch.at(bytes, at);
-
-        batch.verifyChecksum();
-        checkPlace(feed, batch);
-        batches.add(batch);
-        feed.nextOffset = batch.endOffset();
-      }
+      feed.accept(payload.nioBuffer(), batches);
     } catch (GyreException e) {
       damage = e;
     }
@@ -245,19 +234,6 @@ final class Fetcher {
       feed.damagedOffset = feed.nextOffset;
       resubscribe(feed);
     }
-  }
-
-  /**
-   * A batch's offset lies outside its checksum. Only a stream's first may begin early, or an empty
-   * one, into which compaction has merged those that came before.
-   */
-  private static void checkPlace(Feed feed, RecordBatch batch) {
-    if (batch.baseOffset() > feed.nextOffset
-        || (feed.midStream && batch.baseOffset() < feed.nextOffset && batch.recordCount() > 0)) {
-      throw new GyreException(
-          ErrorCode.CORRUPT_BATCH, "The batch there claims the offset " + batch.baseOffset() + ".");
-    }
-    feed.midStream = true;
   }
 
   private void onFailure(Feed feed, GyreException cause) {

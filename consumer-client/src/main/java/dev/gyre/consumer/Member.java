@@ -16,21 +16,17 @@ import dev.gyre.protocol.message.Claim;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.Share;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The polling thread's side of a group: it makes the assignment follow the session's view, tells
- * the listener, and starts a new session after an eviction.
+ * The polling thread's side of a group: it has the holdings follow the session's view, commits, and
+ * starts a new session after an eviction.
  */
 final class Member {
   /** A leave only spares the others a wait, and closing the connection mostly does the same. */
@@ -44,16 +40,8 @@ final class Member {
   private final CoordinatorLine line;
   private final Subscription subscription;
   private final CommitFutures futures;
-  private final Map<TopicPartition, Claim> held = new HashMap<>();
-
-  /** Held and revoked. There is no way back from that, whatever a later share says. */
-  private final Set<TopicPartition> windingDown = new TreeSet<>();
-
-  /** Released, though the view may not show it yet. */
-  private final Set<Claim> released = new HashSet<>();
-
-  /** The offsets that this consumer found for "earliest", until it gains their partitions. */
-  private final Map<PartitionRef, Long> earliest = new HashMap<>();
+  private final Holdings holdings;
+  private final PollWatch polls;
 
   private volatile Session session;
   private Session.@Nullable View settled;
@@ -73,7 +61,9 @@ final class Member {
     line = new CoordinatorLine(link, groups, group);
     subscription = new Subscription(link, options);
     futures = new CommitFutures(line, options.timeout);
+    polls = new PollWatch(options.pollTimeout);
     session = newSession();
+    holdings = new Holdings(assignment, options, claims -> session.release(claims));
   }
 
   /** Blocks until it has joined. What brokers push, other than shares, goes to the receiver. */
@@ -93,15 +83,13 @@ final class Member {
         new StartingOffsets(line, new Locator(link, options.timeout), group, options)
             .store(subscription);
     if (options.from instanceof Position.Earliest) {
-      earliest.putAll(starts);
+      holdings.startAtEarliest(starts);
     }
-    session.setPolling(true);
-    line.await(options.timeout, session::start);
-    session.setPolling(false);
+    polls.excuse(() -> line.await(options.timeout, session::start));
   }
 
-  void setPolling(boolean now) {
-    session.setPolling(now);
+  PollWatch polls() {
+    return polls;
   }
 
   /** Gains and gives up partitions. Returns whether records may be handed out. */
@@ -114,11 +102,11 @@ final class Member {
     // By identity, since this runs in every poll.
     @SuppressWarnings("ReferenceEquality")
     boolean changed = view != settled;
-    if (changed || !windingDown.isEmpty()) {
+    if (view != null && (changed || holdings.isWindingDown())) {
       settled = null;
-      giveUp(view);
+      holdings.giveUp(view);
       if (isSure()) {
-        gain(view);
+        holdings.gain(view);
         settled = view;
       }
     }
@@ -150,7 +138,7 @@ final class Member {
           }
           bookmarks.put(
               partition,
-              held.containsKey(partition)
+              holdings.claims().containsKey(partition)
                   ? assignment.place(partition).finished.bookmarkAt(offset)
                   : Bookmark.at(offset));
         });
@@ -166,7 +154,7 @@ final class Member {
   }
 
   Map<TopicPartition, Long> committed() {
-    List<Claim> claims = List.copyOf(held.values());
+    List<Claim> claims = List.copyOf(holdings.claims().values());
     Session asking = session;
     Map<Claim, Bookmark> bookmarks =
         line.await(
@@ -178,9 +166,11 @@ final class Member {
                   : CompletableFuture.failedFuture(ending);
             });
     var offsets = new TreeMap<TopicPartition, Long>();
-    held.forEach(
-        (partition, claim) ->
-            offsets.put(partition, requireNonNull(bookmarks.get(claim)).offset()));
+    holdings
+        .claims()
+        .forEach(
+            (partition, claim) ->
+                offsets.put(partition, requireNonNull(bookmarks.get(claim)).offset()));
     // Those are in a topic that has just been deleted.
     offsets.values().removeIf(offset -> offset == Groups.NO_OFFSET);
     return Collections.unmodifiableMap(offsets);
@@ -195,7 +185,7 @@ final class Member {
   private CompletableFuture<Void> send(Map<TopicPartition, Bookmark> bookmarks) {
     var byClaim = new HashMap<Claim, Bookmark>();
     for (Map.Entry<TopicPartition, Bookmark> entry : bookmarks.entrySet()) {
-      Claim claim = held.get(entry.getKey());
+      Claim claim = holdings.claims().get(entry.getKey());
       if (claim == null) {
         return CompletableFuture.failedFuture(
             new GyreException(
@@ -210,83 +200,21 @@ final class Member {
   }
 
   private Session newSession() {
-    return new Session(link, line, inbox, group, options, subscription);
+    return new Session(link, line, inbox, options, subscription, polls);
   }
 
   /** The listener hears of the loss while the old session still refuses its commits. */
   private void rejoin(GyreException ending) {
-    List<TopicPartition> lost = assignment.partitions();
-    drop(lost);
-    released.clear();
-    if (!lost.isEmpty()) {
-      options.listener.onLost(lost);
-    }
+    holdings.loseAll();
+    polls.restart();
     Session next = newSession();
-    next.setPolling(true);
+
     session = next;
     reportedDoubtNanos = 0;
     link.loop().execute(next::start);
     if (ending.code() != ErrorCode.NOT_MEMBER) {
       throw new GyreException(
           ending.code(), "Cannot stay in group " + group + ". " + ending.getMessage(), ending);
-    }
-  }
-
-  private void giveUp(Session.View view) {
-    var unheld = new HashSet<>(view.revoked());
-    held.forEach(
-        (partition, claim) -> {
-          if (unheld.remove(claim)) {
-            windingDown.add(partition);
-          }
-        });
-    unheld.removeAll(released);
-    release(List.copyOf(unheld));
-
-    assignment.setPaused(windingDown, true);
-    List<TopicPartition> idle = windingDown.stream().filter(options.windDown).toList();
-    if (!idle.isEmpty()) {
-      try {
-        options.listener.onRevoked(idle);
-      } finally {
-        release(drop(idle));
-      }
-    }
-  }
-
-  private void gain(Session.View view) {
-    released.removeIf(claim -> !view.kept().contains(claim) && !view.revoked().contains(claim));
-    var gained = new ArrayList<TopicPartition>();
-    for (Grant grant : view.grants()) {
-      Claim claim = grant.claim();
-
-      // A re-created topic's partition waits until its namesake has been given up.
-      if (!released.contains(claim) && held.putIfAbsent(grant.partition(), claim) == null) {
-        assignment.add(grant, earliest.remove(claim.partition(), grant.bookmark().offset()));
-        gained.add(grant.partition());
-      }
-    }
-
-    if (!gained.isEmpty()) {
-      try {
-        options.listener.onGained(gained.stream().sorted().toList());
-      } catch (Throwable e) {
-        drop(gained);
-        throw e;
-      }
-    }
-  }
-
-  private List<Claim> drop(List<TopicPartition> partitions) {
-    assignment.remove(partitions);
-    partitions.forEach(windingDown::remove);
-    return partitions.stream().map(partition -> requireNonNull(held.remove(partition))).toList();
-  }
-
-  private void release(List<Claim> claims) {
-    if (!claims.isEmpty()) {
-      released.addAll(claims);
-      session.release(claims);
     }
   }
 }

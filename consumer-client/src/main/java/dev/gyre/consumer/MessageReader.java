@@ -154,12 +154,12 @@ final class MessageReader<K, V> {
           partition,
           key == null ? null : keys.deserialize(key),
           value == null ? null : values.deserialize(value));
-    } catch (Exception e) {
-      // Checked ones too: other languages on the JVM throw them undeclared.
+    } catch (Exception | StackOverflowError e) {
+      // Other languages on the JVM throw checked ones undeclared, and a record can nest too deeply.
       throw new UnreadableRecordException(
           messageOf(partition, cursor.key(), cursor.value()),
           e,
-          " Seek to offset %d to skip it.".formatted(cursor.offset() + 1));
+          " Pass this exception to skip(...) to step over the record.");
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.gyre.consumer;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gyre.client.TopicPartition;
 import dev.gyre.client.net.Deadline;
 import dev.gyre.protocol.Address;
@@ -16,7 +18,10 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What a builder has been told. A consumer gets a copy, which then does not change. */
+/**
+ * What a builder has been told. A consumer gets a copy, which does not change once it has
+ * connected.
+ */
 final class Options {
   final String servers;
   final Set<String> topics = new LinkedHashSet<>();
@@ -78,6 +83,16 @@ final class Options {
     }
   }
 
+  /**
+   * Finding the host's name may block, so it is done only for a member, and not on the I/O thread.
+   */
+  void nameMember() {
+    if (memberName == null) {
+      // The form is pid@host.
+      memberName = ManagementFactory.getRuntimeMXBean().getName();
+    }
+  }
+
   boolean subscribesTo(String topic) {
     return topics.contains(topic)
         || patterns.stream().anyMatch(pattern -> pattern.matcher(topic).matches());
@@ -85,7 +100,7 @@ final class Options {
 
   JoinGroup.Profile profile(List<String> matched) {
     return new JoinGroup.Profile(
-        memberName == null ? ThisProcess.NAME : memberName,
+        requireNonNull(memberName),
         matched,
         (int) sessionTimeout.toMillis(),
         (int) pollTimeout.toMillis());
@@ -106,11 +121,5 @@ final class Options {
               .formatted(name, Deadline.format(least), Deadline.format(most), value));
     }
     return value;
-  }
-
-  /** Finding the host's name may block, so it is done only if it is needed. */
-  private static final class ThisProcess {
-    /** The form is {@code pid@host}. */
-    static final String NAME = ManagementFactory.getRuntimeMXBean().getName();
   }
 }

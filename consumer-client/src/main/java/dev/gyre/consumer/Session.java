@@ -1,5 +1,6 @@
 package dev.gyre.consumer;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -10,12 +11,10 @@ import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.Bookmark;
 import dev.gyre.protocol.message.Claim;
-import dev.gyre.protocol.message.Command;
 import dev.gyre.protocol.message.Done;
 import dev.gyre.protocol.message.Heartbeat;
 import dev.gyre.protocol.message.JoinGroup;
 import dev.gyre.protocol.message.LeaveGroup;
-import dev.gyre.protocol.message.ReleasePartitions;
 import dev.gyre.protocol.message.Share;
 import java.time.Duration;
 import java.util.List;
@@ -45,18 +44,18 @@ final class Session {
   private final String group;
   private final Options options;
   private final Subscription subscription;
+  private final PollWatch polls;
   private final UUID id = UUID.randomUUID();
   private final Membership membership;
   private final Outbox outbox;
+  private final Courier courier;
   private final Grants grants;
   private final CompletableFuture<Void> joined = new CompletableFuture<>();
   private final CompletableFuture<GyreException> ended = new CompletableFuture<>();
-  private volatile View view = new View(Set.of(), List.of(), Set.of());
-  private volatile boolean polling;
-  private volatile long lastPollNanos = System.nanoTime();
+  private volatile @Nullable View view;
 
   private List<String> topics = List.of();
-  private Outbox.@Nullable Round round;
+
   private long nextBeatNanos = System.nanoTime();
   private boolean leaving;
 
@@ -64,17 +63,22 @@ final class Session {
       ClusterLink link,
       CoordinatorLine line,
       Inbox inbox,
-      String group,
       Options options,
-      Subscription subscription) {
+      Subscription subscription,
+      PollWatch polls) {
     this.link = link;
     this.line = line;
     this.inbox = inbox;
-    this.group = group;
+    group = requireNonNull(options.group);
     this.options = options;
     this.subscription = subscription;
+    this.polls = polls;
     membership = new Membership(group, id, options.sessionTimeout, System.nanoTime());
     outbox = new Outbox(group, id);
+    // After a refused release, leaving is the only way to let the partitions go.
+    courier =
+        new Courier(
+            outbox, request -> asMember(() -> line.ask(request)), this::leaveIfAsked, this::end);
     grants = new Grants(link, line, this::publish, this::end);
   }
 
@@ -96,8 +100,8 @@ final class Session {
     }
   }
 
-  /** A new object after every change. */
-  View view() {
+  /** A new object after every change, and null until the first share. */
+  @Nullable View view() {
     return view;
   }
 
@@ -111,17 +115,10 @@ final class Session {
     return membership.doubtNanos(System.nanoTime());
   }
 
-  void setPolling(boolean now) {
-    if (!now) {
-      lastPollNanos = System.nanoTime();
-    }
-    polling = now;
-  }
-
   /** The future completes on the I/O thread. */
   CompletableFuture<Void> commit(Map<Claim, Bookmark> bookmarks) {
     CompletableFuture<Void> stored = outbox.commit(bookmarks);
-    link.loop().execute(this::pump);
+    link.loop().execute(courier::pump);
     return stored;
   }
 
@@ -133,7 +130,7 @@ final class Session {
               membership.onReleased(claims);
               followClaims();
               outbox.release(claims);
-              pump();
+              courier.pump();
             });
   }
 
@@ -148,7 +145,7 @@ final class Session {
                       () -> end(line.silence(patience, "The commit may have been stored.")),
                       patience.toNanos(),
                       NANOSECONDS);
-              pump();
+              courier.pump();
             });
     return ended;
   }
@@ -175,8 +172,11 @@ final class Session {
 
   private void tick() {
     long nowNanos = System.nanoTime();
-    if (!polling && !leaving && nowNanos - lastPollNanos > options.pollTimeout.toNanos()) {
-      end(evicted("it did not poll for " + Deadline.format(options.pollTimeout)));
+    if (!leaving && polls.isOverdue(nowNanos)) {
+      end(
+          evicted(
+              "it did not poll, or stayed in a callback, for "
+                  + Deadline.format(options.pollTimeout)));
       return;
     }
     if (!subscription.topics().equals(topics)) {
@@ -195,43 +195,13 @@ final class Session {
     }
   }
 
-  /** One request at a time, so that a repeat never moves an offset back. */
-  private void pump() {
-    if (round != null || ended.isDone()) {
-      return;
-    }
-    round = outbox.take();
-    if (round != null) {
-      sendNext(round);
-    } else if (leaving) {
+  private void leaveIfAsked() {
+    if (leaving) {
       line.ask(new LeaveGroup(group, id))
           .whenComplete(
               (done, failure) ->
                   end(new GyreException(ErrorCode.CLOSED, "It has left its group.")));
     }
-  }
-
-  private void sendNext(Outbox.Round sending) {
-    Command request = sending.requests().poll();
-    if (request == null) {
-      round = null;
-      sending.stored().complete(null);
-      pump();
-      return;
-    }
-    asMember(() -> line.ask(request))
-        .whenComplete(
-            (done, failure) -> {
-              if (failure != null) {
-                sending.stored().completeExceptionally(failure);
-              }
-              if (failure != null && request instanceof ReleasePartitions) {
-                // Leaving is the only other way to let the partitions go.
-                end(GyreException.from(failure));
-              } else if (!ended.isDone()) {
-                sendNext(sending);
-              }
-            });
   }
 
   /** Learns from the outcome whether it still is a member. */
@@ -287,10 +257,7 @@ final class Session {
       line.askOnce(new LeaveGroup(group, id));
     }
     joined.completeExceptionally(cause);
-    outbox.fail(cause);
-    if (round != null) {
-      round.stored().completeExceptionally(cause);
-    }
+    courier.fail(cause);
     grants.follow(Map.of());
     line.shut(cause);
     inbox.nudge();

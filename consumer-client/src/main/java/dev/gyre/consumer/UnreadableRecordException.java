@@ -8,10 +8,14 @@ package dev.gyre.consumer;
 public final class UnreadableRecordException extends RuntimeException {
   private final transient Message<byte[], byte[]> raw;
 
-  UnreadableRecordException(Message<byte[], byte[]> raw, Exception cause, String remedy) {
+  UnreadableRecordException(Message<byte[], byte[]> raw, Throwable cause, String remedy) {
     super(
         "Cannot deserialize the record at offset %d of %s: %s%s"
-            .formatted(raw.offset(), raw.topicPartition(), cause.getMessage(), remedy),
+            .formatted(
+                raw.offset(),
+                raw.topicPartition(),
+                cause.getMessage() == null ? cause + "." : cause.getMessage(),
+                remedy),
         cause);
     this.raw = raw;
   }

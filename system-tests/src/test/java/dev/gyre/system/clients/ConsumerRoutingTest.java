@@ -12,6 +12,7 @@ import dev.gyre.consumer.Consumer;
 import dev.gyre.consumer.Message;
 import dev.gyre.consumer.Position;
 import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.batch.BatchThinner;
 import dev.gyre.protocol.batch.RecordBatch;
 import dev.gyre.protocol.message.Delivery;
 import dev.gyre.protocol.message.FetchEpochs;
@@ -20,6 +21,8 @@ import dev.gyre.protocol.message.ListOffsets;
 import dev.gyre.protocol.message.StreamEnded;
 import dev.gyre.protocol.message.Subscribe;
 import dev.gyre.system.clients.ScriptedBroker.Received;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
@@ -99,6 +102,30 @@ class ConsumerRoutingTest {
 
       assertThatThrownBy(() -> consumer.poll(Duration.ofSeconds(30)))
           .hasMessageContaining("claims the offset 4");
+    }
+  }
+
+  @Test
+  void anEmptyBatchMayBeginEarlyInMidStreamAndOneWithRecordsMayNot() {
+    try (var consumer = connect()) {
+      Received stream = subscription(1, 0);
+      deliver(stream, batchAt(0));
+      deliver(stream, batchAt(1));
+      deliver(
+          stream,
+          ByteBufUtil.getBytes(Unpooled.wrappedBuffer(new BatchThinner().filler(0, 4, 1).bytes())));
+      assertThat(
+              Polls.until(
+                  () -> consumer.position(consumer.assignment().get(0)) == 4, List.of(consumer)))
+          .extracting(Message::offset)
+          .containsExactly(0L, 1L);
+      deliver(stream, batchAt(4));
+      assertThat(offsets(consumer, 1)).containsExactly(4L);
+      assertThat(cluster.count(Subscribe.class)).isOne();
+
+      deliver(stream, batchAt(4));
+      deliver(subscription(1, 5), batchAt(5));
+      assertThat(offsets(consumer, 1)).containsExactly(5L);
     }
   }
 

@@ -124,7 +124,13 @@ class ConsumerTest {
   }
 
   @ParameterizedTest
-  @ValueSource(classes = {IllegalStateException.class, IOException.class, StackOverflowError.class})
+  @ValueSource(
+      classes = {
+        IllegalStateException.class,
+        IOException.class,
+        StackOverflowError.class,
+        LinkageError.class
+      })
   void aRecordThatCannotBeReadStopsItsPartitionUntilItIsSkipped(Class<? extends Throwable> type)
       throws Exception {
     Throwable failure = type.getConstructor().newInstance();
@@ -151,9 +157,10 @@ class ConsumerTest {
           .containsExactly("0", "1");
       for (int i = 0; i < 2; i++) {
         Throwable thrown = catchThrowable(() -> consumer.poll(Duration.ofSeconds(30)));
-        if (failure instanceof Error) {
+        if (failure instanceof LinkageError) {
           assertThat(thrown).isSameAs(failure);
         } else {
+          assertThat(thrown).hasMessageContainingAll("offset 2", type.getName(), "skip(...)");
           assertThat(((UnreadableRecordException) thrown).raw().value())
               .asString(UTF_8)
               .isEqualTo("2");

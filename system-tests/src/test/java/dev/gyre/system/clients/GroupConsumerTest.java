@@ -31,6 +31,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -119,6 +120,7 @@ class GroupConsumerTest {
   }
 
   @Test
+  @Tag("long")
   void aMemberThatBeatsButNeverGivesAPartitionUpIsEvicted() {
     var letGo = new CompletableFuture<Void>();
     var stubborn =
@@ -147,13 +149,29 @@ class GroupConsumerTest {
   }
 
   @Test
+  void aMemberThatStaysInOnGainedIsEvicted() {
+    var stuck =
+        new GroupListener() {
+          @Override
+          public void onGained(List<TopicPartition> partitions) {
+            await().until(() -> cluster.admin().describeGroup(topic).members().isEmpty());
+            heard.add("evicted");
+          }
+        };
+    try (var consumer = member().pollTimeout(Duration.ofMillis(200)).listener(stuck).connect()) {
+      Polls.until(() -> !heard.isEmpty(), List.of(consumer));
+    }
+  }
+
+  @Test
   void aMemberThatStopsPollingLeavesAndItsNextPollJoinsAgain() {
     send(first, 3);
     try (var idle =
         member().pollTimeout(Duration.ofMillis(300)).listener(new GroupRecorder(heard)).connect()) {
       take(idle, 3);
       await().until(() -> cluster.admin().describeGroup(topic).members().isEmpty());
-      assertThatThrownBy(idle::commit).hasMessageContaining("did not poll for 300ms");
+      assertThatThrownBy(idle::commit)
+          .hasMessageContaining("did not poll, or stayed in a callback, for 300ms");
       assertThat(take(idle, 3).get(0).offset()).isZero();
       assertThat(heard).startsWith("gained 2", "lost 2", "gained 2");
     }
@@ -183,6 +201,7 @@ class GroupConsumerTest {
   }
 
   @Test
+  @Tag("long")
   void aGroupStartedAtLatestReadsANewPartitionFromItsStart() {
     send(first, 5);
     var members =
@@ -270,6 +289,23 @@ class GroupConsumerTest {
   }
 
   @Test
+  void whatIsRemovedWhileAnotherMemberHasAPartitionIsMissedByTheOneThatPlacedIt() {
+    try (var founder = member().connect()) {
+      TopicPartition away;
+      try (var other = member().connect()) {
+        Polls.until(
+            () -> founder.assignment().size() == 1 && other.assignment().size() == 1,
+            List.of(founder, other));
+        away = other.assignment().get(0);
+        send(away, 10);
+        cluster.admin().deleteRecords(Map.of(away, 7L));
+      }
+      assertThat(Polls.untilThrown(RecordsMissedException.class, founder).missed())
+          .isEqualTo(new MissedRecords(away, 0, 7, 7));
+    }
+  }
+
+  @Test
   void anUnreadableRecordIsNotCommittedUntilItIsSkipped() {
     try (var producer = cluster.producer().connect()) {
       Stream.of("1", "two", "3")
@@ -291,6 +327,7 @@ class GroupConsumerTest {
   }
 
   @Test
+  @Tag("long")
   void aCompactedTopicRefusesOnlyTheRecordWithoutAKeyAndIsReadToItsEnd() {
     String compacted = cluster.newTopic(1, Map.of("compact", "true", "compact-within", "1s"));
     var only = new TopicPartition(compacted, 0);
