@@ -194,6 +194,7 @@ final class FakeGroups {
       }
       world.clock.note(() -> "broker %d coordinates from offset %d".formatted(broker.id, end));
       servingSince = world.clock.now();
+      world.audit.onServing(term.epoch());
       coordinator =
           new Coordinator(
               roster, term.epoch(), Catalog.of(broker.membership.view().state()), this, () -> 0);

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -90,9 +91,7 @@ final class FakeMember extends Client {
 
     @Override
     public void push(Share share) {
-      if (!world.groups.isVoid(connection.broker())) {
-        world.audit.onShare(share);
-      }
+      world.audit.onShare(share);
       connection
           .back()
           .send(
@@ -309,7 +308,7 @@ final class FakeMember extends Client {
   private void ask(Control request, Consumer<Control> onReply, Runnable onNotMember) {
     UUID asker = id;
     Line used = line;
-    Consumer<Control> check = world.audit.onSent(asker, request);
+    BiConsumer<FakeBroker, Control> check = world.audit.onSent(asker, request);
     world.clock.note(() -> "a member asks " + request);
     if (!(request instanceof FetchOffsets)) {
       lastSent = world.clock.now();
@@ -323,8 +322,8 @@ final class FakeMember extends Client {
                 world.clock.after(
                     0,
                     () -> {
-                      if (refusal == null && !world.groups.isVoid(broker)) {
-                        check.accept(answer);
+                      if (refusal == null) {
+                        check.accept(broker, answer);
                       }
                     });
                 back.accept(

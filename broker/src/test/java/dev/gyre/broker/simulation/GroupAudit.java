@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -38,6 +39,9 @@ final class GroupAudit {
   private final Map<Claim, Tenancy> tenancies = new HashMap<>();
   private final Map<PartitionRef, Book> books = new HashMap<>();
   private List<GroupRecords.Change> lastBatch = List.of();
+
+  /** The latest leader epoch in which a coordinator has begun to serve. */
+  private int newestEpoch;
 
   /** What is known of one member's id. */
   private static final class Conduct {
@@ -76,8 +80,24 @@ final class GroupAudit {
     return bookOf(partition).stored;
   }
 
-  /** Takes a request as it is sent. Returns what checks a reply that grants it. */
-  Consumer<Control> onSent(UUID member, Control request) {
+  void onServing(int epoch) {
+    newestEpoch = Math.max(newestEpoch, epoch);
+  }
+
+  /** Takes a request as it is sent. Returns what checks a broker's reply that grants it. */
+  BiConsumer<FakeBroker, Control> onSent(UUID member, Control request) {
+    int floor = newestEpoch;
+    Consumer<Control> check = checkFor(member, request);
+    return (broker, reply) -> {
+      require(
+          Check.COORDINATOR_SAYS_WHAT_IS_COMMITTED,
+          broker.epochOf(world.groups.partition) >= floor,
+          () -> "broker %d has a successor, and granted %s".formatted(broker.id, request));
+      check.accept(reply);
+    };
+  }
+
+  private Consumer<Control> checkFor(UUID member, Control request) {
     Conduct conduct = members.computeIfAbsent(member, unused -> new Conduct());
     if (request instanceof JoinGroup join) {
       conduct.profile = join.profile();

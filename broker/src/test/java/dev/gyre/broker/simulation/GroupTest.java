@@ -53,6 +53,20 @@ class GroupTest extends Story {
   }
 
   @Test
+  void idleMembersLeaveACoordinatorThatOnlyTheyCanReach() {
+    Machine deposed = world.groups.leader().machine;
+    cutFromPeers(deposed);
+    cut(deposed.id, Wires.ZOOKEEPER);
+
+    pass(20_000);
+
+    assertThat(deposed.broker.leads(world.groups.partition)).isTrue();
+    assertThat(List.of(first, second))
+        .allMatch(member -> member.connection().broker() == world.groups.leader());
+    assertThat(world.seen(Sight.MEMBER_EVICTED)).isZero();
+  }
+
+  @Test
   void aCoordinatorWhoseDiskHangsEvictsNobody() {
     Runnable unhang = lasting(world.groups.leader().machine.hangDisk(false));
     producer.produce(1);
