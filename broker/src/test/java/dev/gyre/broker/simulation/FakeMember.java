@@ -14,8 +14,6 @@ import dev.gyre.protocol.message.LeaveGroup;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.ReleasePartitions;
 import dev.gyre.protocol.message.Share;
-import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -28,15 +26,9 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/**
- * A consumer in the group, which keeps the members' side of the protocol. It takes records straight
- * from their leaders' logs, and knows them only by offset.
- */
+/** A consumer in the group, which keeps the members' side of the protocol. */
 final class FakeMember extends Client {
   static final String GROUP = "billing";
-
-  /** How far past its first unfinished record it works. */
-  private static final int WINDOW = 8;
 
   final Life life;
 
@@ -71,14 +63,6 @@ final class FakeMember extends Client {
   private long lastSent;
   private boolean leaving;
   private boolean gone;
-
-  private static final class Holding {
-    /** Null until it knows where to begin. */
-    BitSet finished;
-
-    Bookmark acknowledged;
-    boolean revoked;
-  }
 
   /** One connection, as the coordinator sees it. */
   private final class Line implements Contact {
@@ -117,18 +101,12 @@ final class FakeMember extends Client {
    * null.
    */
   List<PartitionRef> settledShare() {
-    boolean settled = joined && shareVersion > 0 && toRelease.isEmpty();
-    var partitions = new ArrayList<PartitionRef>();
-    for (Map.Entry<Claim, Holding> held : holdings.entrySet()) {
-      PartitionRef owned = held.getKey().partition();
-      Holding holding = held.getValue();
-      settled &=
-          !holding.revoked
-              && holding.finished != null
-              && holding.acknowledged.offset() >= world.historyOf(owned).end();
-      partitions.add(owned);
-    }
-    return settled ? partitions : null;
+    boolean settled =
+        joined
+            && shareVersion > 0
+            && toRelease.isEmpty()
+            && holdings.values().stream().allMatch(Holding::isSettled);
+    return settled ? holdings.keySet().stream().map(Claim::partition).toList() : null;
   }
 
   UUID id() {
@@ -183,7 +161,11 @@ final class FakeMember extends Client {
     if (line == null) {
       line = new Line();
     }
-    holdings.forEach(this::poll);
+    for (Holding holding : holdings.values()) {
+      if (!leaving && (!holding.revoked || stubborn)) {
+        holding.poll(parallel);
+      }
+    }
     if (unanswered() > (joined ? 2 : 0)) {
       return;
     }
@@ -203,7 +185,7 @@ final class FakeMember extends Client {
           reply -> {},
           () -> world.count(Sight.STALE_COMMIT_REFUSED));
     }
-    if (leaving && holdings.values().stream().allMatch(FakeMember::isCommitted)) {
+    if (leaving && holdings.values().stream().allMatch(Holding::isCommitted)) {
       ask(new LeaveGroup(GROUP, id), reply -> gone = true);
     } else if (world.clock.now() - lastSent > sessionMillis * Clock.MILLI / 4) {
       ask(new Heartbeat(GROUP, id), reply -> {});
@@ -237,7 +219,7 @@ final class FakeMember extends Client {
         if (released.containsKey(claim)) {
           toRelease.add(claim);
         } else {
-          holdings.computeIfAbsent(claim, unused -> new Holding()).revoked =
+          holdings.computeIfAbsent(claim, unused -> new Holding(world, claim)).revoked =
               topic.revoked().contains(claim);
         }
       }
@@ -245,56 +227,23 @@ final class FakeMember extends Client {
     holdings.keySet().retainAll(listed);
   }
 
-  private void poll(Claim claim, Holding holding) {
-    History source = world.historyOf(claim.partition());
-    FakeBroker leader = source.leader();
-    if (holding.finished == null || leaving || (holding.revoked && !stubborn) || leader == null) {
-      return;
-    }
-    int first = holding.finished.nextClearBit(0);
-    int start = (int) leader.logs.copy(source.partition).state.startOffset();
-    if (first < start) {
-      world.audit.onMissed(source, first, start);
-      holding.finished.set(first, start);
-      return;
-    }
-    long end =
-        Math.min(first + WINDOW, leader.replicator.term(source.partition).committed().offset());
-    for (int offset = first; offset < end; offset++) {
-      if (!holding.finished.get(offset) && (!parallel || world.dice.chance(0.8))) {
-        world.audit.onHandled(claim, offset);
-        holding.finished.set(offset);
-      }
-    }
-  }
-
   private void attendTo(Claim claim) {
     Holding holding = holdings.get(claim);
     boolean letsGo = holding.revoked && !stubborn;
-    if (!isCommitted(holding)) {
+    if (!holding.isCommitted()) {
       if (letsGo || leaving || world.dice.chance(commitChance)) {
-        Bookmark bookmark = Bookmarks.of(holding.finished);
+        Bookmark bookmark = holding.bookmark();
         ask(commitOf(claim, bookmark), reply -> holding.acknowledged = bookmark);
       }
     } else if (letsGo) {
       holdings.remove(claim);
-      released.put(claim, holding.finished == null ? Bookmark.at(0) : holding.acknowledged);
+      released.put(claim, holding.acknowledged);
       toRelease.add(claim);
-    } else if (holding.finished == null) {
+    } else if (!holding.hasBegun()) {
       ask(
           new FetchOffsets(GROUP, List.of(claim.partition())),
-          reply -> {
-            if (holding.finished == null) {
-              holding.finished =
-                  Bookmarks.offsetsOf(((FetchOffsets.Reply) reply).bookmarks().get(0));
-              holding.acknowledged = Bookmarks.of(holding.finished);
-            }
-          });
+          reply -> holding.beginAt(((FetchOffsets.Reply) reply).bookmarks().get(0)));
     }
-  }
-
-  private static boolean isCommitted(Holding holding) {
-    return holding.finished == null || holding.acknowledged.equals(Bookmarks.of(holding.finished));
   }
 
   private CommitOffsets commitOf(Claim claim, Bookmark bookmark) {

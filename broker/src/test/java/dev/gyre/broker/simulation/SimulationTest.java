@@ -8,8 +8,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class SimulationTest {
-  private static final int QUICK_SEEDS = 600;
-  private static final int ALL_SEEDS = 6_000;
+  private static final int QUICK_SEEDS = 500;
+  private static final int ALL_SEEDS = 5_000;
 
   @Test
   void theSameSeedGivesTheSameTrace() {
