@@ -116,7 +116,8 @@ final class FakeProducer extends Client {
               offset -> {
                 if (offset < end) {
                   world.count(Sight.DUPLICATE);
-                  if (offset < broker.logs.copy(partition).firstOffset()) {
+                  RecordBatch original = broker.logs.copy(partition).batchAt(offset);
+                  if (original == null || original.isThinned()) {
                     world.count(Sight.DUPLICATE_OF_DELETED);
                   }
                 }
