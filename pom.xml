@@ -24,6 +24,7 @@
     <module>consumer-client</module>
     <module>zookeeper</module>
     <module>broker</module>
+    <module>kafka-listener</module>
     <module>cli</module>
     <module>bench</module>
     <module>examples</module>
@@ -104,6 +105,11 @@
       <dependency>
         <groupId>dev.gyre</groupId>
         <artifactId>gyre-broker</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.gyre</groupId>
+        <artifactId>gyre-kafka-listener</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -23,6 +23,10 @@
     </dependency>
     <dependency>
       <groupId>dev.gyre</groupId>
+      <artifactId>gyre-kafka-listener</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.gyre</groupId>
       <artifactId>gyre-producer-client</artifactId>
     </dependency>
     <dependency>

@@ -94,7 +94,7 @@
     </subpackage>
     <subpackage name="group">
       <disallow pkg="java\.(net|nio\.(file|channels))" regex="true"/>
-      <allow pkg="dev\.gyre\.(zookeeper|broker\.(group|replication))" regex="true"/>
+      <allow pkg="dev\.gyre\.(zookeeper|broker\.(group|replication|settings))" regex="true"/>
       <allow class="dev.gyre.broker.disk.Content"/>
     </subpackage>
     <subpackage name="coordination">
@@ -104,6 +104,14 @@
       <allow pkg="dev\.gyre\.broker\.(server|coordination|group|replica|replication|cluster|log|settings)" regex="true"/>
       <allow pkg="io.netty"/>
     </subpackage>
+  </subpackage>
+
+  <subpackage name="kafka">
+    <allow pkg="dev\.gyre\.(kafka|protocol|zookeeper)" regex="true"/>
+    <allow pkg="dev\.gyre\.broker\.(server|replica|coordination|group|cluster|controller|settings)" regex="true"/>
+    <allow class="dev.gyre.broker.log.Span"/>
+    <allow pkg="io.netty"/>
+    <allow pkg="org.apache.kafka"/>
   </subpackage>
 
   <subpackage name="cli">

@@ -13,6 +13,7 @@ import dev.gyre.broker.replica.ReadService;
 import dev.gyre.broker.replica.Replicas;
 import dev.gyre.broker.replica.TrimService;
 import dev.gyre.broker.server.Listener;
+import dev.gyre.broker.server.Protocol;
 import dev.gyre.broker.server.Services;
 import dev.gyre.broker.settings.Advertised;
 import dev.gyre.broker.settings.BrokerSettings;
@@ -42,6 +43,7 @@ public final class Broker implements AutoCloseable {
   private final CompletableFuture<Void> terminated = new CompletableFuture<>();
 
   private volatile @Nullable GyreException superseded;
+  private @Nullable Address kafkaAddress;
 
   // Each is set once it has started.
   private @Nullable DataDirectory directory;
@@ -74,8 +76,16 @@ public final class Broker implements AutoCloseable {
 
   /** Starts a broker whose syncs go through the given disk. */
   public static Broker start(BrokerSettings settings, Disk disk) {
+    return start(settings, disk, null);
+  }
+
+  /** Starts a broker that also serves Kafka's clients, unless its {@code kafka-port} is off. */
+  public static Broker start(BrokerSettings settings, Disk disk, @Nullable Protocol kafka) {
     var broker = new Broker(settings);
     try {
+      if (kafka != null) {
+        broker.bindForKafka(kafka);
+      }
       broker.open(disk);
       return broker;
     } catch (IOException | InterruptedException | RuntimeException e) {
@@ -103,6 +113,11 @@ public final class Broker implements AutoCloseable {
   /** The address that clients are told to use. */
   public Address address() {
     return address;
+  }
+
+  /** The address that Kafka's clients are told to use, if it serves them. */
+  public Optional<Address> kafkaAddress() {
+    return Optional.ofNullable(kafkaAddress);
   }
 
   /** Completes once it has stopped. It fails if the broker stopped itself, after a fault. */
@@ -208,6 +223,7 @@ public final class Broker implements AutoCloseable {
             directory.lastStopped(),
             address,
             settings.advertisePeers().map(this::resolve).orElse(address),
+            kafkaAddress,
             settings.rack(),
             settings.weight()),
         view -> {
@@ -225,12 +241,46 @@ public final class Broker implements AutoCloseable {
     groups = new GroupService(local, reads, cluster);
     listener.serve(
         new Services(
+            id(),
             new AppendService(local),
             reads,
             new TrimService(local, reads),
             local,
             groups,
             cluster));
+  }
+
+  private void bindForKafka(Protocol kafka) {
+    if (settings.kafkaPort().equals(BrokerSettings.OFF)) {
+      return;
+    }
+    boolean anyWillDo = settings.kafkaPort().equals(BrokerSettings.AUTO);
+    int port;
+    try {
+      port =
+          listener
+              .bind(
+                  anyWillDo
+                      ? BrokerSettings.USUAL_KAFKA_PORT
+                      : Integer.parseInt(settings.kafkaPort()),
+                  "--kafka-port",
+                  kafka)
+              .getPort();
+    } catch (GyreException taken) {
+      if (!anyWillDo) {
+        throw taken;
+      }
+      port = listener.bind(0, "--kafka-port", kafka).getPort();
+      LOG.info(
+          "Port {} is taken, so Kafka's clients are served on {}.",
+          BrokerSettings.USUAL_KAFKA_PORT,
+          port);
+    }
+    Optional<Advertised> given = settings.advertiseKafka();
+    kafkaAddress =
+        new Address(
+            given.map(Advertised::host).orElse(address.host()),
+            given.isPresent() ? given.get().port().orElse(port) : port);
   }
 
   private Address resolve(Advertised given) {

@@ -115,7 +115,7 @@ final class PartitionSender {
     } else {
       GyreException refusal = failure.toException();
       // A batch that is out of sequence only echoes the refusal of an earlier one.
-      if (failure.code() != ErrorCode.OUT_OF_SEQUENCE) {
+      if (!failure.code().isOutOfSequence()) {
         lastProblem = refusal;
       }
       if (failure.code() == ErrorCode.RECORD_TOO_LARGE || failure.code() == ErrorCode.MISSING_KEY) {

@@ -167,7 +167,7 @@ final class SendWindow {
       if (refusal == null || refusal.code().isPassing()) {
         return;
       }
-      if (refusal.code() == ErrorCode.OUT_OF_SEQUENCE && !oldest.uncertain) {
+      if (refusal.code().isOutOfSequence() && !oldest.uncertain) {
         // This batch is nowhere, and so neither is any behind it: all can take new numbers.
         startSequence();
         slots.forEach(this::stamp);

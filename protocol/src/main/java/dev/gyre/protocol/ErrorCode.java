@@ -53,7 +53,18 @@ public enum ErrorCode {
   /** The change cannot be made while the group has members. */
   GROUP_ACTIVE(28, false),
   /** A record for a compacted topic has no key. */
-  MISSING_KEY(29, false);
+  MISSING_KEY(29, false),
+  /** As {@link #OUT_OF_SEQUENCE}, where the partition remembers nothing of the producer. */
+  UNKNOWN_PRODUCER(30, false),
+  /** A later epoch of the producer, or a later process of the group's member, has taken over. */
+  FENCED(31, false),
+  /** The group's members have to join again. */
+  REBALANCING(32, false),
+  /** The group has gathered again since the member last joined. */
+  STALE_GENERATION(33, false),
+  /** The group has members of another kind. */
+  INCOMPATIBLE_MEMBER(34, false),
+  INVALID_SESSION_TIMEOUT(35, false);
 
   private final int number;
   private final boolean passing;
@@ -77,6 +88,11 @@ public enum ErrorCode {
    */
   public boolean callsForLookup() {
     return passing || this == INCOMPATIBLE_PEER;
+  }
+
+  /** Whether a batch was refused for its place in its producer's sequence. */
+  public boolean isOutOfSequence() {
+    return this == OUT_OF_SEQUENCE || this == UNKNOWN_PRODUCER || this == FENCED;
   }
 
   public static ErrorCode of(int number) {

@@ -33,6 +33,10 @@ public final class ClusterAdmin {
     this.latest = latest;
   }
 
+  public static boolean isTopicName(String name) {
+    return TopicRules.isName(name);
+  }
+
   /** Creates a topic. A count of 0 stands for the default. */
   public CompletableFuture<Void> createTopic(
       String name, int partitions, int replicas, Map<String, String> settings) {

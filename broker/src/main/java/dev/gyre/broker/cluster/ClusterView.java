@@ -55,6 +55,7 @@ public final class ClusterView {
           new Topic(
               node.name(),
               node.id(),
+              node.partitions(),
               parsed.computeIfAbsent(node.settings(), TopicSettings::stored));
       byId.put(topic.id(), topic);
       byName.put(topic.name(), topic);
@@ -154,7 +155,7 @@ public final class ClusterView {
         && !byId.containsKey(topic);
   }
 
-  private TopicInfo describe(Topic topic) {
+  public TopicInfo describe(Topic topic) {
     TopicNode node = Objects.requireNonNull(state.topics().get(topic.id())).node();
     return new TopicInfo(
         topic.name(),

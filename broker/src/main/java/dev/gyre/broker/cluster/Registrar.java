@@ -115,7 +115,10 @@ final class Registrar {
             binding.incarnation(),
             state.session(),
             self.forClients().host(),
-            self.forClients().port());
+            self.forClients().port(),
+            self.forKafka() == null
+                ? null
+                : new RegistrationNode.Endpoint(self.forKafka().host(), self.forKafka().port()));
     return session.commit(List.of(bind, registration.create()));
   }
 

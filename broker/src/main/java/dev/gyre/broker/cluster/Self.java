@@ -16,5 +16,6 @@ public record Self(
     @Nullable UUID lastStopped,
     Address forClients,
     Address forPeers,
+    @Nullable Address forKafka,
     String rack,
     double weight) {}

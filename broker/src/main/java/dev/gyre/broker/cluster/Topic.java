@@ -4,4 +4,4 @@ import dev.gyre.broker.settings.TopicSettings;
 import java.util.UUID;
 
 /** A topic. One that is created under a deleted topic's name has another id. */
-public record Topic(String name, UUID id, TopicSettings settings) {}
+public record Topic(String name, UUID id, int partitions, TopicSettings settings) {}

@@ -20,8 +20,12 @@ final class TopicRules {
 
   private TopicRules() {}
 
+  static boolean isName(String name) {
+    return NAME.matcher(name).matches();
+  }
+
   static void checkName(String name) {
-    if (!NAME.matcher(name).matches()) {
+    if (!isName(name)) {
       throw new GyreException(
           ErrorCode.INVALID_TOPIC_NAME,
           Text.quote(name)

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.gyre.broker.cluster.Cluster;
 import dev.gyre.broker.cluster.ClusterView;
 import dev.gyre.broker.cluster.Topic;
+import dev.gyre.broker.group.Assemblies;
 import dev.gyre.broker.group.Catalog;
 import dev.gyre.broker.group.Contact;
 import dev.gyre.broker.group.Coordinator;
@@ -25,6 +26,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -64,6 +66,19 @@ public final class GroupService implements AutoCloseable {
     return answer(request.partition(), from, request);
   }
 
+  /**
+   * Makes a call on the coordinator of a partition, on its thread. The call is given the reply that
+   * this returns.
+   */
+  public <R> CompletableFuture<R> ask(
+      int partition, BiConsumer<Assemblies, CompletableFuture<R>> call) {
+    return submit(
+        partition,
+        null,
+        (coordinator, reply) ->
+            coordinator.onRequest(assemblies -> call.accept(assemblies, reply), reply));
+  }
+
   /** Evicts the members that joined on a connection which has closed. */
   public void onClosed(Contact contact) {
     post(() -> tenures.values().forEach(tenure -> tenure.onClosed(contact)));
@@ -82,7 +97,15 @@ public final class GroupService implements AutoCloseable {
   }
 
   private CompletableFuture<Control> answer(int partition, Contact from, Control request) {
-    var reply = new CompletableFuture<Control>();
+    return submit(
+        partition, from, (coordinator, reply) -> coordinator.onRequest(from, request, reply));
+  }
+
+  private <R> CompletableFuture<R> submit(
+      int partition,
+      @Nullable Contact from,
+      BiConsumer<Coordinator, CompletableFuture<R>> request) {
+    var reply = new CompletableFuture<R>();
     boolean posted =
         post(
             () -> {
@@ -91,7 +114,7 @@ public final class GroupService implements AutoCloseable {
                 if (tenure == null) {
                   reply.completeExceptionally(Term.notLeader());
                 } else {
-                  tenure.onRequest(from, request, reply);
+                  tenure.onRequest(from, coordinator -> request.accept(coordinator, reply), reply);
                 }
               } catch (RuntimeException e) {
                 reply.completeExceptionally(e);

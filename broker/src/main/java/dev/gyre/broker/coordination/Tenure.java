@@ -9,7 +9,6 @@ import dev.gyre.broker.replication.Term;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.GyreException;
-import dev.gyre.protocol.message.Control;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -38,7 +37,8 @@ final class Tenure {
   private boolean ended;
 
   /** A request that came while the log was being read. */
-  private record Early(Contact from, Control request, CompletableFuture<Control> reply) {}
+  private record Early(
+      @Nullable Contact from, Consumer<Coordinator> request, CompletableFuture<?> reply) {}
 
   Tenure(LedLog log, Executor loader, Supplier<Catalog> catalog) {
     this.log = log;
@@ -51,9 +51,10 @@ final class Tenure {
     return log.term().committed().hasEnded();
   }
 
-  void onRequest(Contact from, Control request, CompletableFuture<Control> reply) {
+  void onRequest(
+      @Nullable Contact from, Consumer<Coordinator> request, CompletableFuture<?> reply) {
     if (coordinator != null) {
-      coordinator.onRequest(from, request, reply);
+      request.accept(coordinator);
     } else if (loadFailure != null) {
       reply.completeExceptionally(loadFailure);
     } else {
@@ -64,7 +65,7 @@ final class Tenure {
   void onClosed(Contact contact) {
     ifServing(serving -> serving.onClosed(contact));
     early.removeIf(
-        one -> one.from.equals(contact) && one.reply.completeExceptionally(Term.notLeader()));
+        one -> contact.equals(one.from) && one.reply.completeExceptionally(Term.notLeader()));
   }
 
   void ifServing(Consumer<Coordinator> event) {

@@ -1,7 +1,5 @@
 package dev.gyre.broker.group;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.GyreException;
@@ -47,12 +45,27 @@ final class Bookmarks {
             ErrorCode.UNKNOWN_PARTITION, "There is no partition " + nameOf(partition) + ".");
       }
       Entry.Place place = group.placeOf(partition);
-      if (!request.onlyMissing() && group.ownerOf(place) != null) {
+      if (!request.onlyMissing() && (group.ownerOf(place) != null || group.isAssembled())) {
         throw active(group, "reads " + nameOf(partition));
       }
       if (!request.onlyMissing() || !group.places.containsKey(partition)) {
         places.add(place.at(Bookmark.at(wanted.offset())));
       }
+    }
+    store(group, places);
+  }
+
+  void mark(Group group, List<Assemblies.Mark> marks) {
+    var places = new ArrayList<Entry.Place>();
+    for (Assemblies.Mark mark : marks) {
+      Entry.Place place = group.placeOf(mark.partition());
+      if (group.ownerOf(place) != null) {
+        throw active(group, "reads " + nameOf(mark.partition()));
+      }
+      places.add(
+          place.at(
+              mark.offset() < 0 ? null : Bookmark.at(mark.offset()),
+              new Entry.Remark(mark.leaderEpoch(), mark.note())));
     }
     store(group, places);
   }
@@ -63,19 +76,20 @@ final class Bookmarks {
           ErrorCode.UNKNOWN_GROUP,
           "There is no group " + group.name + ". `gyre group list` shows those that exist.");
     }
-    if (!group.members.isEmpty()) {
+    if (group.size() > 0) {
       throw active(group, "has members");
     }
     // In this order, a deletion that is cut short leaves no subscription whose offsets are gone.
     List.copyOf(group.subscriptions)
         .forEach(text -> books.write(new Entry.Subscription(group.name, text, false)));
     List.copyOf(group.places.values()).forEach(place -> books.write(place.at(null)));
+    books.write(new Entry.Gathering(group.name, Generation.NONE));
   }
 
   private void store(Group group, List<Entry.Place> places) {
     long growth = 0;
     for (Entry.Place place : places) {
-      if (!requireNonNull(place.bookmark()).isSound()) {
+      if (place.bookmark() != null && !place.bookmark().isSound()) {
         throw new GyreException(
             ErrorCode.INVALID_REQUEST,
             "The offset for %s is negative, or its finished ranges are out of order or more than %d."

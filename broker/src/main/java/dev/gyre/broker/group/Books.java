@@ -3,6 +3,7 @@ package dev.gyre.broker.group;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.GyreException;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * The groups and their log together: a change shows at once, and is spoken of once it is committed.
@@ -23,9 +24,17 @@ final class Books {
     ledger.add(entry);
   }
 
+  <R> void answer(CompletableFuture<R> reply, R answer) {
+    ledger.whenSettled(() -> reply.complete(answer), reply);
+  }
+
+  void refuse(CompletableFuture<?> reply, GyreException cause) {
+    ledger.whenSettled(() -> reply.completeExceptionally(cause), reply);
+  }
+
   /**
-   * Whether this much more fits. The offsets of topics that are gone make way for it, and only for
-   * that.
+   * Whether this much more fits. The offsets of topics that are gone, and groups with neither
+   * offsets nor members, make way for it, and only for that.
    */
   private boolean makeRoom(long weight) {
     if (!roster.hasRoom(weight)) {
@@ -35,6 +44,12 @@ final class Books {
           .filter(place -> !catalog.byId().containsKey(place.partition().topicId()))
           .toList()
           .forEach(place -> write(place.at(null)));
+      roster.all().stream()
+          .filter(
+              group ->
+                  group.generation.number() > 0 && !group.isAssembled() && group.places.isEmpty())
+          .toList()
+          .forEach(group -> write(new Entry.Gathering(group.name, Generation.NONE)));
     }
     return roster.hasRoom(weight);
   }

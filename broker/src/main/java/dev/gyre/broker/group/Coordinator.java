@@ -19,6 +19,7 @@ import dev.gyre.protocol.message.ReleasePartitions;
 import dev.gyre.protocol.message.SetOffsets;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 /**
@@ -32,6 +33,7 @@ public final class Coordinator {
   private final Books books;
   private final Members members;
   private final Bookmarks bookmarks;
+  private final Assemblies assemblies;
 
   /**
    * Takes over. Every member gets a whole session to come here.
@@ -44,27 +46,29 @@ public final class Coordinator {
     books = new Books(roster, new Ledger(log, wallClock), catalog);
     members = new Members(books, leaderEpoch);
     bookmarks = new Bookmarks(books);
+    assemblies = new Assemblies(books, bookmarks);
   }
 
   /** Takes a {@link GroupRequest} or {@link ListGroups}. The reply is completed on this thread. */
   public void onRequest(Contact from, Control request, CompletableFuture<Control> reply) {
-    GyreException trouble = books.ledger.trouble();
-    if (trouble != null) {
-      reply.completeExceptionally(trouble);
-      return;
-    }
-    try {
-      Control answer =
-          request instanceof GroupRequest about
-              ? answer(from, about, books.roster.get(Groups.checkName(about.group())))
-              : new ListGroups.Reply(
-                  books.roster.all().stream()
-                      .map(group -> new ListGroups.Entry(group.name, group.members.size()))
-                      .toList());
-      books.ledger.whenSettled(() -> reply.complete(answer), reply);
-    } catch (GyreException refusal) {
-      books.ledger.whenSettled(() -> reply.completeExceptionally(refusal), reply);
-    }
+    serve(
+        reply,
+        () ->
+            books.answer(
+                reply,
+                request instanceof GroupRequest about
+                    ? answer(from, about, books.roster.get(Groups.checkName(about.group())))
+                    : new ListGroups.Reply(
+                        books.roster.all().stream()
+                            .map(group -> new ListGroups.Entry(group.name, group.size()))
+                            .toList())));
+  }
+
+  /**
+   * Takes a request from a client that divides the work itself, as a call that is given the reply.
+   */
+  public void onRequest(Consumer<Assemblies> request, CompletableFuture<?> reply) {
+    serve(reply, () -> request.accept(assemblies));
   }
 
   public void onClosed(Contact contact) {
@@ -81,6 +85,7 @@ public final class Coordinator {
     books.ledger.onTick();
     if (!books.ledger.isStalled()) {
       members.onTick();
+      assemblies.onTick();
     }
   }
 
@@ -94,6 +99,20 @@ public final class Coordinator {
   /** Refuses what is unanswered. It takes no event after this. */
   public void end() {
     books.ledger.end(Term.notLeader());
+    assemblies.end();
+  }
+
+  private void serve(CompletableFuture<?> reply, Runnable request) {
+    GyreException trouble = books.ledger.trouble();
+    if (trouble != null) {
+      reply.completeExceptionally(trouble);
+      return;
+    }
+    try {
+      request.run();
+    } catch (GyreException refusal) {
+      books.refuse(reply, refusal);
+    }
   }
 
   private Control answer(Contact from, GroupRequest request, Group group) {

@@ -1,5 +1,7 @@
 package dev.gyre.broker.group;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gyre.protocol.message.Bookmark;
 import dev.gyre.protocol.message.Claim;
 import dev.gyre.protocol.message.JoinGroup;
@@ -27,17 +29,31 @@ sealed interface Entry {
       String group,
       PartitionRef partition,
       @Nullable Bookmark bookmark,
+      Remark remark,
       @Nullable UUID owner,
       long epoch)
       implements Entry {
     static final int WEIGHT = 256;
 
+    static Place unset(String group, PartitionRef partition) {
+      return new Place(group, partition, null, Remark.NONE, null, 0);
+    }
+
     Place at(@Nullable Bookmark next) {
-      return new Place(group, partition, next, owner, epoch);
+      return at(next, Remark.NONE);
+    }
+
+    Place at(@Nullable Bookmark next, Remark nextRemark) {
+      return new Place(group, partition, next, nextRemark, owner, epoch);
     }
 
     Place ownedBy(@Nullable UUID member, long claimEpoch) {
-      return new Place(group, partition, bookmark, member, claimEpoch);
+      return new Place(group, partition, bookmark, remark, member, claimEpoch);
+    }
+
+    Assemblies.Mark toMark() {
+      return new Assemblies.Mark(
+          partition, requireNonNull(bookmark).offset(), remark.leaderEpoch, remark.note);
     }
 
     boolean isHeld(UUID member, Claim claim) {
@@ -46,7 +62,25 @@ sealed interface Entry {
 
     @Override
     public long weight() {
-      return bookmark == null ? 0 : WEIGHT + 40L * bookmark.finished().size();
+      return bookmark == null
+          ? 0
+          : WEIGHT + 40L * bookmark.finished().size() + 3L * remark.note.length();
+    }
+  }
+
+  /** What one of Kafka's clients has stored with an offset. */
+  record Remark(int leaderEpoch, String note) {
+    static final Remark NONE = new Remark(-1, "");
+  }
+
+  /**
+   * The members that divide the work themselves. Generation 0 is that of a group that never had
+   * any.
+   */
+  record Gathering(String group, Generation generation) implements Entry {
+    @Override
+    public long weight() {
+      return generation.number() == 0 ? 0 : generation.weight();
     }
   }
 

@@ -25,10 +25,13 @@ import org.jspecify.annotations.Nullable;
  *          1  place         uuid topic, int32 partition
  *          2  enrolment     uuid member
  *          3  subscription  string
+ *          4  gathering
  * value  int8 format, and then
- *          1  int64 offset, list of (int64, int64) finished, int8 whether it is owned, [uuid owner, int64 epoch]
+ *          1  int64 offset, list of (int64, int64) finished, int32 leader epoch, string note,
+ *             int8 whether it is owned, [uuid owner, int64 epoch]
  *          2  string name, list of string topics, int32 session millis, int32 release millis
  *          3  nothing
+ *          4  see {@link GenerationFormat}
  * </pre>
  */
 final class EntryFormat {
@@ -36,6 +39,7 @@ final class EntryFormat {
   private static final int PLACE = 1;
   private static final int ENROLMENT = 2;
   private static final int SUBSCRIPTION = 3;
+  private static final int GATHERING = 4;
 
   private EntryFormat() {}
 
@@ -49,6 +53,8 @@ final class EntryFormat {
           } else if (entry instanceof Entry.Enrolment enrolment) {
             begin(out, ENROLMENT, entry);
             writeUuid(out, enrolment.member());
+          } else if (entry instanceof Entry.Gathering) {
+            begin(out, GATHERING, entry);
           } else {
             begin(out, SUBSCRIPTION, entry);
             out.writeUTF(((Entry.Subscription) entry).text());
@@ -66,6 +72,8 @@ final class EntryFormat {
                 write(out, place);
               } else if (entry instanceof Entry.Enrolment enrolment) {
                 write(out, requireNonNull(enrolment.profile()));
+              } else if (entry instanceof Entry.Gathering gathering) {
+                GenerationFormat.write(out, gathering.generation());
               }
             });
   }
@@ -85,6 +93,9 @@ final class EntryFormat {
       case ENROLMENT ->
           new Entry.Enrolment(group, readUuid(key), value == null ? null : readProfile(value));
       case SUBSCRIPTION -> new Entry.Subscription(group, key.readUTF(), value != null);
+      case GATHERING ->
+          new Entry.Gathering(
+              group, value == null ? Generation.NONE : GenerationFormat.read(value));
       default -> throw new IOException("A record is of the unknown kind " + kind);
     };
   }
@@ -102,6 +113,8 @@ final class EntryFormat {
       out.writeLong(range.from());
       out.writeLong(range.to());
     }
+    out.writeInt(place.remark().leaderEpoch());
+    out.writeUTF(place.remark().note());
     out.writeBoolean(place.owner() != null);
     if (place.owner() != null) {
       writeUuid(out, place.owner());
@@ -112,15 +125,18 @@ final class EntryFormat {
   private static Entry readPlace(String group, PartitionRef partition, @Nullable DataInput in)
       throws IOException {
     if (in == null) {
-      return new Entry.Place(group, partition, null, null, 0);
+      return Entry.Place.unset(group, partition);
     }
     long offset = in.readLong();
     var finished = new ArrayList<OffsetRange>();
     for (int i = in.readInt(); i > 0; i--) {
       finished.add(new OffsetRange(in.readLong(), in.readLong()));
     }
-    var place =
-        new Entry.Place(group, partition, new Bookmark(offset, List.copyOf(finished)), null, 0);
+    Entry.Place place =
+        Entry.Place.unset(group, partition)
+            .at(
+                new Bookmark(offset, List.copyOf(finished)),
+                new Entry.Remark(in.readInt(), in.readUTF()));
     return in.readBoolean() ? place.ownedBy(readUuid(in), in.readLong()) : place;
   }
 

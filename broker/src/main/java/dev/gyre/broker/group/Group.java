@@ -1,7 +1,9 @@
 package dev.gyre.broker.group;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.gyre.broker.settings.Text;
 import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.message.Bookmark;
 import dev.gyre.protocol.message.DescribeGroup;
@@ -28,6 +30,8 @@ final class Group {
 
   final Set<String> subscriptions = new LinkedHashSet<>();
 
+  Generation generation = Generation.NONE;
+
   /**
    * Who should own each partition. It is not stored, and is null when it has to be worked out
    * again.
@@ -46,6 +50,9 @@ final class Group {
       old = stays ? places.put(place.partition(), place) : places.remove(place.partition());
     } else if (entry instanceof Entry.Enrolment enrolment) {
       old = enrol(enrolment);
+    } else if (entry instanceof Entry.Gathering gathering) {
+      old = new Entry.Gathering(name, generation);
+      generation = gathering.generation();
     } else {
       String text = ((Entry.Subscription) entry).text();
       boolean wasKnown = stays ? !subscriptions.add(text) : subscriptions.remove(text);
@@ -55,7 +62,19 @@ final class Group {
   }
 
   boolean isEmpty() {
-    return members.isEmpty() && places.isEmpty() && subscriptions.isEmpty();
+    return members.isEmpty()
+        && places.isEmpty()
+        && subscriptions.isEmpty()
+        && generation.number() == 0;
+  }
+
+  /** Whether it has members that divide the work themselves. */
+  boolean isAssembled() {
+    return !generation.members().isEmpty();
+  }
+
+  int size() {
+    return members.size() + generation.members().size();
   }
 
   @Nullable Member ownerOf(Entry.Place place) {
@@ -70,7 +89,7 @@ final class Group {
   /** The group's place in the partition, which is at its first offset if it has none yet. */
   Entry.Place placeOf(PartitionRef partition) {
     Entry.Place place = places.get(partition);
-    return place != null ? place : new Entry.Place(name, partition, Bookmark.at(0), null, 0);
+    return place != null ? place : Entry.Place.unset(name, partition).at(Bookmark.at(0));
   }
 
   DescribeGroup.Reply describe(Catalog catalog) {
@@ -84,6 +103,15 @@ final class Group {
               member.profile().name(),
               member.contact == null ? "" : member.contact.address()));
     }
+    generation
+        .members()
+        .forEach(
+            member ->
+                described.add(
+                    new DescribeGroup.Member(
+                        UUID.nameUUIDFromBytes(member.id().getBytes(UTF_8)),
+                        Text.quote(member.client()),
+                        member.host())));
     var topics =
         new TreeMap<Catalog.Topic, List<DescribeGroup.Partition>>(
             Comparator.comparing(Catalog.Topic::name));

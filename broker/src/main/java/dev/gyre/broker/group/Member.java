@@ -54,7 +54,7 @@ final class Member {
   }
 
   /** The first of the ticks may have come at once. */
-  private static boolean isOver(long ticks, int millis) {
+  static boolean isOver(long ticks, int millis) {
     return (ticks - 1) * Replicator.TICK.toMillis() >= millis;
   }
 }

@@ -55,7 +55,7 @@ final class Members {
     Group group = books.roster.get(request.group());
     Member known = group.members.get(request.member());
     if (known == null && request.isReturn()) {
-      throw evicted(group);
+      throw evicted(group.name);
     }
     if (known != null && request.attempt() < known.attempt) {
       throw misrouted();
@@ -79,7 +79,7 @@ final class Members {
   void hear(Contact from, Group group, UUID id) {
     Member member = group.members.get(id);
     if (member == null) {
-      throw evicted(group);
+      throw evicted(group.name);
     }
     // What it sent on an earlier connection could undo what it has sent since.
     if (!from.equals(member.contact)) {
@@ -157,10 +157,13 @@ final class Members {
   private void enrol(Group group, @Nullable Member known, JoinGroup request) {
     JoinGroup.Profile profile = request.profile();
     check(request);
-    if (known == null && group.members.size() >= Groups.MAX_MEMBERS) {
+    if (group.isAssembled()) {
       throw new GyreException(
-          ErrorCode.LIMIT_EXCEEDED,
-          "Group %s has %d members, which is the limit.".formatted(group.name, Groups.MAX_MEMBERS));
+          ErrorCode.INCOMPATIBLE_MEMBER,
+          "Group " + group.name + " has members that use Kafka's clients. Stop those first.");
+    }
+    if (known == null) {
+      checkCount(group.name, group.members.size());
     }
     var entries = new ArrayList<Entry>();
     request.subscriptions().stream()
@@ -191,21 +194,30 @@ final class Members {
     entries.forEach(books::write);
   }
 
+  static void checkCount(String group, int members) {
+    if (members >= Groups.MAX_MEMBERS) {
+      throw new GyreException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "Group %s has %d members, which is the limit.".formatted(group, Groups.MAX_MEMBERS));
+    }
+  }
+
+  static void checkSession(int millis) {
+    if (millis < Groups.MIN_SESSION.toMillis() || millis > Groups.MAX_SESSION.toMillis()) {
+      throw new GyreException(
+          ErrorCode.INVALID_SESSION_TIMEOUT,
+          "A member's session takes %d to %d ms, not %d."
+              .formatted(Groups.MIN_SESSION.toMillis(), Groups.MAX_SESSION.toMillis(), millis));
+    }
+  }
+
   private static void check(JoinGroup request) {
     JoinGroup.Profile profile = request.profile();
     Groups.checkName(profile.name());
-    long minMillis = Groups.MIN_SESSION.toMillis();
-    if (profile.sessionMillis() < minMillis
-        || profile.sessionMillis() > Groups.MAX_SESSION.toMillis()
-        || profile.releaseMillis() <= 0) {
+    checkSession(profile.sessionMillis());
+    if (profile.releaseMillis() <= 0) {
       throw new GyreException(
-          ErrorCode.INVALID_REQUEST,
-          "A member's session takes %d to %d ms, and its time to release a partition is above zero. They are %d and %d ms."
-              .formatted(
-                  minMillis,
-                  Groups.MAX_SESSION.toMillis(),
-                  profile.sessionMillis(),
-                  profile.releaseMillis()));
+          ErrorCode.INVALID_REQUEST, "A member needs some time to release a partition.");
     }
     if (Stream.concat(profile.topics().stream(), request.subscriptions().stream())
         .anyMatch(text -> text.length() > MAX_SUBSCRIPTION_CHARS)) {
@@ -215,11 +227,11 @@ final class Members {
     }
   }
 
-  private static GyreException evicted(Group group) {
+  static GyreException evicted(String group) {
     return new GyreException(
         ErrorCode.NOT_MEMBER,
         "The consumer is no longer a member of group "
-            + group.name
+            + group
             + ", and its partitions have gone to others.");
   }
 

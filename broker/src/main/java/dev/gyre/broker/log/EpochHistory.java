@@ -33,7 +33,7 @@ public record EpochHistory(List<Start> starts) {
   /**
    * Where the batches of this epoch and earlier ones end, in a log that ends at {@code endOffset}.
    */
-  long endOf(int epoch, long endOffset) {
+  public long endOf(int epoch, long endOffset) {
     int next = lastWhere(start -> start.epoch <= epoch) + 1;
     return next == starts.size() ? endOffset : starts.get(next).offset;
   }

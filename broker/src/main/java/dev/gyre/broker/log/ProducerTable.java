@@ -57,7 +57,7 @@ final class ProducerTable {
       quota.checkRoom();
     } else if (batch.producerEpoch() < producer.window.getLast().epoch) {
       throw new GyreException(
-          ErrorCode.OUT_OF_SEQUENCE,
+          ErrorCode.FENCED,
           "The batch is from epoch %d of its producer, which has gone on to %d."
               .formatted(batch.producerEpoch(), producer.window.getLast().epoch));
     } else if (batch.producerEpoch() == producer.window.getLast().epoch) {
@@ -72,7 +72,7 @@ final class ProducerTable {
     }
     if (batch.baseSequence() != expected) {
       throw new GyreException(
-          ErrorCode.OUT_OF_SEQUENCE,
+          producer == null ? ErrorCode.UNKNOWN_PRODUCER : ErrorCode.OUT_OF_SEQUENCE,
           "The batch has sequence %d, and its producer's next is %d."
               .formatted(batch.baseSequence(), expected));
     }

@@ -43,6 +43,16 @@ public final class PartitionReader implements AutoCloseable {
     horizon.watch(onNews);
   }
 
+  /** The first offset that it has not handed out. */
+  public long offset() {
+    return cursor.offset();
+  }
+
+  /** Whether the epoch that it reads in is over. */
+  public boolean isDeposed() {
+    return horizon.hasEnded();
+  }
+
   /** Whether a read would give records, or the news that this broker no longer leads. */
   public boolean isReady() {
     return cursor.offset() < horizon.offset() || horizon.hasEnded() || horizon.isFixed();

@@ -3,6 +3,7 @@ package dev.gyre.broker.replica;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.gyre.broker.log.BatchReader;
+import dev.gyre.broker.log.LogState;
 import dev.gyre.broker.log.PartitionLog;
 import dev.gyre.broker.log.Segment;
 import dev.gyre.broker.replication.Answer;
@@ -13,6 +14,7 @@ import dev.gyre.broker.store.LogStore;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.batch.RecordBatch;
+import dev.gyre.protocol.batch.RecordCursor;
 import dev.gyre.protocol.message.Failure;
 import dev.gyre.protocol.message.FetchCopies;
 import dev.gyre.protocol.message.ListOffsets;
@@ -30,6 +32,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
@@ -96,8 +99,13 @@ public final class ReadService {
    * blocks.
    */
   public void scan(PartitionRef partition, long endOffset, Consumer<RecordBatch> taker) {
+    scan(partition, logOf(partition).firstOffset(), endOffset, taker);
+  }
+
+  private void scan(
+      PartitionRef partition, long offset, long endOffset, Consumer<RecordBatch> taker) {
     PartitionLog log = logOf(partition);
-    var batches = new BatchReader(log, log.firstOffset(), endOffset);
+    var batches = new BatchReader(log, offset, endOffset);
     try {
       for (RecordBatch batch; (batch = batches.next()) != null; ) {
         taker.accept(batch);
@@ -106,6 +114,42 @@ public final class ReadService {
       Segment unreadable = batches.unreadable();
       throw unreadable == null ? GyreException.from(fault) : damage.explain(log, unreadable, fault);
     }
+  }
+
+  /**
+   * What this broker knows of a partition that it leads, without asking its followers. It does not
+   * block.
+   *
+   * @throws GyreException if it does not lead it
+   */
+  public Bounds bounds(PartitionRef partition) {
+    Term term = replicas.term(partition);
+    LogState state = logOf(partition).state();
+    return new Bounds(
+        term.epoch(),
+        state.startOffset(),
+        term.committed().offset(),
+        term.written().offset(),
+        state.epochs());
+  }
+
+  /**
+   * The timestamp of the record at a committed offset, or of the next if that is gone; else -1. It
+   * blocks.
+   */
+  public long timestampAt(PartitionRef partition, long offset) {
+    var found = new AtomicLong(-1);
+    var records = new RecordCursor();
+    scan(
+        partition,
+        offset,
+        offset + 1,
+        batch -> {
+          for (records.open(batch); found.get() < 0 && records.next(); ) {
+            found.set(records.offset() >= offset ? records.timestamp() : -1);
+          }
+        });
+    return found.get();
   }
 
   /** How much of each partition is here, and how much more may come. It blocks. */

@@ -129,7 +129,7 @@ final class Leader {
       }
     } catch (GyreException refusal) {
       // The batches that it misses may be with a later leader, and a producer takes this as final.
-      boolean inDoubt = refusal.code() == ErrorCode.OUT_OF_SEQUENCE;
+      boolean inDoubt = refusal.code().isOutOfSequence();
       GyreException shortage = inDoubt ? shortage() : null;
       if (inDoubt && shortage == null) {
         return refusal;

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Decides when a connection's next request may be read: when there is memory for it, not too many
  * are unanswered, and the peer reads its replies. Until then TCP holds the peer back.
  */
-final class Admission implements FrameReader.Gate {
+public final class Admission implements FrameReader.Gate {
   private static final int MAX_UNANSWERED = 64;
 
   /** Frames up to this size have a budget of their own, so a flood of batches starves no lookup. */
@@ -29,9 +29,14 @@ final class Admission implements FrameReader.Gate {
 
   private boolean awaitingMemory;
   private int unanswered;
+  private boolean paused;
 
   /** The right to hold one request. */
-  record Permit(MemoryBudget budget, int bytes) {}
+  public record Permit(MemoryBudget budget, int bytes) {
+    public boolean isSmall() {
+      return bytes <= SMALL_FRAME_BYTES + OVERHEAD_BYTES;
+    }
+  }
 
   Admission(Channel channel, MemoryBudget large, MemoryBudget small) {
     this.channel = channel;
@@ -45,13 +50,17 @@ final class Admission implements FrameReader.Gate {
     small = only;
   }
 
-  FrameReader reader() {
+  public FrameReader reader() {
     return reader;
   }
 
   @Override
   public boolean admit(int frameBytes) {
-    if (current == null && !awaitingMemory && unanswered < MAX_UNANSWERED && channel.isWritable()) {
+    if (current == null
+        && !paused
+        && !awaitingMemory
+        && unanswered < MAX_UNANSWERED
+        && channel.isWritable()) {
       var wanted =
           new Permit(frameBytes <= SMALL_FRAME_BYTES ? small : large, frameBytes + OVERHEAD_BYTES);
       if (wanted.budget.acquire(
@@ -65,20 +74,26 @@ final class Admission implements FrameReader.Gate {
   }
 
   /** The permit of the frame that has just been read. The caller gives it back. */
-  Permit take() {
+  public Permit take() {
     Permit taken = requireNonNull(current);
     current = null;
     unanswered++;
     return taken;
   }
 
-  void giveBack(Permit permit) {
+  public void giveBack(Permit permit) {
     permit.budget.release(permit.bytes);
     unanswered--;
     reader.resume();
   }
 
-  void onClosed() {
+  /** While it is paused, no further request is read. */
+  public void setPaused(boolean now) {
+    paused = now;
+    reader.resume();
+  }
+
+  public void onClosed() {
     if (current != null) {
       current.budget.release(current.bytes);
       current = null;

@@ -7,7 +7,6 @@ import dev.gyre.broker.settings.BrokerSettings;
 import dev.gyre.protocol.Address;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
-import dev.gyre.protocol.Limits;
 import dev.gyre.protocol.wire.FrameReader;
 import dev.gyre.protocol.wire.Handshake;
 import io.netty.bootstrap.ServerBootstrap;
@@ -24,7 +23,9 @@ import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -33,13 +34,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The port for Gyre's own protocol. It is bound first, and accepts only once it is told to serve.
+ * A broker's ports, and the threads and memory that their connections share. They are bound first,
+ * and accept only once it is told to serve.
  */
 public final class Listener implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Listener.class);
 
   private static final long SMALL_REQUEST_BUDGET_BYTES = 8 << 20;
-  private static final long FOLLOWER_BUDGET_BYTES = 32 << 20;
+
   private static final long UNREAD_REPLY_BUDGET_BYTES = 32 << 20;
 
   /** How many connections beyond the limit are told so at a time. Others are just closed. */
@@ -53,9 +55,6 @@ public final class Listener implements AutoCloseable {
   private final MemoryBudget unreadReplies = new MemoryBudget(UNREAD_REPLY_BUDGET_BYTES);
   private final MemoryBudget deliveries;
 
-  // Clients' requests hold their memory until followers have answered, so followers need their own.
-  private final MemoryBudget fromFollowers = new MemoryBudget(FOLLOWER_BUDGET_BYTES);
-  private final MemoryBudget toFollowers = new MemoryBudget(FOLLOWER_BUDGET_BYTES);
   private final EventLoopGroup loops =
       new MultiThreadIoEventLoopGroup(
           Math.min(CORES, 8), new DefaultThreadFactory("gyre-network"), NioIoHandler.newFactory());
@@ -73,15 +72,35 @@ public final class Listener implements AutoCloseable {
 
   private final AtomicBoolean full = new AtomicBoolean();
   private final int maxConnections;
-  private final Channel port;
+  private final List<Channel> ports = new CopyOnWriteArrayList<>();
+  private final Protocol own;
+  private final InetSocketAddress address;
   private volatile @Nullable Services services;
 
-  /** Binds the port, or throws {@link GyreException} with the reason as its cause. */
+  /**
+   * Binds the port of Gyre's own protocol, or throws {@link GyreException} with the reason as its
+   * cause.
+   */
   public Listener(BrokerSettings settings, int maxConnections) {
     this.maxConnections = maxConnections;
     this.settings = settings;
     largeRequests = new MemoryBudget(settings.requestMemoryBytes());
     deliveries = new MemoryBudget(settings.deliveryMemoryBytes());
+    own = new NativeProtocol(settings.stallTimeout());
+    try {
+      address = bind(settings.port(), "--port", own);
+    } catch (GyreException e) {
+      close();
+      throw e;
+    }
+  }
+
+  /**
+   * Binds a port, or throws {@link GyreException} with the reason as its cause.
+   *
+   * @param flag how a user chooses another
+   */
+  public InetSocketAddress bind(int port, String flag, Protocol protocol) {
     ChannelFuture bound =
         new ServerBootstrap()
             .group(loops)
@@ -95,37 +114,38 @@ public final class Listener implements AutoCloseable {
                 new ChannelInitializer<Channel>() {
                   @Override
                   protected void initChannel(Channel channel) {
-                    accept(channel);
+                    accept(channel, protocol);
                   }
                 })
-            .bind(settings.host(), settings.port())
+            .bind(settings.host(), port)
             .awaitUninterruptibly();
-    port = bound.channel();
     if (!bound.isSuccess()) {
-      close();
       throw new GyreException(
           ErrorCode.UNAVAILABLE,
-          "Cannot listen on %s: %s. Stop what uses it, or choose another --port or --host."
+          "Cannot listen on %s: %s. Stop what uses it, or choose another %s or --host."
               .formatted(
-                  new Address(settings.host(), settings.port()),
+                  new Address(settings.host(), port),
                   Objects.requireNonNullElse(
-                      bound.cause().getMessage(), "the host name is unknown")),
+                      bound.cause().getMessage(), "the host name is unknown"),
+                  flag),
           bound.cause());
     }
+    ports.add(bound.channel());
+    return (InetSocketAddress) bound.channel().localAddress();
   }
 
   public InetSocketAddress address() {
-    return (InetSocketAddress) port.localAddress();
+    return address;
   }
 
   public void serve(Services served) {
     services = served;
-    port.config().setAutoRead(true);
+    ports.forEach(port -> port.config().setAutoRead(true));
   }
 
-  /** Closes the port and every connection. The threads stay, for replies that are still due. */
+  /** Closes the ports and every connection. The threads stay, for replies that are still due. */
   public void disconnect() {
-    port.close().awaitUninterruptibly(5, SECONDS);
+    ports.forEach(port -> port.close().awaitUninterruptibly(5, SECONDS));
     connections.close().awaitUninterruptibly(5, SECONDS);
   }
 
@@ -136,13 +156,13 @@ public final class Listener implements AutoCloseable {
     loops.shutdownGracefully(0, 5, SECONDS).awaitUninterruptibly(10, SECONDS);
   }
 
-  private void turnAway(Channel channel, int excess) {
+  private void turnAway(Channel channel, int excess, Protocol protocol) {
     if (!full.getAndSet(true)) {
       LOG.warn(
           "Refusing connections: {} is all that max-connections and ulimit -n allow.",
           maxConnections);
     }
-    if (excess > MAX_TURNED_AWAY) {
+    if (excess > MAX_TURNED_AWAY || !protocol.equals(own)) {
       channel.close();
     } else {
       channel
@@ -152,39 +172,20 @@ public final class Listener implements AutoCloseable {
     }
   }
 
-  private void accept(Channel channel) {
+  private void accept(Channel channel, Protocol protocol) {
     connections.add(channel);
     int excess = connections.size() - maxConnections;
     if (excess > 0) {
-      turnAway(channel, excess);
+      turnAway(channel, excess, protocol);
       return;
     }
     full.set(false);
-    Services served = requireNonNull(services);
     var admission = new Admission(channel, largeRequests, smallRequests);
-    var outbox = new Outbox(channel, unreadReplies);
-    var pusher = new Pusher(channel, outbox, deliveries, readers);
-    var streams =
-        new Streams(
-            channel,
-            pusher,
-            served.reads(),
-            () -> {
-              admission.useBudget(fromFollowers);
-              pusher.useBudget(toFollowers);
-              return new FollowerSession(channel, outbox, pusher, served);
-            });
     admission.reader().readDirectlyFrom(channel);
-    channel
-        .pipeline()
-        .addLast(
-            new Handshake(admission.reader(), Limits.MAX_REQUEST_BYTES),
-            new Session(
-                channel,
-                admission,
-                outbox,
-                new Requests(served, searchers, new MemberContact(channel, outbox)),
-                streams,
-                settings.stallTimeout()));
+    var wire =
+        new Wire(
+            channel, admission, new Outbox(channel, unreadReplies), deliveries, readers, searchers);
+    StallWatch.start(wire, settings.stallTimeout());
+    protocol.serve(wire, requireNonNull(services));
   }
 }

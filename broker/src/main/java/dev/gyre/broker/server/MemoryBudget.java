@@ -4,7 +4,7 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /** Bytes that all connections share. Claims are granted in order. Thread-safe. */
-final class MemoryBudget {
+public final class MemoryBudget {
   private final ArrayDeque<Claim> waiting = new ArrayDeque<>();
   private long available;
 
@@ -18,7 +18,7 @@ final class MemoryBudget {
    * Returns true if the bytes are the caller's now. Otherwise {@code onGranted} runs once they are,
    * on any thread, and must not block. A connection has one claim waiting at most.
    */
-  synchronized boolean acquire(int bytes, Runnable onGranted) {
+  public synchronized boolean acquire(int bytes, Runnable onGranted) {
     boolean granted = tryAcquire(bytes);
     if (!granted) {
       waiting.add(new Claim(bytes, onGranted));
@@ -34,7 +34,7 @@ final class MemoryBudget {
     return granted;
   }
 
-  void release(int bytes) {
+  public void release(int bytes) {
     for (Claim granted = grantNext(bytes); granted != null; granted = grantNext(0)) {
       granted.onGranted.run();
     }

@@ -7,7 +7,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 
 /** Writes a connection's frames, and notices a peer that has stopped reading them. */
-final class Outbox {
+public final class Outbox {
   private final Channel channel;
   private final MemoryBudget unreadReplies;
   private final SendProgress sendProgress = new SendProgress();
@@ -20,10 +20,10 @@ final class Outbox {
   }
 
   /**
-   * Queues a {@link Frame} or a {@code FileFrame} whose memory the caller accounts for. The future
-   * completes when the socket has taken it, or the connection has closed.
+   * Queues a frame whose memory the caller accounts for. The future completes when the socket has
+   * taken it, or the connection has closed.
    */
-  ChannelFuture write(Object frame) {
+  public ChannelFuture write(Object frame) {
     if (unwritten++ == 0) {
       lastProgressNanos = System.nanoTime();
     }
@@ -36,14 +36,18 @@ final class Outbox {
             });
   }
 
-  void flush() {
+  public void flush() {
     channel.flush();
   }
 
-  /** Sends a message now. If it has to wait and too many replies do, the connection is closed. */
   void send(int requestId, Control message) {
+    send(new Frame(requestId, message));
+  }
+
+  /** Sends a frame now. If it has to wait and too many replies do, the connection is closed. */
+  public void send(Object frame) {
     long before = SendProgress.unsentBytes(channel);
-    ChannelFuture written = write(new Frame(requestId, message));
+    ChannelFuture written = write(frame);
     int bytes = (int) (SendProgress.unsentBytes(channel) - before);
     flush();
     if (written.isDone()) {

@@ -9,6 +9,7 @@ import dev.gyre.broker.replica.TrimService;
 
 /** What a listener serves. */
 public record Services(
+    int broker,
     AppendService appends,
     ReadService reads,
     TrimService trims,

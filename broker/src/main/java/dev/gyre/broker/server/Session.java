@@ -26,8 +26,8 @@ final class Session extends ChannelInboundHandlerAdapter {
   private final Outbox outbox;
   private final Requests requests;
   private final Streams streams;
-  private final long stallNanos;
-  private final long openedNanos = System.nanoTime();
+  private final long greetingNanos;
+
   private boolean greeted;
 
   Session(
@@ -36,22 +36,20 @@ final class Session extends ChannelInboundHandlerAdapter {
       Outbox outbox,
       Requests requests,
       Streams streams,
-      Duration stallTimeout) {
+      Duration greetingTimeout) {
     this.channel = channel;
     this.admission = admission;
     this.outbox = outbox;
     this.requests = requests;
     this.streams = streams;
-    this.stallNanos = stallTimeout.toNanos();
+    this.greetingNanos = greetingTimeout.toNanos();
   }
 
   @Override
   public void channelActive(ChannelHandlerContext ctx) {
-    ScheduledFuture<?> checks =
-        ctx.executor()
-            .scheduleWithFixedDelay(
-                this::closeIfStalled, stallNanos / 4, stallNanos / 4, NANOSECONDS);
-    channel.closeFuture().addListener(closed -> checks.cancel(false));
+    ScheduledFuture<?> check =
+        ctx.executor().schedule(this::closeUnlessGreeted, greetingNanos, NANOSECONDS);
+    channel.closeFuture().addListener(closed -> check.cancel(false));
   }
 
   @Override
@@ -125,16 +123,9 @@ final class Session extends ChannelInboundHandlerAdapter {
     admission.giveBack(permit);
   }
 
-  /** A peer that stops half-way would otherwise keep memory that the others need. */
-  private void closeIfStalled() {
-    long since = System.nanoTime() - stallNanos;
-
-    boolean silent = greeted ? admission.reader().isStuckSince(since) : openedNanos - since < 0;
-    if (silent || outbox.isStuckSince(since)) {
-      LOG.info(
-          "Closing the connection from {}, which has stopped {}.",
-          channel.remoteAddress(),
-          silent ? "sending" : "reading");
+  private void closeUnlessGreeted() {
+    if (!greeted) {
+      LOG.info("Closing the connection from {}, which has not greeted.", channel.remoteAddress());
       channel.close();
     }
   }

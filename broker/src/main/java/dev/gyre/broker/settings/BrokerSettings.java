@@ -18,6 +18,8 @@ public record BrokerSettings(
     int port,
     Optional<Advertised> advertise,
     Optional<Advertised> advertisePeers,
+    String kafkaPort,
+    Optional<Advertised> advertiseKafka,
     String rack,
     double weight,
     Duration sessionTimeout,
@@ -30,6 +32,12 @@ public record BrokerSettings(
     int maxConnections,
     int maxProducerStates,
     Duration stallTimeout) {
+  public static final int USUAL_KAFKA_PORT = 9092;
+
+  // What kafka-port takes besides a number.
+  public static final String AUTO = "auto";
+  public static final String OFF = "off";
+
   private static final Kind<Advertised> ADDRESS =
       new Kind<>(
           "HOST or HOST:PORT that others can reach, with an IPv6 host in brackets",
@@ -75,6 +83,23 @@ public record BrokerSettings(
           null,
           ADDRESS,
           "The address given to other brokers, where it differs from the clients'.");
+  private static final Setting<String> KAFKA_PORT =
+      new Setting<>(
+          "kafka-port",
+          AUTO,
+          new Kind<>(
+              "a whole number from 0 to 65535, auto or off",
+              text -> text,
+              text ->
+                  text.matches("auto|off")
+                      || (text.matches("[0-9]{1,5}") && Integer.parseInt(text) <= 65_535)),
+          "The port for Kafka's clients. With auto, 9092, or any free one if that is taken.");
+  private static final Setting<Advertised> ADVERTISE_KAFKA =
+      new Setting<>(
+          "advertise-kafka",
+          null,
+          ADDRESS,
+          "The address given to Kafka's clients, where it is not the advertised host with kafka-port.");
   private static final Setting<String> RACK =
       new Setting<>(
           "rack",
@@ -158,6 +183,8 @@ public record BrokerSettings(
           PORT,
           ADVERTISE,
           ADVERTISE_PEERS,
+          KAFKA_PORT,
+          ADVERTISE_KAFKA,
           RACK,
           WEIGHT,
           SESSION_TIMEOUT,
@@ -182,6 +209,8 @@ public record BrokerSettings(
         PORT.get(given),
         ADVERTISE.find(given),
         ADVERTISE_PEERS.find(given),
+        KAFKA_PORT.get(given),
+        ADVERTISE_KAFKA.find(given),
         RACK.get(given),
         WEIGHT.get(given),
         SESSION_TIMEOUT.get(given),

@@ -102,7 +102,7 @@ abstract class ClusterFixture {
   Peer connect(int id, UUID directory, Duration session) throws IOException {
     Link link = new Link(zooKeeper.port());
     var address = new Address("127.0.0.1", link.port());
-    Self self = new Self(id, directory, null, address, address, "", 1);
+    Self self = new Self(id, directory, null, address, address, null, "", 1);
     Peer peer = new Peer(Cluster.connect(link.address(), session, null), link, self);
     peers.add(peer);
     return peer;

@@ -30,7 +30,8 @@ final class Nodes {
         run.incarnation(),
         session,
         run.peerHost(),
-        run.peerPort());
+        run.peerPort(),
+        null);
   }
 
   /** On brokers 1 and 2, with only the leader in sync. */

@@ -75,6 +75,7 @@ class RealNetworkTest extends NetworkContract {
     GroupService groups = closeLater(new GroupService(replicas, reads, cluster));
     listener.serve(
         new Services(
+            1,
             new AppendService(replicas),
             reads,
             new TrimService(replicas, reads),

@@ -180,7 +180,8 @@ class ControllerTest {
             UUID.randomUUID(),
             store.openSession(),
             "host",
-            1);
+            1,
+            null);
     var binding =
         BindingNode.first(broker, registration.directory(), registration.incarnation(), "host", 1);
     Stored<BindingNode> last = state().bindings().get(broker);

@@ -129,7 +129,8 @@ final class FakeMembership {
             broker.incarnation,
             state.session(),
             "host",
-            1);
+            1,
+            null);
     client.commit(List.of(bind, registration.create()), onVerdict, loop::retry);
   }
 

@@ -156,7 +156,7 @@ final class FakeProducer extends Client {
     // A full disk is the application's to wait for. Only a loss can put a sequence out of step.
     if (refusal != null && !refusal.code().isPassing() && refusal.code() != ErrorCode.DISK_FULL) {
       Check.NO_SEND_IS_REFUSED_FOR_GOOD.require(
-          refusal.code() == ErrorCode.OUT_OF_SEQUENCE && history.lossEpoch() >= 0,
+          refusal.code().isOutOfSequence() && history.lossEpoch() >= 0,
           () -> "%s in %s: %s".formatted(name(oldest), history, refusal.getMessage()));
       backlog += window.size();
       window.clear();

@@ -1,9 +1,11 @@
 package dev.gyre.cli.server;
 
 import dev.gyre.broker.Broker;
+import dev.gyre.broker.disk.LocalDisk;
 import dev.gyre.broker.settings.BrokerSettings;
 import dev.gyre.cli.shell.CommandException;
 import dev.gyre.cli.shell.Shell;
+import dev.gyre.kafka.KafkaProtocol;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -45,6 +47,13 @@ public final class BrokerCommand extends ServerCommand {
   @Nullable String port;
 
   @Option(
+      names = "--kafka-port",
+      paramLabel = "P",
+      description =
+          "The port for Kafka's clients, or off. Default: 9092, or any free one if that is taken.")
+  @Nullable String kafkaPort;
+
+  @Option(
       names = "--advertise",
       paramLabel = "H[:P]",
       description = "The address for clients, if it is another.")
@@ -82,12 +91,22 @@ public final class BrokerCommand extends ServerCommand {
     add("data", data);
     add("host", host);
     add("port", port);
+    add("kafka-port", kafkaPort);
     add("advertise", advertise);
     add("rack", rack);
     add("weight", weight);
-    try (Broker broker = Broker.start(BrokerSettings.load(flags, shell.environment(), config))) {
+    try (Broker broker =
+        Broker.start(
+            BrokerSettings.load(flags, shell.environment(), config),
+            new LocalDisk(),
+            new KafkaProtocol())) {
       watch(broker.terminated());
-      serve("broker " + broker.id() + " on " + broker.address());
+      serve(
+          "broker "
+              + broker.id()
+              + " on "
+              + broker.address()
+              + broker.kafkaAddress().map(address -> ", Kafka on " + address).orElse(""));
     }
   }
 

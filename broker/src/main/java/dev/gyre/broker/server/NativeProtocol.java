@@ -1,0 +1,43 @@
+package dev.gyre.broker.server;
+
+import dev.gyre.protocol.Limits;
+import dev.gyre.protocol.wire.Handshake;
+import io.netty.channel.Channel;
+import java.time.Duration;
+
+/** Gyre's own protocol, which clients and other brokers speak. */
+final class NativeProtocol implements Protocol {
+  private static final long FOLLOWER_BUDGET_BYTES = 32 << 20;
+
+  // Clients' requests hold their memory until followers have answered, so followers need their own.
+  private final MemoryBudget fromFollowers = new MemoryBudget(FOLLOWER_BUDGET_BYTES);
+  private final MemoryBudget toFollowers = new MemoryBudget(FOLLOWER_BUDGET_BYTES);
+  private final Duration greetingTimeout;
+
+  NativeProtocol(Duration greetingTimeout) {
+    this.greetingTimeout = greetingTimeout;
+  }
+
+  @Override
+  public void serve(Wire wire, Services services) {
+    Channel channel = wire.channel();
+    Outbox outbox = wire.outbox();
+    var pusher = new Pusher(channel, outbox, wire.deliveries(), wire.readers());
+    var streams =
+        new Streams(
+            channel,
+            pusher,
+            services.reads(),
+            () -> {
+              wire.admission().useBudget(fromFollowers);
+              pusher.useBudget(toFollowers);
+              return new FollowerSession(channel, outbox, pusher, services);
+            });
+    var requests = new Requests(services, wire.searchers(), new MemberContact(channel, outbox));
+    channel
+        .pipeline()
+        .addLast(
+            new Handshake(wire.admission().reader(), Limits.MAX_REQUEST_BYTES),
+            new Session(channel, wire.admission(), outbox, requests, streams, greetingTimeout));
+  }
+}

@@ -1,0 +1,7 @@
+package dev.gyre.broker.server;
+
+/** A wire protocol whose frames each begin with their length. */
+public interface Protocol {
+  /** Sets up a connection that has just been accepted, on its event loop. */
+  void serve(Wire wire, Services services);
+}

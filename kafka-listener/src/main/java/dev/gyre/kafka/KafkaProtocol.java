@@ -1,0 +1,71 @@
+package dev.gyre.kafka;
+
+import dev.gyre.broker.server.Protocol;
+import dev.gyre.broker.server.Services;
+import dev.gyre.broker.server.Wire;
+import dev.gyre.kafka.admin.MetadataApi;
+import dev.gyre.kafka.groups.CommitApis;
+import dev.gyre.kafka.groups.GroupApis;
+import dev.gyre.kafka.groups.MemberApis;
+import dev.gyre.kafka.records.FetchApi;
+import dev.gyre.kafka.records.OffsetApis;
+import dev.gyre.kafka.records.ProduceApi;
+import dev.gyre.kafka.wire.Apis;
+import dev.gyre.kafka.wire.Brokers;
+import dev.gyre.kafka.wire.Conversation;
+import dev.gyre.kafka.wire.Topics;
+import org.apache.kafka.common.message.DeleteGroupsRequestData;
+import org.apache.kafka.common.message.DescribeGroupsRequestData;
+import org.apache.kafka.common.message.FetchRequestData;
+import org.apache.kafka.common.message.FindCoordinatorRequestData;
+import org.apache.kafka.common.message.HeartbeatRequestData;
+import org.apache.kafka.common.message.InitProducerIdRequestData;
+import org.apache.kafka.common.message.JoinGroupRequestData;
+import org.apache.kafka.common.message.LeaveGroupRequestData;
+import org.apache.kafka.common.message.ListGroupsRequestData;
+import org.apache.kafka.common.message.ListOffsetsRequestData;
+import org.apache.kafka.common.message.MetadataRequestData;
+import org.apache.kafka.common.message.OffsetCommitRequestData;
+import org.apache.kafka.common.message.OffsetDeleteRequestData;
+import org.apache.kafka.common.message.OffsetFetchRequestData;
+import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData;
+import org.apache.kafka.common.message.ProduceRequestData;
+import org.apache.kafka.common.message.SyncGroupRequestData;
+
+/** Serves Kafka's clients. The table here is all that is advertised. */
+public final class KafkaProtocol implements Protocol {
+  @Override
+  public void serve(Wire wire, Services services) {
+    var topics = new Topics(services.cluster());
+    var apis = new Apis();
+    var brokers = new Brokers(services);
+    var positions = new OffsetApis(services, topics);
+    var members = new MemberApis(services.groups());
+    var offsets = new CommitApis(services.groups(), topics);
+    var groups = new GroupApis(services, brokers);
+    var fetches = new FetchApi(services.reads(), topics);
+    wire.channel().closeFuture().addListener(closed -> fetches.close());
+
+    // librdkafka turns compression and groups off unless old versions are on offer.
+    apis.add(ProduceRequestData.class, 0, 11, new ProduceApi(services, topics)::produce);
+    apis.add(InitProducerIdRequestData.class, 0, 4, ProduceApi::initProducerId);
+    apis.add(FetchRequestData.class, 4, 12, fetches::fetch);
+    apis.add(ListOffsetsRequestData.class, 1, 6, positions::listOffsets);
+    apis.add(OffsetForLeaderEpochRequestData.class, 2, 4, positions::endOfEpoch);
+    apis.add(MetadataRequestData.class, 0, 12, new MetadataApi(services, brokers)::metadata);
+
+    apis.add(FindCoordinatorRequestData.class, 0, 4, groups::findCoordinator);
+    apis.add(JoinGroupRequestData.class, 0, 9, members::join);
+    apis.add(SyncGroupRequestData.class, 0, 5, members::sync);
+    apis.add(HeartbeatRequestData.class, 0, 4, members::heartbeat);
+    apis.add(LeaveGroupRequestData.class, 0, 5, members::leave);
+    apis.add(OffsetCommitRequestData.class, 2, 9, offsets::commit);
+    apis.add(OffsetFetchRequestData.class, 1, 9, offsets::fetch);
+    apis.add(OffsetDeleteRequestData.class, 0, 0, offsets::delete);
+    apis.add(ListGroupsRequestData.class, 0, 5, groups::list);
+    apis.add(DescribeGroupsRequestData.class, 0, 6, groups::describe);
+    apis.add(DeleteGroupsRequestData.class, 0, 2, groups::delete);
+
+    wire.channel().pipeline().addLast(wire.admission().reader(), new Conversation(wire, apis));
+  }
+}

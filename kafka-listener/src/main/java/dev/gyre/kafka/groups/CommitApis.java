@@ -1,0 +1,279 @@
+package dev.gyre.kafka.groups;
+
+import dev.gyre.broker.coordination.GroupService;
+import dev.gyre.broker.group.Assemblies;
+import dev.gyre.broker.group.Assemblies.Mark;
+import dev.gyre.broker.group.Generation;
+import dev.gyre.kafka.wire.Call;
+import dev.gyre.kafka.wire.Codes;
+import dev.gyre.kafka.wire.Parts;
+import dev.gyre.kafka.wire.Topics;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.Groups;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.Done;
+import dev.gyre.protocol.message.PartitionRef;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.internals.ConsumerProtocol;
+import org.apache.kafka.common.message.OffsetCommitRequestData;
+import org.apache.kafka.common.message.OffsetCommitResponseData;
+import org.apache.kafka.common.message.OffsetCommitResponseData.OffsetCommitResponsePartition;
+import org.apache.kafka.common.message.OffsetCommitResponseData.OffsetCommitResponseTopic;
+import org.apache.kafka.common.message.OffsetDeleteRequestData;
+import org.apache.kafka.common.message.OffsetDeleteResponseData;
+import org.apache.kafka.common.message.OffsetDeleteResponseData.OffsetDeleteResponsePartition;
+import org.apache.kafka.common.message.OffsetDeleteResponseData.OffsetDeleteResponseTopic;
+import org.apache.kafka.common.message.OffsetFetchRequestData;
+import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestGroup;
+import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestTopics;
+import org.apache.kafka.common.message.OffsetFetchResponseData;
+import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponseGroup;
+import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponsePartition;
+import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponsePartitions;
+import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponseTopic;
+import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponseTopics;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Stores, reads and deletes groups' offsets. */
+public record CommitApis(GroupService groups, Topics topics) {
+  private static final int MAX_NOTE_CHARS = 4096;
+  private static final int FIRST_FETCH_WITH_ERROR = 2;
+  private static final int FIRST_FETCH_WITH_GROUPS = 8;
+
+  public CompletableFuture<OffsetCommitResponseData> commit(
+      OffsetCommitRequestData request, Call call) {
+    var reply = new OffsetCommitResponseData();
+    var marks = new ArrayList<Mark>();
+    var answers = new ArrayList<OffsetCommitResponsePartition>();
+    for (var topic : request.topics()) {
+      var topicReply = new OffsetCommitResponseTopic().setName(topic.name());
+      reply.topics().add(topicReply);
+      for (var part : topic.partitions()) {
+        var answer = new OffsetCommitResponsePartition().setPartitionIndex(part.partitionIndex());
+        topicReply.partitions().add(answer);
+        String note = Objects.requireNonNullElse(part.committedMetadata(), "");
+        Optional<PartitionRef> partition = topics.lookUp(topic.name(), part.partitionIndex());
+        if (partition.isEmpty() || note.length() > MAX_NOTE_CHARS) {
+          answer.setErrorCode(
+              (partition.isEmpty()
+                      ? Errors.UNKNOWN_TOPIC_OR_PARTITION
+                      : Errors.OFFSET_METADATA_TOO_LARGE)
+                  .code());
+        } else {
+          marks.add(
+              new Mark(partition.get(), part.committedOffset(), part.committedLeaderEpoch(), note));
+          answers.add(answer);
+        }
+      }
+    }
+    var caller =
+        new Assemblies.Caller(
+            request.memberId(),
+            MemberApis.instanceOf(request.groupInstanceId()),
+            request.generationIdOrMemberEpoch());
+    return groups
+        .<Done>ask(
+            Groups.partitionOf(request.groupId()),
+            (assemblies, done) -> assemblies.commit(request.groupId(), caller, marks, done))
+        .handle(
+            (done, failure) -> {
+              short error = Codes.ofGroup(failure);
+              answers.forEach(
+                  answer ->
+                      answer.setErrorCode(
+                          error == Errors.GROUP_MAX_SIZE_REACHED.code()
+                              ? Errors.INVALID_COMMIT_OFFSET_SIZE.code()
+                              : error));
+              return reply;
+            });
+  }
+
+  public CompletableFuture<OffsetFetchResponseData> fetch(
+      OffsetFetchRequestData request, Call call) {
+    if (call.version() >= FIRST_FETCH_WITH_GROUPS) {
+      return Parts.answerAll(request.groups(), this::fetch)
+          .thenApply(new OffsetFetchResponseData()::setGroups);
+    }
+    var group =
+        new OffsetFetchRequestGroup()
+            .setGroupId(request.groupId())
+            .setTopics(
+                request.topics() == null
+                    ? null
+                    : request.topics().stream()
+                        .map(
+                            topic ->
+                                new OffsetFetchRequestTopics()
+                                    .setName(topic.name())
+                                    .setPartitionIndexes(topic.partitionIndexes()))
+                        .toList());
+    return fetch(group).thenApply(answer -> toOldForm(group, answer, call.version()));
+  }
+
+  public CompletableFuture<OffsetDeleteResponseData> delete(
+      OffsetDeleteRequestData request, Call call) {
+    String group = request.groupId();
+    return groups
+        .<Optional<Assemblies.Summary>>ask(
+            Groups.partitionOf(group), (assemblies, reply) -> assemblies.describe(group, reply))
+        .thenCompose(
+            summary ->
+                summary.isEmpty()
+                    ? CompletableFuture.completedFuture(
+                        new OffsetDeleteResponseData()
+                            .setErrorCode(Errors.GROUP_ID_NOT_FOUND.code()))
+                    : delete(request, subscribedTopics(summary.get().generation())))
+        .exceptionally(
+            failure -> new OffsetDeleteResponseData().setErrorCode(Codes.ofGroup(failure)));
+  }
+
+  private CompletableFuture<OffsetDeleteResponseData> delete(
+      OffsetDeleteRequestData request, Set<String> subscribed) {
+    var reply = new OffsetDeleteResponseData();
+    var marks = new ArrayList<Mark>();
+    for (var topic : request.topics()) {
+      var topicReply = new OffsetDeleteResponseTopic().setName(topic.name());
+      reply.topics().add(topicReply);
+      for (var part : topic.partitions()) {
+        Optional<PartitionRef> partition = topics.lookUp(topic.name(), part.partitionIndex());
+        Errors error =
+            partition.isEmpty()
+                ? Errors.UNKNOWN_TOPIC_OR_PARTITION
+                : subscribed.contains(topic.name())
+                    ? Errors.GROUP_SUBSCRIBED_TO_TOPIC
+                    : Errors.NONE;
+        topicReply
+            .partitions()
+            .add(
+                new OffsetDeleteResponsePartition()
+                    .setPartitionIndex(part.partitionIndex())
+                    .setErrorCode(error.code()));
+        partition.filter(known -> error == Errors.NONE).ifPresent(known -> marks.add(none(known)));
+      }
+    }
+    return groups
+        .<Done>ask(
+            Groups.partitionOf(request.groupId()),
+            (assemblies, done) -> assemblies.forceOffsets(request.groupId(), marks, done))
+        .thenApply(done -> reply);
+  }
+
+  private static Set<String> subscribedTopics(Generation generation) {
+    if (!generation.members().isEmpty()
+        && !generation.kind().equals(ConsumerProtocol.PROTOCOL_TYPE)) {
+      throw new GyreException(
+          ErrorCode.GROUP_ACTIVE, "The group has members that are not consumers.");
+    }
+    return generation.members().stream()
+        .flatMap(
+            member ->
+                ConsumerProtocol.deserializeSubscription(
+                    ByteBuffer.wrap(member.methods().get(0).wishes().array()))
+                    .topics()
+                    .stream())
+        .collect(Collectors.toSet());
+  }
+
+  private CompletableFuture<OffsetFetchResponseGroup> fetch(OffsetFetchRequestGroup group) {
+    var reply = new OffsetFetchResponseGroup().setGroupId(group.groupId());
+    return groups
+        .<Map<PartitionRef, Mark>>ask(
+            Groups.partitionOf(group.groupId()),
+            (assemblies, marks) -> assemblies.offsets(group.groupId(), marks))
+        .thenCombine(
+            topics.catchUp(
+                group.topics() == null
+                    ? List.of()
+                    : group.topics().stream().map(OffsetFetchRequestTopics::name).toList()),
+            (marks, known) ->
+                reply.setTopics(
+                    (group.topics() == null ? topicsOf(marks.keySet()) : group.topics())
+                        .stream().map(topic -> answer(topic, marks)).toList()))
+        .exceptionally(failure -> reply.setErrorCode(Codes.ofGroup(failure)));
+  }
+
+  private List<OffsetFetchRequestTopics> topicsOf(Set<PartitionRef> partitions) {
+    var byName = new TreeMap<String, OffsetFetchRequestTopics>();
+    partitions.stream()
+        .sorted(Comparator.comparingInt(PartitionRef::partition))
+        .forEach(
+            partition ->
+                topics
+                    .nameOf(partition)
+                    .ifPresent(
+                        name ->
+                            byName
+                                .computeIfAbsent(
+                                    name, unused -> new OffsetFetchRequestTopics().setName(name))
+                                .partitionIndexes()
+                                .add(partition.partition())));
+    return List.copyOf(byName.values());
+  }
+
+  private OffsetFetchResponseTopics answer(
+      OffsetFetchRequestTopics topic, Map<PartitionRef, Mark> marks) {
+    var reply = new OffsetFetchResponseTopics().setName(topic.name());
+    for (int index : topic.partitionIndexes()) {
+      var answer =
+          new OffsetFetchResponsePartitions()
+              .setPartitionIndex(index)
+              .setCommittedOffset(Groups.NO_OFFSET);
+      topics
+          .lookUp(topic.name(), index)
+          .map(marks::get)
+          .ifPresent(
+              mark ->
+                  answer
+                      .setCommittedOffset(mark.offset())
+                      .setCommittedLeaderEpoch(mark.leaderEpoch())
+                      .setMetadata(mark.note()));
+      reply.partitions().add(answer);
+    }
+    return reply;
+  }
+
+  /** The oldest version has no error but each partition's. */
+  private OffsetFetchResponseData toOldForm(
+      OffsetFetchRequestGroup asked, OffsetFetchResponseGroup answer, short version) {
+    boolean spread = version < FIRST_FETCH_WITH_ERROR && answer.errorCode() != 0;
+    List<OffsetFetchResponseTopics> answered =
+        spread
+            ? asked.topics().stream().map(topic -> answer(topic, Map.of())).toList()
+            : answer.topics();
+    return new OffsetFetchResponseData()
+        .setErrorCode(answer.errorCode())
+        .setTopics(
+            answered.stream()
+                .map(
+                    topic ->
+                        new OffsetFetchResponseTopic()
+                            .setName(topic.name())
+                            .setPartitions(
+                                topic.partitions().stream()
+                                    .map(
+                                        part ->
+                                            new OffsetFetchResponsePartition()
+                                                .setPartitionIndex(part.partitionIndex())
+                                                .setCommittedOffset(part.committedOffset())
+                                                .setCommittedLeaderEpoch(
+                                                    part.committedLeaderEpoch())
+                                                .setMetadata(part.metadata())
+                                                .setErrorCode(answer.errorCode()))
+                                    .toList()))
+                .toList());
+  }
+
+  private static Mark none(PartitionRef partition) {
+    return new Mark(partition, Groups.NO_OFFSET, -1, "");
+  }
+}
