@@ -11,6 +11,7 @@ import dev.gyre.broker.group.Contact;
 import dev.gyre.broker.group.Coordinator;
 import dev.gyre.broker.replica.ReadService;
 import dev.gyre.broker.replica.Replicas;
+import dev.gyre.broker.replication.Horizon;
 import dev.gyre.broker.replication.Replicator;
 import dev.gyre.broker.replication.Term;
 import dev.gyre.protocol.Groups;
@@ -21,11 +22,13 @@ import dev.gyre.protocol.message.PartitionRef;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -45,6 +48,10 @@ public final class GroupService implements AutoCloseable {
 
   // Owned by the groups' thread.
   private final Map<Integer, Tenure> tenures = new HashMap<>();
+
+  /** By term, since one can have a second coordinator after a failure. */
+  private final Map<Horizon, AtomicLong> serials = new WeakHashMap<>();
+
   private @Nullable ClusterView view;
   private Catalog catalog = Catalog.of(List.of());
   private boolean flushDue;
@@ -191,7 +198,9 @@ public final class GroupService implements AutoCloseable {
                       new Tenure(
                           new LedLog(replicas, reads, partition, term, this::post),
                           loader,
-                          () -> catalog)));
+                          () -> catalog,
+                          serials.computeIfAbsent(
+                              term.committed(), unused -> Coordinator.firstSerial(term.epoch())))));
     }
     if (!tenures.isEmpty() && !latest.equals(view)) {
       view = latest;

@@ -8,6 +8,7 @@ import dev.gyre.broker.replication.Answer;
 import dev.gyre.broker.replication.Append;
 import dev.gyre.broker.replication.Replicator;
 import dev.gyre.broker.replication.Term;
+import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.batch.RecordBatch;
 import dev.gyre.protocol.message.PartitionRef;
@@ -39,6 +40,10 @@ record LedLog(
 
   /** Reads the groups from all before a committed offset. It blocks. */
   Roster read(long endOffset) {
+    if (endOffset < term.written().offset()) {
+      throw new GyreException(
+          ErrorCode.UNAVAILABLE, "The last coordinator's last write is not committed yet.");
+    }
     var roster = new Roster();
     reads.scan(partition, endOffset, roster::load);
     return roster;

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,7 @@ final class Tenure {
   private final LedLog log;
   private final Executor loader;
   private final Supplier<Catalog> catalog;
+  private final AtomicLong serial;
   private final List<Early> early = new ArrayList<>();
   private @Nullable Coordinator coordinator;
   private @Nullable GyreException loadFailure;
@@ -40,7 +42,8 @@ final class Tenure {
   private record Early(
       @Nullable Contact from, Consumer<Coordinator> request, CompletableFuture<?> reply) {}
 
-  Tenure(LedLog log, Executor loader, Supplier<Catalog> catalog) {
+  Tenure(LedLog log, Executor loader, Supplier<Catalog> catalog, AtomicLong serial) {
+    this.serial = serial;
     this.log = log;
     this.loader = loader;
     this.catalog = catalog;
@@ -114,8 +117,7 @@ final class Tenure {
   }
 
   private void serve(Roster roster) {
-    coordinator =
-        new Coordinator(roster, log.term().epoch(), catalog.get(), log, System::currentTimeMillis);
+    coordinator = new Coordinator(roster, serial, catalog.get(), log, System::currentTimeMillis);
     early.forEach(one -> onRequest(one.from, one.request, one.reply));
     early.clear();
   }

@@ -4,8 +4,10 @@ import com.sun.nio.file.ExtendedOpenOption;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
@@ -17,6 +19,8 @@ public final class FileOps {
   public static final int BLOCK_BYTES = 4096;
 
   public static final int HUGE_PAGE_BYTES = 2 << 20;
+
+  private static final int DELETE_TRIES = 100;
 
   private FileOps() {}
 
@@ -76,10 +80,22 @@ public final class FileOps {
         : String.valueOf(fault.getMessage());
   }
 
+  /** Another thread may be deleting the same files, or adding a last few before it notices. */
   public static void deleteTree(Path root) throws IOException {
-    for (Path entry : list(root)) {
-      deleteTree(entry);
+    for (int triesLeft = DELETE_TRIES - 1; ; triesLeft--) {
+      try {
+        for (Path entry : list(root)) {
+          deleteTree(entry);
+        }
+        Files.deleteIfExists(root);
+        return;
+      } catch (NoSuchFileException gone) {
+        return;
+      } catch (DirectoryNotEmptyException refilled) {
+        if (triesLeft == 0) {
+          throw refilled;
+        }
+      }
     }
-    Files.deleteIfExists(root);
   }
 }

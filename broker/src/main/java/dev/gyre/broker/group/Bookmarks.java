@@ -1,5 +1,7 @@
 package dev.gyre.broker.group;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.GyreException;
@@ -31,7 +33,15 @@ final class Bookmarks {
       }
       places.add(place.at(part.bookmark()));
     }
-    store(group, places);
+    // A member's progress is never refused. Without its ranges, a handover repeats more and skips
+    // nothing.
+    store(
+        group,
+        books.makeRoom(growthBy(group, places))
+            ? places
+            : places.stream()
+                .map(place -> place.at(Bookmark.at(requireNonNull(place.bookmark()).offset())))
+                .toList());
   }
 
   void set(Group group, SetOffsets request) {
@@ -87,7 +97,6 @@ final class Bookmarks {
   }
 
   private void store(Group group, List<Entry.Place> places) {
-    long growth = 0;
     for (Entry.Place place : places) {
       if (place.bookmark() != null && !place.bookmark().isSound()) {
         throw new GyreException(
@@ -95,11 +104,18 @@ final class Bookmarks {
             "The offset for %s is negative, or its finished ranges are out of order or more than %d."
                 .formatted(nameOf(place.partition()), Groups.MAX_FINISHED_RANGES));
       }
+    }
+    books.requireRoom(growthBy(group, places));
+    places.forEach(books::write);
+  }
+
+  private static long growthBy(Group group, List<Entry.Place> places) {
+    long growth = 0;
+    for (Entry.Place place : places) {
       Entry.Place old = group.places.get(place.partition());
       growth += place.weight() - (old == null ? 0 : old.weight());
     }
-    books.requireRoom(growth);
-    places.forEach(books::write);
+    return growth;
   }
 
   private String nameOf(PartitionRef partition) {

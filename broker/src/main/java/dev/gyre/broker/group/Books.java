@@ -36,7 +36,7 @@ final class Books {
    * Whether this much more fits. The offsets of topics that are gone, and groups with neither
    * offsets nor members, make way for it, and only for that.
    */
-  private boolean makeRoom(long weight) {
+  boolean makeRoom(long weight) {
     if (!roster.hasRoom(weight)) {
       roster.all().stream()
           .flatMap(

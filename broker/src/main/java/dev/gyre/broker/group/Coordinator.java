@@ -19,6 +19,7 @@ import dev.gyre.protocol.message.ReleasePartitions;
 import dev.gyre.protocol.message.SetOffsets;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
@@ -39,14 +40,21 @@ public final class Coordinator {
    * Takes over. Every member gets a whole session to come here.
    *
    * @param roster from the whole log, once all of that is committed
+   * @param serial from {@link #firstSerial}, and the same one if a coordinator starts again in its
+   *     epoch
    * @param wallClock only stamps records
    */
   public Coordinator(
-      Roster roster, int leaderEpoch, Catalog catalog, GroupLog log, LongSupplier wallClock) {
+      Roster roster, AtomicLong serial, Catalog catalog, GroupLog log, LongSupplier wallClock) {
     books = new Books(roster, new Ledger(log, wallClock), catalog);
-    members = new Members(books, leaderEpoch);
+    members = new Members(books, serial);
     bookmarks = new Bookmarks(books);
     assemblies = new Assemblies(books, bookmarks);
+  }
+
+  /** What numbers an epoch's claims and shares. Those of a later epoch are all higher. */
+  public static AtomicLong firstSerial(int leaderEpoch) {
+    return new AtomicLong((long) leaderEpoch << Integer.SIZE);
   }
 
   /** Takes a {@link GroupRequest} or {@link ListGroups}. The reply is completed on this thread. */

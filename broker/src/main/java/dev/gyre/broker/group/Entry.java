@@ -84,7 +84,10 @@ sealed interface Entry {
     }
   }
 
-  /** A member. Its profile is null once it has gone. */
+  /**
+   * A member. Its profile is null once it has gone. Its topics' names are interned, as members
+   * mostly share them.
+   */
   record Enrolment(String group, UUID member, JoinGroup.@Nullable Profile profile)
       implements Entry {
     @Override
@@ -93,7 +96,7 @@ sealed interface Entry {
           ? 0
           : 512
               + weightOf(profile.name())
-              + profile.topics().stream().mapToLong(Entry::weightOf).sum();
+              + profile.topics().stream().mapToLong(topic -> 16 + topic.length()).sum();
     }
   }
 

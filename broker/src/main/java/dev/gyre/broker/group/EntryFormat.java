@@ -154,7 +154,7 @@ final class EntryFormat {
     String name = in.readUTF();
     var topics = new ArrayList<String>();
     for (int i = in.readInt(); i > 0; i--) {
-      topics.add(in.readUTF());
+      topics.add(in.readUTF().intern());
     }
     return new JoinGroup.Profile(name, List.copyOf(topics), in.readInt(), in.readInt());
   }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -21,14 +22,12 @@ import java.util.stream.Stream;
 final class Handovers {
   private final Books books;
 
-  /**
-   * Numbers claims and shares. Its upper part is the leader epoch, so a successor's are all higher.
-   */
-  private long serial;
+  /** Numbers claims and shares. */
+  private final AtomicLong serial;
 
-  Handovers(Books books, int leaderEpoch) {
+  Handovers(Books books, AtomicLong serial) {
     this.books = books;
-    serial = (long) leaderEpoch << Integer.SIZE;
+    this.serial = serial;
   }
 
   void advance(Group group, long tick) {
@@ -42,7 +41,7 @@ final class Handovers {
         (partition, member) -> {
           Entry.Place place = group.placeOf(partition);
           if (group.ownerOf(place) == null) {
-            books.write(place.ownedBy(member, ++serial));
+            books.write(place.ownedBy(member, serial.incrementAndGet()));
           }
         });
     Map<UUID, Map<UUID, Share.Topic>> shares = sharesOf(group, targets);
@@ -97,7 +96,7 @@ final class Handovers {
         topics.stream()
             .flatMap(topic -> topic.revoked().stream())
             .collect(Collectors.toMap(claim -> claim, claim -> earlier.getOrDefault(claim, tick)));
-    var share = new Share(member.id, ++serial, topics);
+    var share = new Share(member.id, serial.incrementAndGet(), topics);
     books.ledger.whenSettled(() -> contact.push(share), null);
   }
 }

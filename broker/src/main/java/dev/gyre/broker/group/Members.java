@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -44,9 +45,9 @@ final class Members {
   private final Map<Contact, Set<Group>> groupsByContact = new HashMap<>();
   private long tick;
 
-  Members(Books books, int leaderEpoch) {
+  Members(Books books, AtomicLong serial) {
     this.books = books;
-    handovers = new Handovers(books, leaderEpoch);
+    handovers = new Handovers(books, serial);
     books.roster.all().stream().filter(group -> !group.members.isEmpty()).forEach(active::add);
     stirred.addAll(active);
   }
@@ -170,8 +171,15 @@ final class Members {
         .distinct()
         .filter(text -> !group.subscriptions.contains(text))
         .forEach(text -> entries.add(new Entry.Subscription(group.name, text, true)));
+    long growth = 0;
     if (known == null || !known.profile().equals(profile)) {
-      entries.add(new Entry.Enrolment(group.name, request.member(), profile));
+      var shared =
+          new JoinGroup.Profile(
+              profile.name(),
+              profile.topics().stream().map(String::intern).toList(),
+              profile.sessionMillis(),
+              profile.releaseMillis());
+      entries.add(new Entry.Enrolment(group.name, request.member(), shared));
       long newPlaces =
           handovers
               .topicsOf(profile)
@@ -181,13 +189,9 @@ final class Members {
                           .mapToObj(index -> new PartitionRef(topic.id(), index)))
               .filter(partition -> !group.places.containsKey(partition))
               .count();
-      books.requireRoom(
-          entries.stream().mapToLong(Entry::weight).sum()
-              + newPlaces * Entry.Place.WEIGHT
-              - (known == null ? 0 : known.enrolment.weight()));
-    } else {
-      books.requireRoom(entries.stream().mapToLong(Entry::weight).sum());
+      growth = newPlaces * Entry.Place.WEIGHT - (known == null ? 0 : known.enrolment.weight());
     }
+    books.requireRoom(growth + entries.stream().mapToLong(Entry::weight).sum());
     if (known == null) {
       LOG.info("Member {} joins group {}.", profile.name(), group.name);
     }

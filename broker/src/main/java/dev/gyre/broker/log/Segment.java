@@ -175,6 +175,18 @@ public final class Segment {
    * blocks.
    */
   public OptionalLong offsetAtTime(long timestamp, long fromOffset) throws IOException {
+    return search(timestamp, fromOffset, false);
+  }
+
+  /**
+   * The same, but it may stop earlier: where compaction has taken records that may have been so
+   * late.
+   */
+  public OptionalLong offsetOrGapAtTime(long timestamp, long fromOffset) throws IOException {
+    return search(timestamp, fromOffset, true);
+  }
+
+  private OptionalLong search(long timestamp, long fromOffset, boolean orGap) throws IOException {
     if (extent.maxTimestamp < timestamp || extent.endOffset <= fromOffset) {
       return OptionalLong.empty();
     }
@@ -182,7 +194,7 @@ public final class Segment {
     try (var scanner =
         new SegmentScanner(
             this, byTime.offset() >= fromOffset ? byTime : index().before(fromOffset))) {
-      return scanner.findTime(timestamp, fromOffset);
+      return scanner.findTime(timestamp, fromOffset, orGap);
     }
   }
 

@@ -18,7 +18,8 @@ public final class SegmentBuilder implements Closeable {
   private boolean kept;
 
   public SegmentBuilder(PartitionLog log, long baseOffset, int blockBytes) throws IOException {
-    directory = Files.createDirectories(Segment.newDirectory(log.directory(), baseOffset));
+    // Not its parent, which is gone if the log has been dropped.
+    directory = Files.createDirectory(Segment.newDirectory(log.directory(), baseOffset));
     writer = SegmentWriter.create(directory, blockBytes);
   }
 

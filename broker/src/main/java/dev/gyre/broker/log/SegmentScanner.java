@@ -56,11 +56,14 @@ public final class SegmentScanner implements Closeable {
    * Reads on to the first record, from an offset on, with this timestamp or a later one, if there
    * is one.
    */
-  OptionalLong findTime(long timestamp, long fromOffset) throws IOException {
+  OptionalLong findTime(long timestamp, long fromOffset, boolean orGap) throws IOException {
     var records = new RecordCursor();
     for (RecordBatch batch; (batch = next()) != null; ) {
       batch.verifyChecksum();
       if (batch.maxTimestamp() >= timestamp && batch.endOffset() > fromOffset) {
+        if (orGap && batch.isThinned()) {
+          return OptionalLong.of(Math.max(fromOffset, batch.baseOffset()));
+        }
         for (records.open(batch); records.next(); ) {
           if (records.timestamp() >= timestamp && records.offset() >= fromOffset) {
             return OptionalLong.of(records.offset());

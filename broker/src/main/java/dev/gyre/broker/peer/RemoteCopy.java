@@ -2,7 +2,6 @@ package dev.gyre.broker.peer;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.gyre.broker.log.Cleaning;
 import dev.gyre.client.net.Connection;
 import dev.gyre.client.net.Line;
 import dev.gyre.protocol.ErrorCode;
@@ -23,7 +22,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Predicate;
 
 /** The committed part of another broker's copy, over a connection of its own. It blocks. */
-record RemoteCopy(EventLoop loop, Line line, PartitionRef partition, Cleaning own)
+record RemoteCopy(EventLoop loop, Line line, PartitionRef partition, long cleanEnd, long purgedEnd)
     implements CopySource {
   private static final int CREDIT_BYTES = 4 << 20;
   private static final int PATIENCE_SECONDS = 5;
@@ -67,8 +66,7 @@ record RemoteCopy(EventLoop loop, Line line, PartitionRef partition, Cleaning ow
         .thenRun(
             () -> {
               connection.send(new Credit(CREDIT_BYTES));
-              connection.send(
-                  new ReadCopy(STREAM, partition, offset, own.cleanEnd(), own.purgedEnd()));
+              connection.send(new ReadCopy(STREAM, partition, offset, cleanEnd, purgedEnd));
             });
     connection
         .closed()

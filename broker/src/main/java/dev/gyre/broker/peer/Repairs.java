@@ -3,6 +3,7 @@ package dev.gyre.broker.peer;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.gyre.broker.cluster.Cluster;
+import dev.gyre.broker.log.Cleaning;
 import dev.gyre.broker.log.PartitionLog;
 import dev.gyre.broker.log.Segment;
 import dev.gyre.broker.replica.DamageReports;
@@ -93,7 +94,13 @@ public final class Repairs implements DamageReports, AutoCloseable {
     boolean hopeless = others.isEmpty();
     try {
       if (!hopeless && !thread.isShutdown()) {
-        new SegmentRepair(store, log, segment, thread::isShutdown)
+        Cleaning cleaning = log.state().cleaning();
+        // If the segment's tombstones have all done their work here, a copy may lack any of them.
+        long cleanEnd =
+            segment.endOffset() <= Math.max(cleaning.cleanEnd(), cleaning.purgedEnd())
+                ? Long.MAX_VALUE
+                : cleaning.cleanEnd();
+        new SegmentRepair(store, log, segment, cleaning.purgedEnd(), thread::isShutdown)
             .run(
                 others.stream()
                     .map(
@@ -102,7 +109,8 @@ public final class Repairs implements DamageReports, AutoCloseable {
                                 peers.loop(),
                                 Peers.lineTo(other),
                                 log.name().partition(),
-                                log.state().cleaning()))
+                                cleanEnd,
+                                cleaning.purgedEnd()))
                     .toList());
         LOG.warn(
             "Repaired {} from offset {} to {}.",

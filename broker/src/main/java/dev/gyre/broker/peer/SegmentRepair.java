@@ -31,11 +31,17 @@ final class SegmentRepair {
   private final PartitionLog log;
   private final Segment damaged;
   private final BooleanSupplier stopping;
+
+  /** What the other copies are chosen for. */
+  private final long purgedEnd;
+
   private long firstOffset;
   private long nextOffset;
   private long endOffset;
 
-  SegmentRepair(LogStore store, PartitionLog log, Segment damaged, BooleanSupplier stopping) {
+  SegmentRepair(
+      LogStore store, PartitionLog log, Segment damaged, long purgedEnd, BooleanSupplier stopping) {
+    this.purgedEnd = purgedEnd;
     this.store = store;
     this.log = log;
     this.damaged = damaged;
@@ -60,7 +66,11 @@ final class SegmentRepair {
       while (nextOffset < endOffset) {
         takeTurns(sources, builder);
       }
-      if (!store.install(log, builder, rebuilt -> log.mend(damaged, rebuilt))) {
+      if (!store.install(
+          log,
+          builder,
+          rebuilt ->
+              log.state().cleaning().purgedEnd() == purgedEnd && log.mend(damaged, rebuilt))) {
         throw new IOException("The segment has changed meanwhile, or is not all committed.");
       }
     }

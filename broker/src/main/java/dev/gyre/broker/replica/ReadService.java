@@ -74,8 +74,8 @@ public final class ReadService {
     PartitionLog log = logOf(request.partition());
     if (!log.state().cleaning().canMend(request.cleanEnd(), request.purgedEnd())) {
       throw new GyreException(
-          ErrorCode.UNAVAILABLE,
-          "The copy is compacted too much more or less than the damaged one.");
+          ErrorCode.CORRUPT_BATCH,
+          "A copy is compacted so much more or less than the damaged one that its batches could bring a deleted key back.");
     }
     long commit = log.state().knownCommit();
     // A broker that is itself looking for the batch needs to hear that it is not here.

@@ -72,6 +72,11 @@ final class InSyncSet {
     return !follower.awaited && stored.node().isCopiedTo(follower.broker);
   }
 
+  /** The same for one that runs, so that a break in its stream is likely to be short. */
+  boolean isAboutToBeFilled(Progress follower) {
+    return isFilling(follower) && standing.isUsable(follower.broker);
+  }
+
   /** Settles who is awaited. It comes before every use of {@link #reachedByAll}. */
   void review(long commit) {
     for (Progress follower : followers) {

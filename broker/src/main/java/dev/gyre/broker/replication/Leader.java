@@ -198,7 +198,10 @@ final class Leader {
   /** Whether every follower that it is filling has got this far. */
   boolean hasFilled(long offset) {
     return followers.stream()
-        .allMatch(follower -> follower.link == null || follower.reached >= offset);
+        .allMatch(
+            follower ->
+                follower.reached >= offset
+                    || (follower.link == null && !inSync.isAboutToBeFilled(follower)));
   }
 
   void onReached(Progress follower, long offset) {

@@ -32,7 +32,7 @@ import java.util.Set;
  * </pre>
  */
 final class Checkpoint {
-  private static final int FORMAT = 1;
+  private static final int FORMAT = 2;
 
   private final JournalPosition position;
   private final byte[] content;

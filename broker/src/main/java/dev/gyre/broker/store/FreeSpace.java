@@ -46,7 +46,7 @@ final class FreeSpace {
       askedNanos = nowNanos;
       allowanceBytes = Math.min(MAX_ALLOWANCE_BYTES, usable - floorBytes);
       if (cost > allowanceBytes) {
-        if (isVital && fitsReserve(cost)) {
+        if (isVital && leaves(cost, floorBytes / 4)) {
           return;
         }
         throw refusal(usable);
@@ -67,9 +67,13 @@ final class FreeSpace {
     return directory.disk().usableBytes(directory.layout().root()) - floorBytes - floorBytes;
   }
 
-  /** Whether this much fits if it may take three quarters of the floor. Any thread may ask. */
-  boolean fitsReserve(long bytes) throws IOException {
-    return directory.disk().usableBytes(directory.layout().root()) - bytes >= floorBytes / 4;
+  /** Whether a rewrite of this much fits, if it may take half of the floor. Any thread may ask. */
+  boolean fitsRewrite(long bytes) throws IOException {
+    return leaves(bytes, floorBytes / 2);
+  }
+
+  private boolean leaves(long takenBytes, long freeBytes) throws IOException {
+    return directory.disk().usableBytes(directory.layout().root()) - takenBytes >= freeBytes;
   }
 
   boolean isTight() throws IOException {

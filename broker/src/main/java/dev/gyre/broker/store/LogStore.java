@@ -221,7 +221,11 @@ public final class LogStore implements Logs, Closeable {
    */
   public SegmentBuilder rebuild(PartitionLog log, long baseOffset, long maxBytes)
       throws IOException {
-    if (!freeSpace.fitsReserve(maxBytes)) {
+    if (!log.discarded().isEmpty() && freeSpace.spareBytes() < maxBytes) {
+      // What the last rewrite has replaced goes first.
+      checkpoint().join();
+    }
+    if (!freeSpace.fitsRewrite(maxBytes)) {
       throw new IOException("The disk has no room for a second copy of the segment");
     }
     return new SegmentBuilder(log, baseOffset, config.blockBytes());

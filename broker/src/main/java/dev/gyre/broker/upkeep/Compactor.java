@@ -13,6 +13,9 @@ import dev.gyre.protocol.message.PartitionRef;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.WeakHashMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiPredicate;
@@ -28,6 +31,13 @@ public final class Compactor {
   private final BiPredicate<PartitionRef, Long> mayPurge;
   private final int keyBytes;
   private final LongSupplier wallClock;
+
+  /**
+   * The wait that each log was last sealed for. A pass that keeps failing must not leave a segment
+   * for each try.
+   */
+  private final Map<PartitionLog, Long> sealedFor = new WeakHashMap<>();
+
   private final BatchThinner thinner = new BatchThinner();
 
   /**
@@ -88,7 +98,9 @@ public final class Compactor {
         !log.segments().isEmpty()
             && cleaning.isRipe(upkeep.tombstoneRetention(), nowMillis)
             && ask(() -> purge(log, upkeep.tombstoneRetention(), nowMillis));
-    if (overdue) {
+    if (overdue
+        && !Objects.equals(
+            sealedFor.put(log, cleaning.dirtySinceMillis()), cleaning.dirtySinceMillis())) {
       sealAll(log);
     } else if (dirty && cleaning.dirtySinceMillis() == 0) {
       change(() -> state.setCleaning(state.cleaning().dirtySince(nowMillis)));

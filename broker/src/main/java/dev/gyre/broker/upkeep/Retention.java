@@ -67,7 +67,8 @@ public final class Retention {
             || (last != null && last.retention.equals(retention) && nowMillis < last.nextMillis)) {
           return from;
         }
-        OptionalLong young = segment.offsetAtTime(oldestKept, from);
+        // A consumer that stands in a young gap has missed nothing.
+        OptionalLong young = segment.offsetOrGapAtTime(oldestKept, from);
         if (young.isPresent()) {
           looks.put(
               log,

@@ -22,6 +22,7 @@ public final class Sieve {
   private long runStart;
   private long runEnd;
   private int runEpoch;
+  private long runMaxTimestamp;
 
   /**
    * Takes what a pass knows when it begins.
@@ -60,14 +61,16 @@ public final class Sieve {
       finish(out);
       runStart = batch.baseOffset();
       runEpoch = batch.leaderEpoch();
+      runMaxTimestamp = Long.MIN_VALUE;
     }
+    runMaxTimestamp = Math.max(runMaxTimestamp, batch.maxTimestamp());
     runEnd = batch.endOffset();
   }
 
   /** Hands on what it has held back. */
   public void finish(Consumer<RecordBatch> out) {
     if (runStart < runEnd) {
-      out.accept(fillers.filler(runStart, runEnd, runEpoch));
+      out.accept(fillers.filler(runStart, runEnd, runEpoch, runMaxTimestamp));
       runStart = runEnd;
     }
   }

@@ -232,7 +232,7 @@ class CoordinatorTest {
     log.forEach(roster::load);
     return new Coordinator(
         roster,
-        ++epoch,
+        Coordinator.firstSerial(++epoch),
         catalog,
         new GroupLog() {
           @Override

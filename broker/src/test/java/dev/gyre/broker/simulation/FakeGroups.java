@@ -197,7 +197,11 @@ final class FakeGroups {
       world.audit.onServing(term.epoch());
       coordinator =
           new Coordinator(
-              roster, term.epoch(), Catalog.of(broker.membership.view().state()), this, () -> 0);
+              roster,
+              Coordinator.firstSerial(term.epoch()),
+              Catalog.of(broker.membership.view().state()),
+              this,
+              () -> 0);
       early.forEach(this::onRequest);
       early.clear();
     }

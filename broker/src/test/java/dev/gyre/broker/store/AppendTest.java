@@ -81,7 +81,7 @@ class AppendTest {
       Path obstacle = Files.createFile(test.log(0).directory());
       assertThat(codeOf(test.append(batch(0, 5)))).isEqualTo(ErrorCode.STORAGE_FAILED);
       Files.delete(obstacle);
-      assertThat(codeOf(test.append(batch(5, 9)))).isEqualTo(ErrorCode.OUT_OF_SEQUENCE);
+      assertThat(codeOf(test.append(batch(5, 9)))).isEqualTo(ErrorCode.UNKNOWN_PRODUCER);
       assertThat(test.send(0, batch(0, 5), batch(5, 9)).join())
           .containsExactly(Outcome.stored(0), Outcome.stored(5));
     }

@@ -2,14 +2,19 @@ package dev.gyre.broker.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.gyre.broker.disk.FileOps;
 import dev.gyre.broker.log.BatchReader;
 import dev.gyre.broker.log.LogCursor;
 import dev.gyre.broker.log.LogState;
+import dev.gyre.broker.log.PartitionLog;
 import dev.gyre.broker.log.ProducerQuota;
 import dev.gyre.broker.log.Span;
+import dev.gyre.broker.settings.TopicSettings;
 import dev.gyre.broker.store.KeyedLog.Item;
+import dev.gyre.broker.upkeep.Compactor;
+import dev.gyre.broker.upkeep.Retention;
 import dev.gyre.protocol.Compression;
 import dev.gyre.protocol.batch.BatchThinner;
 import dev.gyre.protocol.batch.BatchWriter;
@@ -20,7 +25,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
@@ -107,6 +115,50 @@ class CompactionTest {
     keyed.compactAfter(A_WHILE);
     keyed.test.change(() -> keyed.test.store.find(TestStore.ref(0)).truncate(2));
     assertThat(KeyedLog.read(keyed.log())).isEqualTo(keyed.written);
+  }
+
+  @Test
+  void retentionByAgeLeavesTheGapOfYoungRecords() throws IOException {
+    for (int i = 0; i < 5; i++) {
+      keyed.write(NOBODY, i == 0 ? "old" : "a", "" + i);
+    }
+    keyed.compactAfter(A_WHILE);
+    var settings = TopicSettings.of(Map.of("retention", "1s"));
+
+    // A record's timestamp is its offset.
+    assertThat(new Retention().startOf(keyed.log(), settings, 5, 1_001)).isOne();
+    assertThat(new Retention().startOf(keyed.log(), settings, 5, 1_004)).isEqualTo(4);
+  }
+
+  @Test
+  void aPassThatKeepsFailingSealsOnce() throws IOException {
+    var compactor =
+        new Compactor(
+            keyed.test.store,
+            (log, segment, cause) -> false,
+            (partition, offset) -> true,
+            1 << 10,
+            () -> keyed.nowMillis);
+    for (int i = 0; i < 6; i++) {
+      keyed.write(NOBODY, "a", "" + i);
+      compactor.compact(keyed.log(), KeyedLog.COMPACTED, () -> false);
+      keyed.nowMillis += LONG.toMillis();
+    }
+    assertThat(keyed.log().segments()).hasSize(2);
+  }
+
+  @Test
+  void aLogCanBeDroppedWhileSegmentsAreBuiltForIt() throws Exception {
+    for (int round = 0; round < 20; round++) {
+      keyed.write(NOBODY, "a", "1");
+      PartitionLog log = keyed.log();
+      CompletableFuture<Void> dropped = keyed.test.store.drop(Set.of(TestStore.TOPIC));
+      while (!dropped.isDone()) {
+        // It may fail, as long as the store does not.
+        catchThrowable(() -> keyed.test.store.rebuild(log, 0, 0).close());
+      }
+      assertThat(dropped).isCompleted();
+    }
   }
 
   @Test

@@ -7,9 +7,9 @@ import java.util.BitSet;
 import java.util.function.Predicate;
 
 /**
- * Takes records out of batches. A batch keeps its offsets, its epoch and its producer, and the
- * records that stay keep their bytes. What it returns is in direct memory, and valid until the next
- * call.
+ * Takes records out of batches. A batch keeps its offsets, its epoch, its latest time and its
+ * producer, and the records that stay keep their bytes. What it returns is in direct memory, and
+ * valid until the next call.
  */
 public final class BatchThinner {
   private final RecordCursor records = new RecordCursor();
@@ -20,13 +20,12 @@ public final class BatchThinner {
   public RecordBatch thin(RecordBatch batch, Predicate<RecordCursor> stays) {
     kept.clear();
     int bytes = RecordBatch.HEADER_BYTES;
-    long maxTimestamp = Long.MIN_VALUE;
+
     records.open(batch);
     for (int index = 0; records.next(); index++) {
       if (stays.test(records)) {
         kept.set(index);
         bytes += records.sizeInBytes();
-        maxTimestamp = Math.max(maxTimestamp, records.timestamp());
       }
     }
     if (kept.cardinality() == batch.recordCount()) {
@@ -48,19 +47,19 @@ public final class BatchThinner {
             bytes,
             kept.isEmpty() ? Compression.NONE : batch.compression(),
             kept.cardinality(),
-            maxTimestamp);
+            batch.maxTimestamp());
     thinned.stampProducer(batch.producerId(), batch.producerEpoch(), batch.baseSequence());
     return thinned;
   }
 
   /** A batch without records or producer, which stands for offsets whose records are gone. */
-  public RecordBatch filler(long baseOffset, long endOffset, int leaderEpoch) {
+  public RecordBatch filler(long baseOffset, long endOffset, int leaderEpoch, long maxTimestamp) {
     buffer
         .clear()
         .putInt(RecordBatch.LAST_OFFSET_DELTA, Math.toIntExact(endOffset - baseOffset - 1))
-        .putLong(RecordBatch.BASE_TIMESTAMP, -1);
+        .putLong(RecordBatch.BASE_TIMESTAMP, maxTimestamp);
     RecordBatch filler =
-        BatchWriter.close(buffer, RecordBatch.HEADER_BYTES, Compression.NONE, 0, -1);
+        BatchWriter.close(buffer, RecordBatch.HEADER_BYTES, Compression.NONE, 0, maxTimestamp);
     filler.stampOffset(baseOffset, leaderEpoch);
     filler.stampProducer(RecordBatch.NO_PRODUCER, (short) -1, -1);
     return filler;
@@ -77,6 +76,6 @@ public final class BatchThinner {
             || from >= to
             || to - from == batch.endOffset() - batch.baseOffset()
         ? batch
-        : new BatchThinner().filler(from, to, batch.leaderEpoch());
+        : new BatchThinner().filler(from, to, batch.leaderEpoch(), batch.maxTimestamp());
   }
 }

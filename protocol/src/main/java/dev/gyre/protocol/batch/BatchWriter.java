@@ -177,7 +177,7 @@ public final class BatchWriter {
         .putShort(
             RecordBatch.ATTRIBUTES,
             (short) Codecs.idOf(size < end ? compression : Compression.NONE))
-        .putLong(RecordBatch.MAX_TIMESTAMP, count == 0 ? -1 : maxTimestamp)
+        .putLong(RecordBatch.MAX_TIMESTAMP, maxTimestamp)
         .putInt(RecordBatch.RECORD_COUNT, count);
     return RecordBatch.at(buffer, 0);
   }

@@ -8,6 +8,9 @@ import java.util.UUID;
  * Share} follows the reply, and every later change. The member is evicted when the connection
  * closes.
  *
+ * <p>The member sends nothing else until it has the reply. A new coordinator has seen none of its
+ * attempts, and could take a late join, with old commits behind it, for the latest.
+ *
  * @param member chosen by the consumer, anew after each eviction
  * @param attempt rises with each of the member's joins, so that a late one is known
  * @param isReturn whether it has been a member under this id. It is refused if it no longer is.

@@ -87,7 +87,7 @@ class KafkaFormatTest {
 
   @Test
   void kafkaStepsOverAFiller() {
-    RecordBatch filler = BatchThinner.clip(new BatchThinner().filler(10, 90, 2), 20, 80);
+    RecordBatch filler = BatchThinner.clip(new BatchThinner().filler(10, 90, 2, 7), 20, 80);
     var theirs = MemoryRecords.readableRecords(filler.bytes()).batches().iterator().next();
     theirs.ensureValid();
     assertThat(theirs).isEmpty();

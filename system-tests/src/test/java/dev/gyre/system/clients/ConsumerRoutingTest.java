@@ -113,7 +113,8 @@ class ConsumerRoutingTest {
       deliver(stream, batchAt(1));
       deliver(
           stream,
-          ByteBufUtil.getBytes(Unpooled.wrappedBuffer(new BatchThinner().filler(0, 4, 1).bytes())));
+          ByteBufUtil.getBytes(
+              Unpooled.wrappedBuffer(new BatchThinner().filler(0, 4, 1, 0).bytes())));
       assertThat(
               Polls.until(
                   () -> consumer.position(consumer.assignment().get(0)) == 4, List.of(consumer)))
