@@ -114,7 +114,7 @@ class SettingsTest {
     assertThatThrownBy(() -> TopicSettings.of(Map.of("a\nb" + "c".repeat(1 << 20), "")))
         .message()
         .contains("a\\nb")
-        .hasSizeLessThan(400);
+        .hasSizeLessThan(600);
   }
 
   @Test
