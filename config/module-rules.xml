@@ -21,6 +21,7 @@
     <allow pkg="com.esotericsoftware.kryo"/>
     <allow pkg="net.jpountz"/>
     <allow pkg="com.github.luben.zstd"/>
+    <allow pkg="org.xerial.snappy"/>
   </subpackage>
 
   <subpackage name="client">

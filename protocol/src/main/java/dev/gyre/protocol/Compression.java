@@ -4,5 +4,7 @@ package dev.gyre.protocol;
 public enum Compression {
   NONE,
   LZ4,
-  ZSTD
+  ZSTD,
+  GZIP,
+  SNAPPY
 }

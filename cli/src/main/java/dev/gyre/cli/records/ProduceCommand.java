@@ -42,7 +42,10 @@ public final class ProduceCommand implements Callable<Integer> {
 
   @Mixin FormatOptions format;
 
-  @Option(names = "--compression", paramLabel = "none|lz4|zstd", description = "Default: none.")
+  @Option(
+      names = "--compression",
+      paramLabel = "none|lz4|zstd|gzip|snappy",
+      description = "Default: none.")
   Compression compression = Compression.NONE;
 
   @Option(

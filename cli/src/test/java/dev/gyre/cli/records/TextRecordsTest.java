@@ -44,7 +44,7 @@ class TextRecordsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"none", "lz4", "zstd"})
+  @ValueSource(strings = {"none", "lz4", "zstd", "gzip", "snappy"})
   void aFileComesBackWithEachKeyInOrder(String compression, @TempDir Path directory)
       throws IOException {
     String topic = CLUSTER.newTopic(6);

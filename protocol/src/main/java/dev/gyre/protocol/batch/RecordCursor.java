@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * A field is a varint length, -1 for null, and that many bytes.
  */
 public final class RecordCursor {
-  private final Codecs codecs = new Codecs();
+  private final Expander expander = new Expander();
 
   private ByteBuffer records = ByteBuffer.allocate(0);
   private long baseOffset;
@@ -52,7 +52,7 @@ public final class RecordCursor {
    * @throws GyreException if the batch does not decompress within the limit
    */
   public void open(RecordBatch batch) {
-    records = codecs.recordsOf(batch);
+    records = expander.recordsOf(batch);
     rewind(batch);
   }
 
@@ -166,7 +166,7 @@ public final class RecordCursor {
   }
 
   long expandedBytes() {
-    return codecs.expandedBytes();
+    return expander.expandedBytes();
   }
 
   /** What counts against {@code max-record-size}: key, value, and header names and values. */

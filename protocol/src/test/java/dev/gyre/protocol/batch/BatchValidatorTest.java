@@ -76,10 +76,10 @@ class BatchValidatorTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"LZ4", "ZSTD"})
+  @EnumSource(names = "NONE", mode = EnumSource.Mode.EXCLUDE)
   void aBatchThatDecompressesPastTheLimitIsRefused(Compression compression) {
     ByteBuffer bomb = batchOf(17, 1 << 20, compression);
-    assertThat(bomb.limit()).isLessThan(200_000);
+    assertThat(bomb.limit()).isLessThan(1 << 20);
     assertRefused(bomb, ErrorCode.RECORD_TOO_LARGE, "decompresses past");
   }
 

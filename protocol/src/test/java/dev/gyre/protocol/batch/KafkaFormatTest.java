@@ -1,7 +1,6 @@
 package dev.gyre.protocol.batch;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gyre.protocol.Compression;
 import dev.gyre.protocol.Header;
@@ -120,13 +119,6 @@ class KafkaFormatTest {
 
     assertThat(ours.bytes()).isEqualTo(writtenByKafka(records, "none"));
     assertThat(Batches.read(ours)).isEqualTo(records);
-  }
-
-  @Test
-  void aCodecThatIsNotServedIsRefusedByNumber() {
-    ByteBuffer gzip = writtenByKafka(Batches.random(new Random(1)), "gzip");
-    assertThatThrownBy(() -> new BatchValidator().validate(gzip, 1 << 20))
-        .hasMessageContaining("Compression 1 is not served");
   }
 
   private static ByteBuffer writtenByKafka(List<Plain> records, String codec) {
