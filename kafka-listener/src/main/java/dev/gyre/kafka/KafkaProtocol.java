@@ -3,7 +3,12 @@ package dev.gyre.kafka;
 import dev.gyre.broker.server.Protocol;
 import dev.gyre.broker.server.Services;
 import dev.gyre.broker.server.Wire;
+import dev.gyre.kafka.admin.AlterConfigsApis;
+import dev.gyre.kafka.admin.DeleteRecordsApi;
+import dev.gyre.kafka.admin.DescribeClusterApi;
+import dev.gyre.kafka.admin.DescribeConfigsApi;
 import dev.gyre.kafka.admin.MetadataApi;
+import dev.gyre.kafka.admin.TopicApis;
 import dev.gyre.kafka.groups.CommitApis;
 import dev.gyre.kafka.groups.GroupApis;
 import dev.gyre.kafka.groups.MemberApis;
@@ -14,11 +19,18 @@ import dev.gyre.kafka.wire.Apis;
 import dev.gyre.kafka.wire.Brokers;
 import dev.gyre.kafka.wire.Conversation;
 import dev.gyre.kafka.wire.Topics;
+import org.apache.kafka.common.message.AlterConfigsRequestData;
+import org.apache.kafka.common.message.CreateTopicsRequestData;
 import org.apache.kafka.common.message.DeleteGroupsRequestData;
+import org.apache.kafka.common.message.DeleteRecordsRequestData;
+import org.apache.kafka.common.message.DeleteTopicsRequestData;
+import org.apache.kafka.common.message.DescribeClusterRequestData;
+import org.apache.kafka.common.message.DescribeConfigsRequestData;
 import org.apache.kafka.common.message.DescribeGroupsRequestData;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FindCoordinatorRequestData;
 import org.apache.kafka.common.message.HeartbeatRequestData;
+import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData;
 import org.apache.kafka.common.message.InitProducerIdRequestData;
 import org.apache.kafka.common.message.JoinGroupRequestData;
 import org.apache.kafka.common.message.LeaveGroupRequestData;
@@ -65,6 +77,17 @@ public final class KafkaProtocol implements Protocol {
     apis.add(ListGroupsRequestData.class, 0, 5, groups::list);
     apis.add(DescribeGroupsRequestData.class, 0, 6, groups::describe);
     apis.add(DeleteGroupsRequestData.class, 0, 2, groups::delete);
+
+    var lifecycle = new TopicApis(services.cluster());
+    var alterations = new AlterConfigsApis(services.cluster().admin());
+    apis.add(CreateTopicsRequestData.class, 2, 7, lifecycle::create);
+    apis.add(DeleteTopicsRequestData.class, 1, 6, lifecycle::delete);
+    apis.add(
+        DescribeConfigsRequestData.class, 1, 4, new DescribeConfigsApi(services, topics)::describe);
+    apis.add(AlterConfigsRequestData.class, 0, 2, alterations::replace);
+    apis.add(IncrementalAlterConfigsRequestData.class, 0, 1, alterations::alter);
+    apis.add(DeleteRecordsRequestData.class, 0, 2, new DeleteRecordsApi(services, topics)::delete);
+    apis.add(DescribeClusterRequestData.class, 0, 2, new DescribeClusterApi(brokers)::describe);
 
     wire.channel().pipeline().addLast(wire.admission().reader(), new Conversation(wire, apis));
   }

@@ -18,6 +18,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /**
  * Reads and changes topics, settings and moves, through any broker. No method blocks or throws. A
@@ -27,10 +28,21 @@ import java.util.function.Supplier;
 public final class ClusterAdmin {
   private final AdminQueue queue;
   private final LatestView latest;
+  private final boolean rehearsing;
 
   ClusterAdmin(AdminQueue queue, LatestView latest) {
+    this(queue, latest, false);
+  }
+
+  private ClusterAdmin(AdminQueue queue, LatestView latest, boolean rehearsing) {
     this.queue = queue;
     this.latest = latest;
+    this.rehearsing = rehearsing;
+  }
+
+  /** With {@code true}, an admin that refuses what this one would, and stores nothing. */
+  public ClusterAdmin rehearsing(boolean only) {
+    return new ClusterAdmin(queue, latest, only);
   }
 
   public static boolean isTopicName(String name) {
@@ -41,6 +53,19 @@ public final class ClusterAdmin {
   public CompletableFuture<Void> createTopic(
       String name, int partitions, int replicas, Map<String, String> settings) {
     return change(() -> Intents.createTopic(name, partitions, replicas, settings));
+  }
+
+  public CompletableFuture<Void> createTopic(
+      String name, int partitions, int replicas, TopicSetup setup) {
+    return change(() -> Intents.createTopic(name, partitions, replicas, setup));
+  }
+
+  /**
+   * Replaces a topic's setup with a function of it, atomically. The function may run several times,
+   * and may refuse with a {@link GyreException}.
+   */
+  public CompletableFuture<Void> editTopic(String name, UnaryOperator<TopicSetup> edit) {
+    return change(() -> Intents.editTopic(name, 0, edit));
   }
 
   /**
@@ -55,6 +80,10 @@ public final class ClusterAdmin {
   /** Deletes a topic and frees its name. Brokers drop its data afterwards. */
   public CompletableFuture<Void> deleteTopic(String name) {
     return change(() -> Intents.deleteTopic(name));
+  }
+
+  public CompletableFuture<Void> deleteTopic(UUID id) {
+    return change(() -> Intents.deleteTopic(id));
   }
 
   /**
@@ -152,7 +181,7 @@ public final class ClusterAdmin {
 
   private CompletableFuture<ClusterView> submit(Supplier<Intent> intent) {
     try {
-      return queue.submit(intent.get());
+      return queue.submit(rehearsing ? intent.get().rehearsal() : intent.get());
     } catch (GyreException refused) {
       return CompletableFuture.failedFuture(refused);
     }

@@ -155,8 +155,21 @@ public final class ClusterView {
         && !byId.containsKey(topic);
   }
 
+  public TopicSetup setupOf(Topic topic) {
+    return TopicSetup.of(nodeOf(topic).settings());
+  }
+
+  /** The count that was asked for, which moves may not have reached yet. */
+  public int replicasOf(Topic topic) {
+    return nodeOf(topic).replicas();
+  }
+
+  private TopicNode nodeOf(Topic topic) {
+    return Objects.requireNonNull(state.topics().get(topic.id())).node();
+  }
+
   public TopicInfo describe(Topic topic) {
-    TopicNode node = Objects.requireNonNull(state.topics().get(topic.id())).node();
+    TopicNode node = nodeOf(topic);
     return new TopicInfo(
         topic.name(),
         topic.id(),

@@ -27,6 +27,14 @@ interface Intent {
     return false;
   }
 
+  /** The same refusals, and no writes. */
+  default Intent rehearsal() {
+    return state -> {
+      next(state);
+      return List.of();
+    };
+  }
+
   /** The topics that must be placed before the user is answered. */
   default List<UUID> awaited(ClusterState state) {
     return List.of();

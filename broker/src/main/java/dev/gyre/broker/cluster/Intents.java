@@ -22,6 +22,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The changes that users can ask for. Each method refuses what is wrong whatever the state. */
@@ -30,9 +32,13 @@ final class Intents {
 
   static Intent createTopic(
       String name, int partitions, int replicas, Map<String, String> settings) {
+    return createTopic(name, partitions, replicas, new TopicSetup(settings, Map.of()));
+  }
+
+  static Intent createTopic(String name, int partitions, int replicas, TopicSetup setup) {
     TopicRules.checkUserTopic(name);
     TopicRules.checkCounts(partitions, replicas);
-    Map<String, String> given = checked(Scope.TOPIC, settings);
+    Map<String, String> given = setup.toStore(TopicSetup.NONE);
     UUID id = UUID.randomUUID();
     return new Intent() {
       @Override
@@ -89,13 +95,20 @@ final class Intents {
 
   /** A count of 0 leaves the replicas as they are. */
   static Intent alterTopic(String name, int replicas, Map<String, String> settings) {
+    Map<String, String> given = checked(Scope.TOPIC, settings);
+    return editTopic(
+        name, replicas, before -> new TopicSetup(merged(before.settings(), given), before.notes()));
+  }
+
+  /** The edit is applied again if another change gets in between. */
+  static Intent editTopic(String name, int replicas, UnaryOperator<TopicSetup> edit) {
     TopicRules.checkUserTopic(name);
     TopicRules.checkCounts(0, replicas);
-    Map<String, String> given = checked(Scope.TOPIC, settings);
     return MoveOrders.once(
         (state, order) -> {
           Stored<TopicNode> topic = existing(state, name);
-          Map<String, String> all = merged(topic.node().settings(), given);
+          TopicSetup before = TopicSetup.of(topic.node().settings());
+          Map<String, String> all = edit.apply(before).toStore(before);
           TopicNode altered =
               topic
                   .node()
@@ -117,6 +130,22 @@ final class Intents {
 
   static Intent deleteTopic(String name) {
     TopicRules.checkUserTopic(name);
+    return deletion(state -> existing(state, name).node());
+  }
+
+  static Intent deleteTopic(UUID id) {
+    return deletion(
+        state -> {
+          Stored<TopicNode> topic = state.topics().get(id);
+          if (topic == null || topic.node().stage() != TopicNode.Stage.IN_USE) {
+            throw new GyreException(ErrorCode.UNKNOWN_TOPIC, "No topic has this id.");
+          }
+          TopicRules.checkUserTopic(topic.node().name());
+          return topic.node();
+        });
+  }
+
+  private static Intent deletion(Function<ClusterState, TopicNode> find) {
     return new Intent() {
       // Fixed at first sight, so that a retry cannot delete a successor of the same name.
       private @Nullable UUID id;
@@ -124,7 +153,7 @@ final class Intents {
       @Override
       public List<Write> next(ClusterState state) {
         if (id == null) {
-          id = existing(state, name).node().id();
+          id = find.apply(state).id();
         }
         Stored<TopicNode> topic = state.topics().get(id);
         if (topic == null || topic.node().stage() != TopicNode.Stage.IN_USE) {

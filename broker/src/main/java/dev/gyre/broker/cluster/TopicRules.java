@@ -51,7 +51,7 @@ final class TopicRules {
               .formatted(partitions, ClusterSettings.MAX_TOPIC_PARTITIONS));
     }
     if (replicas < 0 || replicas > ClusterSettings.MAX_REPLICAS) {
-      throw new GyreException(
+      throw new ReplicaCountException(
           ErrorCode.INVALID_REQUEST,
           "A topic cannot have %d replicas. Use 1 to %d."
               .formatted(replicas, ClusterSettings.MAX_REPLICAS));
@@ -64,7 +64,7 @@ final class TopicRules {
    */
   static void checkReplicas(TopicNode topic, int ringMembers) {
     if (topic.replicas() > ringMembers) {
-      throw new GyreException(
+      throw new ReplicaCountException(
           ErrorCode.LIMIT_EXCEEDED,
           "Cannot create %s with %d replicas: the ring has %d %s. Start more, or accept fewer copies with --replicas %3$d or `gyre config set default-replicas=%3$d`."
               .formatted(

@@ -189,7 +189,8 @@ public final class ReadService {
             request.timestamp() == ListOffsets.NO_TIME ? Runnable::run : searchers);
   }
 
-  CompletableFuture<List<Outcome>> ends(List<PartitionRef> partitions, long enoughEnd) {
+  /** Each committed end, or a refusal. One below {@code enoughEnd} is confirmed first. */
+  public CompletableFuture<List<Outcome>> ends(List<PartitionRef> partitions, long enoughEnd) {
     var ends = new Outcomes(partitions.size());
     var questions = new ArrayList<Consumer<Replicator>>();
     for (int i = 0; i < partitions.size(); i++) {
