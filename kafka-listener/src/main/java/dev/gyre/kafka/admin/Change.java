@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.kafka.clients.admin.AlterConfigOp.OpType;
-import org.apache.kafka.common.config.ConfigDef.Type;
+import org.apache.kafka.common.config.ConfigDef;
 import org.jspecify.annotations.Nullable;
 
 /** One step in altering a topic's settings. */
@@ -44,7 +44,7 @@ record Change(String name, OpType operation, @Nullable String value) {
       set.put(name, config.accept(value));
       return;
     }
-    if (config.type() != Type.LIST) {
+    if (config.type() != ConfigDef.Type.LIST) {
       throw Config.refusal("Cannot %s: %s is not a list.".formatted(operation, name));
     }
     List<String> items =

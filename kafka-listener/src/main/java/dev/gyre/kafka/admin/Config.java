@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
-import org.apache.kafka.common.config.ConfigDef.Type;
 import org.apache.kafka.common.config.ConfigDef.ValidList;
 import org.apache.kafka.common.config.ConfigDef.Validator;
 import org.apache.kafka.common.config.ConfigException;
@@ -34,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Config(
     String name,
-    Type type,
+    ConfigDef.Type type,
     @Nullable String fallback,
     @Nullable Validator range,
     @Nullable String whyFixed) {
@@ -151,16 +150,16 @@ record Config(
     return new GyreException(ErrorCode.INVALID_SETTING, message);
   }
 
-  private static void mapped(String name, Type type, @Nullable Validator range) {
+  private static void mapped(String name, ConfigDef.Type type, @Nullable Validator range) {
     ALL.put(name, new Config(name, type, null, range, null));
   }
 
-  private static void fixed(String name, Type type, String value, String why) {
+  private static void fixed(String name, ConfigDef.Type type, String value, String why) {
     ALL.put(name, new Config(name, type, value, null, why));
   }
 
   private static void hint(
-      String name, Type type, @Nullable String fallback, @Nullable Validator range) {
+      String name, ConfigDef.Type type, @Nullable String fallback, @Nullable Validator range) {
     ALL.put(name, new Config(name, type, fallback, range, null));
   }
 }

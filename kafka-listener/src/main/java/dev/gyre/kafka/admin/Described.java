@@ -5,7 +5,7 @@ import dev.gyre.broker.settings.ClusterSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.common.config.ConfigDef.Type;
+import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigSource;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +15,11 @@ import org.jspecify.annotations.Nullable;
  * @param fallback what would hold if it were not set
  */
 record Described(
-    String name, Type type, String value, ConfigSource source, @Nullable String fallback) {
+    String name,
+    ConfigDef.Type type,
+    String value,
+    ConfigSource source,
+    @Nullable String fallback) {
   static List<Described> topic(TopicSetup setup, int replicas) {
     Map<String, String> set = Translation.overrides(setup);
     Map<String, String> defaults = Translation.defaults(replicas);
@@ -37,20 +41,20 @@ record Described(
   /** The few that tools and frameworks ask a broker for. */
   static List<Described> broker(ClusterSettings cluster) {
     return List.of(
-        shared("auto.create.topics.enable", Type.BOOLEAN, cluster.autoCreateTopics()),
-        shared("default.replication.factor", Type.INT, cluster.defaultReplicas()),
-        shared("num.partitions", Type.INT, cluster.defaultPartitions()),
-        byDefault("log.cleanup.policy", Type.LIST, Config.DELETE),
-        byDefault("log.retention.ms", Type.LONG, Quantity.RETENTION.in(Map.of())),
-        byDefault("message.max.bytes", Type.INT, Quantity.MAX_RECORD_SIZE.in(Map.of())));
+        shared("auto.create.topics.enable", ConfigDef.Type.BOOLEAN, cluster.autoCreateTopics()),
+        shared("default.replication.factor", ConfigDef.Type.INT, cluster.defaultReplicas()),
+        shared("num.partitions", ConfigDef.Type.INT, cluster.defaultPartitions()),
+        byDefault("log.cleanup.policy", ConfigDef.Type.LIST, Config.DELETE),
+        byDefault("log.retention.ms", ConfigDef.Type.LONG, Quantity.RETENTION.in(Map.of())),
+        byDefault("message.max.bytes", ConfigDef.Type.INT, Quantity.MAX_RECORD_SIZE.in(Map.of())));
   }
 
-  private static Described shared(String name, Type type, Object value) {
+  private static Described shared(String name, ConfigDef.Type type, Object value) {
     return new Described(
         name, type, value.toString(), ConfigSource.DYNAMIC_DEFAULT_BROKER_CONFIG, null);
   }
 
-  private static Described byDefault(String name, Type type, Object value) {
+  private static Described byDefault(String name, ConfigDef.Type type, Object value) {
     return new Described(name, type, value.toString(), ConfigSource.DEFAULT_CONFIG, null);
   }
 }
