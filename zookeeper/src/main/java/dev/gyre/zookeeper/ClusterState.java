@@ -63,7 +63,18 @@ public record ClusterState(
 
   /** Whether every partition of the topic has its node. */
   public boolean isPlaced(TopicNode topic) {
-    return partitionsOf(topic).size() == topic.partitions();
+    return placedCount(topic) == topic.partitions();
+  }
+
+  /**
+   * How many partitions the topic has for its users: the highest count that it has been given whose
+   * partitions all have their nodes, or 0. So it rises in whole steps, and never falls.
+   */
+  public int placedCount(TopicNode topic) {
+    List<Stored<PartitionNode>> nodes = partitionsOf(topic);
+    return Stream.concat(topic.earlierCounts().stream(), Stream.of(topic.partitions()))
+        .filter(count -> count <= nodes.size() && nodes.get(count - 1).node().index() == count - 1)
+        .reduce(0, Math::max);
   }
 
   /** Whether this incarnation of the broker is its current one, and is registered. */

@@ -1,12 +1,15 @@
 package dev.gyre.zookeeper;
 
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
  * What a user asked for. It is stored under its id because a node's version starts again at 0 when
  * it is re-created: under its name, a write meant for a deleted topic could hit its successor.
  *
+ * @param earlierCounts the partition counts that it has grown from, ascending
  * @param settings those that a user has set, as typed
  * @param everUnsynced whether it has ever acknowledged records without waiting for the disk
  */
@@ -14,6 +17,7 @@ public record TopicNode(
     UUID id,
     String name,
     int partitions,
+    List<Integer> earlierCounts,
     int replicas,
     Map<String, String> settings,
     boolean everUnsynced,
@@ -28,16 +32,35 @@ public record TopicNode(
     DROP_ORDERED
   }
 
+  /** A topic that has never grown. */
+  public TopicNode(
+      UUID id,
+      String name,
+      int partitions,
+      int replicas,
+      Map<String, String> settings,
+      boolean everUnsynced,
+      Stage stage) {
+    this(id, name, partitions, List.of(), replicas, settings, everUnsynced, stage);
+  }
+
+  public TopicNode grownTo(int total) {
+    List<Integer> earlier = Stream.concat(earlierCounts.stream(), Stream.of(partitions)).toList();
+    return new TopicNode(id, name, total, earlier, replicas, settings, everUnsynced, stage);
+  }
+
   public TopicNode with(Stage next) {
-    return new TopicNode(id, name, partitions, replicas, settings, everUnsynced, next);
+    return new TopicNode(
+        id, name, partitions, earlierCounts, replicas, settings, everUnsynced, next);
   }
 
   public TopicNode withReplicas(int count) {
-    return new TopicNode(id, name, partitions, count, settings, everUnsynced, stage);
+    return new TopicNode(id, name, partitions, earlierCounts, count, settings, everUnsynced, stage);
   }
 
   public TopicNode with(Map<String, String> next, boolean unsynced) {
-    return new TopicNode(id, name, partitions, replicas, next, everUnsynced || unsynced, stage);
+    return new TopicNode(
+        id, name, partitions, earlierCounts, replicas, next, everUnsynced || unsynced, stage);
   }
 
   @Override

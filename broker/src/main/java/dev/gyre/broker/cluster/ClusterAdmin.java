@@ -77,6 +77,14 @@ public final class ClusterAdmin {
     return change(() -> Intents.alterTopic(name, replicas, settings));
   }
 
+  /**
+   * Raises a topic's number of partitions to {@code total}, and completes once they are placed.
+   * Asking for the number that it has changes nothing, so a request can be repeated.
+   */
+  public CompletableFuture<Void> addPartitions(String name, int total) {
+    return change(() -> new AddPartitions(name, total));
+  }
+
   /** Deletes a topic and frees its name. Brokers drop its data afterwards. */
   public CompletableFuture<Void> deleteTopic(String name) {
     return change(() -> Intents.deleteTopic(name));

@@ -31,7 +31,8 @@ import java.util.stream.Stream;
 
 /**
  * The cluster as this broker last saw it. Immutable. A topic shows once all its partitions are
- * placed. A topic's absence is no order to delete its data: only {@link #dropOrders()} is.
+ * placed, and so do the partitions that are added to it. A topic's absence is no order to delete
+ * its data: only {@link #dropOrders()} is.
  */
 public final class ClusterView {
   private final Standing standing;
@@ -49,19 +50,20 @@ public final class ClusterView {
     this.settings = standing.settings();
     this.dropOrders = dropOrders;
     Map<Map<String, String>, TopicSettings> parsed = new HashMap<>();
-    for (TopicNode node :
-        state.topicsAt(TopicNode.Stage.IN_USE).map(Stored::node).filter(state::isPlaced).toList()) {
+    for (TopicNode node : state.topicsAt(TopicNode.Stage.IN_USE).map(Stored::node).toList()) {
+      int partitions = state.placedCount(node);
+      if (partitions == 0) {
+        continue;
+      }
       Topic topic =
           new Topic(
               node.name(),
               node.id(),
-              node.partitions(),
+              partitions,
               parsed.computeIfAbsent(node.settings(), TopicSettings::stored));
       byId.put(topic.id(), topic);
       byName.put(topic.name(), topic);
-      epochSums.put(
-          topic.id(),
-          state.partitionsOf(node).stream().mapToLong(stored -> stored.node().leaderEpoch()).sum());
+      epochSums.put(topic.id(), partitionsOf(topic).mapToLong(PartitionNode::leaderEpoch).sum());
     }
     // Ids are random, and none is used twice.
     topicDigest = 1 + byId.keySet().stream().mapToLong(UUID::getLeastSignificantBits).sum();
@@ -147,12 +149,12 @@ public final class ClusterView {
     return state;
   }
 
-  /** Whether the topic is stored, but does not show yet. */
+  /** Whether the topic is stored, but does not show yet with all its partitions. */
   boolean isPlacing(UUID topic) {
     Stored<TopicNode> stored = state.topics().get(topic);
     return stored != null
         && stored.node().stage() == TopicNode.Stage.IN_USE
-        && !byId.containsKey(topic);
+        && !state.isPlaced(stored.node());
   }
 
   public TopicSetup setupOf(Topic topic) {
@@ -175,7 +177,13 @@ public final class ClusterView {
         topic.id(),
         topic.settings().maxRecordBytes(),
         Scope.TOPIC.withDefaults(node.settings()),
-        state.partitionsOf(node).stream().map(stored -> describe(stored.node())).toList());
+        partitionsOf(topic).map(this::describe).toList());
+  }
+
+  private Stream<PartitionNode> partitionsOf(Topic topic) {
+    return state.partitions().getOrDefault(topic.id(), List.of()).stream()
+        .limit(topic.partitions())
+        .map(Stored::node);
   }
 
   private PartitionInfo describe(PartitionNode partition) {

@@ -82,7 +82,7 @@ final class TopicRules {
     }
   }
 
-  /** Moves can add replicas only on brokers that have a share. */
+  /** Replicas can be added only on brokers that have a share. */
   static void checkGrowth(TopicNode topic, int activeMembers) {
     if (topic.replicas() > activeMembers) {
       throw new GyreException(
@@ -97,7 +97,7 @@ final class TopicRules {
     if (after.topics() > MAX_TOPICS || after.partitions() > MAX_CLUSTER_PARTITIONS) {
       throw new GyreException(
           ErrorCode.LIMIT_EXCEEDED,
-          ("Cannot create %s with %d partitions: the cluster has %d of at most %d topics, and %d of"
+          ("%s cannot have %d partitions: without it the cluster has %d of at most %d topics, and %d of"
                   + " at most %d partitions. Delete a topic, or ask for fewer partitions.")
               .formatted(
                   topic.name(),

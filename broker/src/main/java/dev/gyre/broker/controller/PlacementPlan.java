@@ -37,7 +37,7 @@ final class PlacementPlan {
     for (TopicNode topic : topics) {
       if (!state.isPlaced(topic) && topic.replicas() <= ring.members().size()) {
         byName.put(topic.name(), topic);
-        for (int index = 0; index < topic.partitions(); index++) {
+        for (int index = state.placedCount(topic); index < topic.partitions(); index++) {
           wanted.put(new PartitionId(topic.name(), index), topic.replicas());
         }
       }
@@ -53,7 +53,7 @@ final class PlacementPlan {
             partition.node().assignment().goal());
       }
     }
-    // A topic that is half placed is planned whole again, which gives the same plan as before.
+    // What is half placed is planned whole again, which gives the same plan as before.
     Set<PartitionId> placed = Set.copyOf(existing.keySet());
     wanted.keySet().forEach(existing::remove);
 

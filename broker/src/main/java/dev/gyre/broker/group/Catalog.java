@@ -20,7 +20,8 @@ public record Catalog(Map<String, Topic> byName, Map<UUID, Topic> byId) {
             .topicsAt(TopicNode.Stage.IN_USE)
             .map(Stored::node)
             .filter(node -> !node.name().equals(Groups.TOPIC))
-            .map(node -> new Topic(node.name(), node.id(), node.partitions()))
+            .map(node -> new Topic(node.name(), node.id(), state.placedCount(node)))
+            .filter(topic -> topic.partitions() > 0)
             .toList());
   }
 

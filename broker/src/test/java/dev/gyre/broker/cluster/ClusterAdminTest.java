@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.broker.settings.TopicSettings;
 import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.zookeeper.CatalogNode;
 import java.io.IOException;
@@ -52,6 +53,26 @@ class ClusterAdminTest extends ClusterFixture {
     admin.createTopic("orders", 1, 0, Map.of()).join();
     assertThat(broker.view().topic("orders").orElseThrow().id()).isNotEqualTo(first.id());
     eventually().until(() -> broker.view().dropOrders().equals(Set.of(first.id())));
+  }
+
+  @Test
+  void partitionsAreAddedOnceHoweverOftenThatIsAsked() {
+    admin.createTopic("orders", 2, 0, Map.of()).join();
+    admin.addPartitions("orders", 5).join();
+    assertThat(broker.view().topic("orders").orElseThrow().partitions()).isEqualTo(5);
+    admin.addPartitions("orders", 5).join();
+    assertThat(stored().catalog().node()).isEqualTo(new CatalogNode(1, 5));
+
+    assertRefused(admin.addPartitions("orders", 4), ErrorCode.INVALID_REQUEST, "has 5 partitions");
+    assertRefused(admin.addPartitions("orders", 10_001), ErrorCode.LIMIT_EXCEEDED, "1 to 10000");
+    assertRefused(admin.addPartitions("other", 9), ErrorCode.UNKNOWN_TOPIC, "no topic other");
+    assertRefused(admin.addPartitions(Groups.TOPIC, 99), Groups.reserved().code(), Groups.TOPIC);
+    var nearlyFull = new CatalogNode(5, TopicRules.MAX_CLUSTER_PARTITIONS - 2);
+    inspect(
+        (session, mirror) ->
+            session.commit(List.of(mirror.refresh().catalog().replace(nearlyFull))));
+    assertRefused(admin.addPartitions("orders", 8), ErrorCode.LIMIT_EXCEEDED, "at most 50000");
+    admin.addPartitions("orders", 7).join();
   }
 
   @Test

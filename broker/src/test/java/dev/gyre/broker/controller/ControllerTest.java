@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gyre.broker.group.Catalog;
 import dev.gyre.broker.simulation.FakeZooKeeper;
 import dev.gyre.ring.Member;
 import dev.gyre.zookeeper.BindingNode;
@@ -16,6 +17,7 @@ import dev.gyre.zookeeper.Stored;
 import dev.gyre.zookeeper.TopicNode;
 import dev.gyre.zookeeper.Write;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -65,6 +67,28 @@ class ControllerTest {
     TopicNode topic = createTopic("orders", 12);
     settle(first);
     assertThat(leaderCounts(topic)).isEqualTo(Map.of(1, 6L, 3, 6L));
+  }
+
+  @Test
+  void addedPartitionsCountInWholeStepsAndMoveNoOthers() {
+    TopicNode topic = createTopic("orders", 4);
+    settle(first);
+    List<Stored<PartitionNode>> before = state().partitionsOf(topic);
+    TopicNode grown = topic.grownTo(6).grownTo(12);
+    store.put(grown);
+
+    var counts = new ArrayList<Integer>();
+    for (Write write : PlacementPlan.placePartitions(new Standing(state(), Set.of()))) {
+      counts.add(Catalog.of(state()).byId().get(topic.id()).partitions());
+      commit(List.of(write));
+    }
+    settle(first);
+
+    assertThat(counts).containsExactly(4, 4, 6, 6, 6, 6, 6, 6);
+    assertThat(state().placedCount(grown)).isEqualTo(12);
+    assertThat(state().placedCount(topic)).as("in a view that is behind on the topic").isEqualTo(4);
+    assertThat(state().partitionsOf(grown).subList(0, 4)).isEqualTo(before);
+    assertThat(leaderCounts(grown)).isEqualTo(Map.of(1, 6L, 2, 6L));
   }
 
   @Test
