@@ -97,6 +97,7 @@ final class Launcher {
                 "broker",
                 id <= ports.size() ? ports.get(id - 1) : 0,
                 "--id=" + id,
+                "--kafka-port=0",
                 "--zookeeper=" + address(zooKeeperPort));
           }
 

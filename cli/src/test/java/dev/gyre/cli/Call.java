@@ -117,11 +117,13 @@ public final class Call implements AutoCloseable {
     return this;
   }
 
-  /** Waits for a server's ready line, and returns the addresses that end it. */
+  /**
+   * Waits for a server's ready line, and returns the addresses in it that are for Gyre's clients.
+   */
   public String awaitReady() {
     String line = awaitOutput("\n").out().lines().findFirst().orElseThrow();
     assertThat(line).startsWith("ready");
-    return line.substring(line.lastIndexOf(' ') + 1);
+    return line.replaceFirst(".*? on (\\S+?)(, Kafka on .*)?$", "$1");
   }
 
   public byte[] bytes() {

@@ -14,12 +14,15 @@ import dev.gyre.zookeeper.EmbeddedZooKeeper;
 import java.io.IOException;
 import java.net.BindException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -33,10 +36,10 @@ public final class DevCommand extends ServerCommand {
   static final int MAX_BROKERS = 16;
 
   private static final int DEFAULT_BROKERS = 3;
-  private static final int MAX_PORT = 65_535;
   private static final int PORT_ATTEMPTS = 5;
   private static final String LOOPBACK = "127.0.0.1";
-  private static final Set<String> OWN_KEYS = Set.of("id", "zookeeper", "data", "port");
+  private static final String KAFKA_PORT = "kafka-port";
+  private static final Set<String> OWN_KEYS = Set.of("id", "zookeeper", "data", "port", KAFKA_PORT);
 
   @Option(
       names = "--brokers",
@@ -57,20 +60,29 @@ public final class DevCommand extends ServerCommand {
           "The first broker's port, which the others follow; 0 for any free ones. Default: 7400, or the next that are free.")
   @Nullable Integer port;
 
+  @Option(
+      names = "--kafka-port",
+      paramLabel = "P",
+      description =
+          "The same for Kafka's clients, or off. Default: 9092, or the next that are free; with --port 0, any.")
+  @Nullable String kafkaPort;
+
   @Option(names = "--set", paramLabel = "K=V", description = "A broker or cluster setting.")
   Map<String, String> settings = new LinkedHashMap<>();
 
   private final Map<String, String> brokerSettings = new HashMap<>();
   private final Map<String, String> clusterSettings = new HashMap<>();
   private final int defaultPort;
+  private final int defaultKafkaPort;
 
   public DevCommand(Shell shell) {
-    this(shell, Address.DEFAULT_PORT);
+    this(shell, Address.DEFAULT_PORT, BrokerSettings.USUAL_KAFKA_PORT);
   }
 
-  DevCommand(Shell shell, int defaultPort) {
+  DevCommand(Shell shell, int defaultPort, int defaultKafkaPort) {
     super(shell);
     this.defaultPort = defaultPort;
+    this.defaultKafkaPort = defaultKafkaPort;
   }
 
   @Override
@@ -78,9 +90,12 @@ public final class DevCommand extends ServerCommand {
     var directory = new DevDirectory(data);
     int count = countBrokers(directory.brokers());
     settings.forEach(this::sortSetting);
-    String host = checkBeforeWriting(directory, count);
+    if (kafkaPort != null) {
+      brokerSettings.put(KAFKA_PORT, kafkaPort);
+    }
+    BrokerSettings sample = checkBeforeWriting(directory, count);
     try (EmbeddedZooKeeper zookeeper = startZooKeeper(directory);
-        DevBrokers brokers = startBrokers(directory, zookeeper.connectString(), host, count)) {
+        DevBrokers brokers = startBrokers(directory, zookeeper.connectString(), sample, count)) {
       watch(zookeeper.stopped());
       brokers.all().forEach(broker -> watch(broker.terminated()));
       Address first = brokers.all().get(0).address();
@@ -98,11 +113,17 @@ public final class DevCommand extends ServerCommand {
     String server = isDefault ? "" : " --server " + quoted(first.toString());
     // The script says how it was called, since it need not be on the PATH.
     String gyre = quoted(System.getProperty("gyre.command", "gyre"));
+    String kafka =
+        brokers.stream()
+            .flatMap(broker -> broker.kafkaAddress().stream())
+            .map(Address::toString)
+            .collect(joining(","));
     serve(
-        "%s on %s"
+        "%s on %s%s"
             .formatted(
                 brokers.size() == 1 ? "1 broker" : brokers.size() + " brokers",
-                brokers.stream().map(broker -> broker.address().toString()).collect(joining(","))),
+                brokers.stream().map(broker -> broker.address().toString()).collect(joining(",")),
+                kafka.isEmpty() ? "" : ", Kafka on " + kafka),
         "ZooKeeper is on %s, and the data in %s. Ctrl-C stops it."
             .formatted(zookeeper.connectString(), data.toAbsolutePath().normalize()),
         "",
@@ -136,25 +157,40 @@ public final class DevCommand extends ServerCommand {
   private void sortSetting(String key, String value) {
     if (OWN_KEYS.contains(key)) {
       throw CommandException.wrongCall(
-          "gyre dev sets each broker's " + key + " itself, from --brokers, --data and --port.");
+          "gyre dev sets each broker's "
+              + key
+              + " itself, from --brokers, --data, --port and --kafka-port.");
     }
     Scope scope = Scope.among(key, Scope.BROKER, Scope.CLUSTER);
     scope.check(key, value);
     (scope == Scope.BROKER ? brokerSettings : clusterSettings).put(key, value);
   }
 
-  /** A wrong call leaves no directory behind. Returns the host that the brokers listen on. */
-  private String checkBeforeWriting(DevDirectory directory, int count) {
-    BrokerSettings sample = settingsOf(1, directory, LOOPBACK, 0);
-    if (count > 1 && sample.advertise().filter(given -> given.port().isPresent()).isPresent()) {
+  /** A wrong call leaves no directory behind. Returns the settings that the brokers share. */
+  private BrokerSettings checkBeforeWriting(DevDirectory directory, int count) {
+    BrokerSettings sample = settingsOf(1, directory, LOOPBACK, Map.of("port", "0"));
+    if (count > 1
+        && Stream.of(sample.advertise(), sample.advertiseKafka())
+            .flatMap(Optional::stream)
+            .anyMatch(given -> given.port().isPresent())) {
       throw CommandException.wrongCall(
           "Several brokers cannot advertise one port. Give only the host.");
     }
-    if (port != null && (port < 0 || port > MAX_PORT - count + 1)) {
-      throw CommandException.wrongCall(
-          "--port takes 0 to %s, not %s.".formatted(MAX_PORT - count + 1, port));
+    if (port != null) {
+      DevPorts.checkRange("--port", port, count);
     }
-    return sample.host();
+    givenKafkaPort(sample).ifPresent(first -> DevPorts.checkRange("--kafka-port", first, count));
+    return sample;
+  }
+
+  /** Empty if it has to be searched for. */
+  private OptionalInt givenKafkaPort(BrokerSettings sample) {
+    return switch (sample.kafkaPort()) {
+      case BrokerSettings.AUTO ->
+          port != null && port == 0 ? OptionalInt.of(0) : OptionalInt.empty();
+      case BrokerSettings.OFF -> OptionalInt.of(0);
+      default -> OptionalInt.of(Integer.parseInt(sample.kafkaPort()));
+    };
   }
 
   private EmbeddedZooKeeper startZooKeeper(DevDirectory directory) {
@@ -167,52 +203,51 @@ public final class DevCommand extends ServerCommand {
   }
 
   private DevBrokers startBrokers(
-      DevDirectory directory, String zookeeper, String host, int count) {
+      DevDirectory directory, String zookeeper, BrokerSettings sample, int count) {
+    OptionalInt given = givenKafkaPort(sample);
     for (int attempt = 1; ; attempt++) {
-      int first =
-          port == null
-              ? DevBrokers.freePorts(host, defaultPort, count)
-              : requireFree(host, port, count);
+      var ports = new DevPorts(sample.host(), count);
+      // Ports that were asked for come first, so that a search steps around them.
+      given.ifPresent(asked -> ports.require("--kafka-port", asked));
+      int first = port == null ? ports.search(defaultPort) : ports.require("--port", port);
+      int firstKafka = given.orElseGet(() -> ports.search(defaultKafkaPort));
+      var all = new ArrayList<BrokerSettings>();
+      for (int i = 0; i < count; i++) {
+        var own = new HashMap<>(Map.of("port", String.valueOf(DevPorts.nth(first, i))));
+        if (!sample.kafkaPort().equals(BrokerSettings.OFF)) {
+          own.put(KAFKA_PORT, String.valueOf(DevPorts.nth(firstKafka, i)));
+        }
+        all.add(settingsOf(i + 1, directory, zookeeper, own));
+      }
       try {
-        DevBrokers brokers =
-            DevBrokers.start(
-                IntStream.range(0, count)
-                    .mapToObj(
-                        i -> settingsOf(i + 1, directory, zookeeper, first == 0 ? 0 : first + i))
-                    .toList());
+        DevBrokers brokers = DevBrokers.start(all);
         if (port == null && first != defaultPort) {
-          shell.note(
-              "Port %s or one after it is taken, so the brokers start at %s."
-                  .formatted(defaultPort, first));
+          noteTaken(defaultPort, "the brokers start", first);
+        }
+        if (given.isEmpty() && firstKafka != defaultKafkaPort) {
+          noteTaken(defaultKafkaPort, "the ports for Kafka's clients start", firstKafka);
         }
         return brokers;
       } catch (GyreException e) {
         // Another process can take a port between the probe and the broker's own bind.
-        if (port != null || attempt == PORT_ATTEMPTS || !(e.getCause() instanceof BindException)) {
+        if (attempt == PORT_ATTEMPTS || !(e.getCause() instanceof BindException)) {
           throw e;
         }
       }
     }
   }
 
-  /** Refuses before any broker has joined the ring, where it would stay. */
-  private static int requireFree(String host, int first, int count) {
-    for (int port = first; first > 0 && port < first + count; port++) {
-      if (!DevBrokers.isFree(host, port)) {
-        throw new CommandException(
-            "Cannot listen on %s: the port is in use, or not allowed. The brokers need ports %s to %s. Choose another --port, or leave it out."
-                .formatted(new Address(host, port), first, first + count - 1));
-      }
-    }
-    return first;
+  private void noteTaken(int usual, String what, int first) {
+    shell.note("Port %s or one after it is taken, so %s at %s.".formatted(usual, what, first));
   }
 
-  private BrokerSettings settingsOf(int id, DevDirectory directory, String zookeeper, int ownPort) {
+  private BrokerSettings settingsOf(
+      int id, DevDirectory directory, String zookeeper, Map<String, String> ports) {
     Map<String, String> flags = new HashMap<>(brokerSettings);
     flags.put("id", String.valueOf(id));
     flags.put("zookeeper", zookeeper);
     flags.put("data", directory.broker(id).toString());
-    flags.put("port", String.valueOf(ownPort));
+    flags.putAll(ports);
     return BrokerSettings.load(flags, shell.environment(), null);
   }
 

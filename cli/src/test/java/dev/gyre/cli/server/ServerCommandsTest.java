@@ -44,8 +44,10 @@ class ServerCommandsTest {
             gyre("dev", "--data", data.toString(), "--port", "0", "--brokers", "1").exits(1).err())
         .contains("data of 2 brokers");
 
-    try (Call second = gyre("dev", "--data", data.toString(), "--port", "0")) {
+    try (Call second =
+        gyre("dev", "--data", data.toString(), "--port", "0", "--kafka-port", "off")) {
       String servers = second.awaitReady();
+      assertThat(second.out()).doesNotContain("Kafka");
       assertThat(Address.parseAll(servers)).hasSize(2);
       assertThat(gyre("consume", "new", "--until-end", "--server", servers).succeeds().out())
           .isEqualTo("kept\n");
@@ -59,7 +61,8 @@ class ServerCommandsTest {
         Call dev =
             new Call(
                 shell ->
-                    new CommandLine(new DevCommand(shell, taken.getLocalPort()))
+                    new CommandLine(
+                            new DevCommand(shell, taken.getLocalPort(), taken.getLocalPort()))
                         .execute("--data", data.toString(), "--brokers", "2"))) {
       assertThat(
               gyre("dev", "--data", data.toString(), "--port", "" + taken.getLocalPort())
@@ -68,11 +71,19 @@ class ServerCommandsTest {
           .contains(":" + taken.getLocalPort(), "in use");
 
       List<Address> brokers = Address.parseAll(dev.awaitReady());
+      String ready = dev.out().lines().findFirst().orElseThrow();
+      List<Address> kafka = Address.parseAll(ready.split(", Kafka on ")[1]);
 
       assertThat(brokers.get(0).port())
           .isGreaterThan(taken.getLocalPort())
           .isEqualTo(brokers.get(1).port() - 1);
-      assertThat(dev.err()).contains("is taken");
+      assertThat(kafka.get(0).port())
+          .isGreaterThan(brokers.get(1).port())
+          .isEqualTo(kafka.get(1).port() - 1);
+      assertThat(dev.err())
+          .contains(
+              "the brokers start at " + brokers.get(0).port(),
+              "Kafka's clients start at " + kafka.get(0).port());
       assertThat(dev.out()).contains("gyre produce greetings --server " + brokers.get(0));
     }
   }
@@ -81,8 +92,16 @@ class ServerCommandsTest {
   void aWrongCallOfDevLeavesNothingBehind() {
     for (String setting :
         List.of(
-            "jornal-size=1GB", "journal-size=1", "segment-size=1MB", "id=4", "advertise=host:1")) {
+            "jornal-size=1GB",
+            "journal-size=1",
+            "segment-size=1MB",
+            "id=4",
+            "advertise=host:1",
+            "advertise-kafka=host:1")) {
       gyre("dev", "--data", data.toString(), "--port", "0", "--set", setting).exits(2);
+    }
+    for (String port : List.of("65535", "-1", "some")) {
+      gyre("dev", "--data", data.toString(), "--kafka-port", port).exits(2);
     }
     assertThat(data).isEmptyDirectory();
   }
@@ -110,6 +129,7 @@ class ServerCommandsTest {
                     data + "/7",
                     "--port",
                     "" + port,
+                    "--kafka-port=0",
                     "--weight",
                     "1")
                 .environment(Map.of("GYRE_CFG_RACK", "variable", "GYRE_CFG_WEIGHT", "2"));
@@ -122,6 +142,7 @@ class ServerCommandsTest {
                 zookeeper.awaitReady(),
                 "--data",
                 data + "/8",
+                "--kafka-port=0",
                 "--port",
                 "0")) {
       assertThat(one.awaitReady()).isEqualTo(server);

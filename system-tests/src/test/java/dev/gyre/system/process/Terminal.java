@@ -72,6 +72,8 @@ final class Terminal implements AutoCloseable {
               .redirectOutput(out.toFile())
               .redirectError(err.toFile());
       builder.environment().keySet().removeIf(name -> name.matches("GYRE_.*|.*JAVA.*_OPTIONS"));
+      // The usual port may be wanted by a Kafka on this machine.
+      builder.environment().put("GYRE_CFG_KAFKA_PORT", "0");
       builder.environment().putAll(variables);
       var child = new Child(String.join(" ", command), builder.start(), out, err);
       children.add(child);
