@@ -4,6 +4,7 @@ import dev.gyre.broker.server.Protocol;
 import dev.gyre.broker.server.Services;
 import dev.gyre.broker.server.Wire;
 import dev.gyre.kafka.admin.AlterConfigsApis;
+import dev.gyre.kafka.admin.CreatePartitionsApi;
 import dev.gyre.kafka.admin.DeleteRecordsApi;
 import dev.gyre.kafka.admin.DescribeClusterApi;
 import dev.gyre.kafka.admin.DescribeConfigsApi;
@@ -20,6 +21,7 @@ import dev.gyre.kafka.wire.Brokers;
 import dev.gyre.kafka.wire.Conversation;
 import dev.gyre.kafka.wire.Topics;
 import org.apache.kafka.common.message.AlterConfigsRequestData;
+import org.apache.kafka.common.message.CreatePartitionsRequestData;
 import org.apache.kafka.common.message.CreateTopicsRequestData;
 import org.apache.kafka.common.message.DeleteGroupsRequestData;
 import org.apache.kafka.common.message.DeleteRecordsRequestData;
@@ -82,6 +84,11 @@ public final class KafkaProtocol implements Protocol {
     var alterations = new AlterConfigsApis(services.cluster().admin());
     apis.add(CreateTopicsRequestData.class, 2, 7, lifecycle::create);
     apis.add(DeleteTopicsRequestData.class, 1, 6, lifecycle::delete);
+    apis.add(
+        CreatePartitionsRequestData.class,
+        0,
+        3,
+        new CreatePartitionsApi(services.cluster(), topics)::create);
     apis.add(
         DescribeConfigsRequestData.class, 1, 4, new DescribeConfigsApi(services, topics)::describe);
     apis.add(AlterConfigsRequestData.class, 0, 2, alterations::replace);

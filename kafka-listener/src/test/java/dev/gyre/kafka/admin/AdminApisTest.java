@@ -19,7 +19,9 @@ import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.AlterConfigOp.OpType;
 import org.apache.kafka.clients.admin.AlterConfigsOptions;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.CreatePartitionsOptions;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -32,6 +34,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -72,6 +75,10 @@ class AdminApisTest {
   @Test
   void eachTopicOfARequestHasItsOwnResult() throws Exception {
     admin.createTopics(List.of(topic("taken"))).all().get();
+    admin
+        .createTopics(List.of(topic("fine")), new CreateTopicsOptions().validateOnly(true))
+        .all()
+        .get();
     var results =
         admin
             .createTopics(
@@ -103,12 +110,16 @@ class AdminApisTest {
   }
 
   @Test
-  void validatesMoreTopicsThanTheAdminQueueHoldsAndCreatesNone() throws Exception {
+  @Tag("long")
+  void createsAndDeletesMoreTopicsThanTheAdminQueueHolds() throws Exception {
     var many = IntStream.range(0, 1200).mapToObj(i -> topic("many-" + i)).toList();
+    var names = many.stream().map(NewTopic::name).toList();
 
-    admin.createTopics(many, new CreateTopicsOptions().validateOnly(true)).all().get();
+    admin.createTopics(many).all().get();
+    assertThat(admin.listTopics().names().get()).containsAll(names);
 
-    assertThat(admin.listTopics().names().get()).noneMatch(name -> name.startsWith("many-"));
+    admin.deleteTopics(names).all().get();
+    assertThat(admin.listTopics().names().get()).doesNotContainAnyElementsOf(names);
   }
 
   @Test
@@ -179,6 +190,34 @@ class AdminApisTest {
     assertThat(errorOf(trim("trimmed", 4))).isEqualTo(Errors.OFFSET_OUT_OF_RANGE);
     assertThat(trim("trimmed", -1).get()).isEqualTo(3);
     assertThat(errorOf(trim("table", -1))).isEqualTo(Errors.POLICY_VIOLATION);
+  }
+
+  @Test
+  void partitionsCanOnlyBeAdded() throws Exception {
+    admin.createTopics(List.of(topic("grown"))).all().get();
+
+    assertThat(grow("grown", 5, true)).isEqualTo(Errors.NONE);
+    assertThat(grow("grown", 3, false)).isEqualTo(Errors.NONE);
+    assertThat(grow("grown", 3, false)).isEqualTo(Errors.INVALID_PARTITIONS);
+    assertThat(grow("grown", 2, false)).isEqualTo(Errors.INVALID_PARTITIONS);
+    assertThat(grow("absent", 2, false)).isEqualTo(Errors.UNKNOWN_TOPIC_OR_PARTITION);
+    assertThat(
+            admin
+                .describeTopics(List.of("grown"))
+                .topicNameValues()
+                .get("grown")
+                .get()
+                .partitions())
+        .hasSize(3);
+  }
+
+  private static Errors grow(String topic, int total, boolean validateOnly) {
+    return errorOf(
+        admin
+            .createPartitions(
+                Map.of(topic, NewPartitions.increaseTo(total)),
+                new CreatePartitionsOptions().validateOnly(validateOnly))
+            .all());
   }
 
   private static NewTopic topic(String name) {
