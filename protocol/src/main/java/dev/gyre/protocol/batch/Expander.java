@@ -107,6 +107,8 @@ final class Expander {
           throw e;
         }
         reserve(room + 1L);
+        // The buffer grows only a few times in its life, so that is no batch's doing.
+        expandedBytes -= room;
       }
     }
   }
