@@ -9,6 +9,7 @@ import dev.gyre.broker.settings.BrokerSettings;
 import dev.gyre.kafka.KafkaProtocol;
 import dev.gyre.zookeeper.EmbeddedZooKeeper;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
@@ -62,7 +63,11 @@ class AdminApisTest {
             "0");
     broker = Broker.start(BrokerSettings.of(settings), new LocalDisk(), new KafkaProtocol());
     bootstrap = Map.of("bootstrap.servers", broker.kafkaAddress().orElseThrow().toString());
-    admin = Admin.create(bootstrap);
+    // A client that gives up repeats its request, and then finds that some of its topics exist.
+    var patient = new HashMap<>(bootstrap);
+    patient.put("request.timeout.ms", 180_000);
+    patient.put("default.api.timeout.ms", 180_000);
+    admin = Admin.create(patient);
   }
 
   @AfterAll
