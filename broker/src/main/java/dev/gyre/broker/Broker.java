@@ -15,7 +15,6 @@ import dev.gyre.broker.replica.TrimService;
 import dev.gyre.broker.server.Listener;
 import dev.gyre.broker.server.Protocol;
 import dev.gyre.broker.server.Services;
-import dev.gyre.broker.settings.Advertised;
 import dev.gyre.broker.settings.BrokerSettings;
 import dev.gyre.broker.store.DataDirectory;
 import dev.gyre.broker.store.Identity;
@@ -39,11 +38,10 @@ public final class Broker implements AutoCloseable {
   private final BrokerSettings settings;
   private final Descriptors descriptors = Descriptors.ofProcess();
   private final Listener listener;
-  private final Address address;
+  private final Addresses addresses;
   private final CompletableFuture<Void> terminated = new CompletableFuture<>();
 
   private volatile @Nullable GyreException superseded;
-  private @Nullable Address kafkaAddress;
 
   // Each is set once it has started.
   private @Nullable DataDirectory directory;
@@ -55,14 +53,15 @@ public final class Broker implements AutoCloseable {
   private @Nullable Janitor janitor;
   private @Nullable GroupService groups;
 
-  private Broker(BrokerSettings settings) {
+  private Broker(BrokerSettings settings, @Nullable Protocol kafka) {
     this.settings = settings;
     listener = new Listener(settings, descriptors.connections(settings.maxConnections()));
-    address =
-        settings
-            .advertise()
-            .map(this::resolve)
-            .orElse(new Address(settings.host(), listener.address().getPort()));
+    try {
+      addresses = Addresses.of(settings, listener, kafka);
+    } catch (GyreException e) {
+      listener.close();
+      throw e;
+    }
   }
 
   /**
@@ -81,11 +80,8 @@ public final class Broker implements AutoCloseable {
 
   /** Starts a broker that also serves Kafka's clients, unless its {@code kafka-port} is off. */
   public static Broker start(BrokerSettings settings, Disk disk, @Nullable Protocol kafka) {
-    var broker = new Broker(settings);
+    var broker = new Broker(settings, kafka);
     try {
-      if (kafka != null) {
-        broker.bindForKafka(kafka);
-      }
       broker.open(disk);
       return broker;
     } catch (IOException | InterruptedException | RuntimeException e) {
@@ -112,12 +108,12 @@ public final class Broker implements AutoCloseable {
 
   /** The address that clients are told to use. */
   public Address address() {
-    return address;
+    return addresses.forClients();
   }
 
   /** The address that Kafka's clients are told to use, if it serves them. */
   public Optional<Address> kafkaAddress() {
-    return Optional.ofNullable(kafkaAddress);
+    return Optional.ofNullable(addresses.forKafka());
   }
 
   /** Completes once it has stopped. It fails if the broker stopped itself, after a fault. */
@@ -180,13 +176,7 @@ public final class Broker implements AutoCloseable {
   }
 
   private synchronized void open(Disk disk) throws IOException, InterruptedException {
-    if (settings.advertise().isEmpty() && listener.address().getAddress().isAnyLocalAddress()) {
-      throw new GyreException(
-          ErrorCode.INVALID_SETTING,
-          "Clients cannot connect to "
-              + settings.host()
-              + ". Give --advertise the name or address that they should use.");
-    }
+
     directory = DataDirectory.lock(settings.data(), disk);
     Optional<Identity> known = directory.identity();
     if (known.isPresent() && known.get().brokerId() != id()) {
@@ -221,9 +211,9 @@ public final class Broker implements AutoCloseable {
             id(),
             identity.directoryId(),
             directory.lastStopped(),
-            address,
-            settings.advertisePeers().map(this::resolve).orElse(address),
-            kafkaAddress,
+            addresses.forClients(),
+            addresses.forPeers(),
+            addresses.forKafka(),
             settings.rack(),
             settings.weight()),
         view -> {
@@ -248,43 +238,6 @@ public final class Broker implements AutoCloseable {
             local,
             groups,
             cluster));
-  }
-
-  private void bindForKafka(Protocol kafka) {
-    if (settings.kafkaPort().equals(BrokerSettings.OFF)) {
-      return;
-    }
-    boolean anyWillDo = settings.kafkaPort().equals(BrokerSettings.AUTO);
-    int port;
-    try {
-      port =
-          listener
-              .bind(
-                  anyWillDo
-                      ? BrokerSettings.USUAL_KAFKA_PORT
-                      : Integer.parseInt(settings.kafkaPort()),
-                  "--kafka-port",
-                  kafka)
-              .getPort();
-    } catch (GyreException taken) {
-      if (!anyWillDo) {
-        throw taken;
-      }
-      port = listener.bind(0, "--kafka-port", kafka).getPort();
-      LOG.info(
-          "Port {} is taken, so Kafka's clients are served on {}.",
-          BrokerSettings.USUAL_KAFKA_PORT,
-          port);
-    }
-    Optional<Advertised> given = settings.advertiseKafka();
-    kafkaAddress =
-        new Address(
-            given.map(Advertised::host).orElse(address.host()),
-            given.isPresent() ? given.get().port().orElse(port) : port);
-  }
-
-  private Address resolve(Advertised given) {
-    return new Address(given.host(), given.port().orElse(listener.address().getPort()));
   }
 
   private void stopAfter(Throwable fault) {

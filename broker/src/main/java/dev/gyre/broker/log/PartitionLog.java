@@ -1,25 +1,15 @@
 package dev.gyre.broker.log;
 
-import dev.gyre.broker.disk.FileOps;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.batch.RecordBatch;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One copy of a partition. It holds batches whether or not they are durable or committed yet. */
@@ -29,16 +19,11 @@ public final class PartitionLog {
 
   // For any thread.
   private final LogState state;
-  private volatile List<Segment> segments = List.of();
+  private final SegmentList segments = new SegmentList();
 
   // For the appender thread.
   private final OpenWriters writers;
   private final RecentWrites recentWrites;
-
-  private final Set<Segment> unsynced = new LinkedHashSet<>();
-
-  /** The directories of segments that have left the log. A checkpoint without them deletes them. */
-  private final Set<Path> discarded = ConcurrentHashMap.newKeySet();
 
   /** The segment that takes appends. One that an earlier process wrote never does. */
   private @Nullable Segment active;
@@ -65,7 +50,7 @@ public final class PartitionLog {
   }
 
   public List<Segment> segments() {
-    return segments;
+    return segments.all();
   }
 
   public LogState state() {
@@ -75,7 +60,7 @@ public final class PartitionLog {
   /** As {@link ReplicaLog#firstOffset}. */
   public long firstOffset() {
     long endOffset = state.endOffset();
-    List<Segment> all = segments;
+    List<Segment> all = segments.all();
     return all.isEmpty() ? endOffset : all.get(0).baseOffset();
   }
 
@@ -88,25 +73,15 @@ public final class PartitionLog {
   }
 
   public long sizeInBytes() {
-    return segments.stream().mapToLong(Segment::sizeInBytes).sum();
+    return segments.all().stream().mapToLong(Segment::sizeInBytes).sum();
   }
 
   Segment segmentOf(long offset) {
-    List<Segment> all = segments;
-    if (all.isEmpty() || offset < all.get(0).baseOffset()) {
+    Segment segment = segments.floor(offset);
+    if (segment == null) {
       throw goneBefore(offset);
     }
-    int low = 0;
-    int high = all.size() - 1;
-    while (low < high) {
-      int middle = (low + high + 1) >>> 1;
-      if (all.get(middle).baseOffset() <= offset) {
-        low = middle;
-      } else {
-        high = middle - 1;
-      }
-    }
-    return all.get(low);
+    return segment;
   }
 
   /**
@@ -146,12 +121,12 @@ public final class PartitionLog {
     long position = openWriter(queue, nowNanos).append(batch.bytes());
     if (active == null) {
       active = Segment.startingWith(queue, batch, position, recentWrites.begin());
-      segments = Stream.concat(segments.stream(), Stream.of(active)).toList();
+      segments.add(active);
     } else {
       active.extend(batch, position);
     }
     recentWrites.add(batch.sizeInBytes());
-    unsynced.add(active);
+    segments.markUnsynced(active);
     state.add(batch, rememberProducer, nowNanos);
   }
 
@@ -159,8 +134,8 @@ public final class PartitionLog {
   public void truncate(long offset) {
     seal();
     state.truncate(offset);
-    discardIf(segment -> segment.baseOffset() >= offset);
-    segments.stream()
+    segments.discardIf(segment -> segment.baseOffset() >= offset);
+    segments.all().stream()
         .filter(segment -> segment.endOffset() > offset)
         .forEach(segment -> segment.cutAt(offset));
   }
@@ -174,7 +149,7 @@ public final class PartitionLog {
     if (active != null && active.baseOffset() < offset) {
       seal();
     }
-    discardIf(segment -> segment.endOffset() <= offset);
+    segments.discardIf(segment -> segment.endOffset() <= offset);
   }
 
   public void refill(byte[] origin, long nowNanos) {
@@ -187,7 +162,7 @@ public final class PartitionLog {
    * offsets, but may leave out some that lie before the start.
    */
   public boolean replace(List<Segment> old, Segment rebuilt) {
-    int index = Collections.indexOfSubList(segments, old);
+    int index = Collections.indexOfSubList(segments.all(), old);
     long baseOffset = old.get(0).baseOffset();
     Segment last = old.get(old.size() - 1);
     if (index < 0
@@ -197,12 +172,7 @@ public final class PartitionLog {
             && (index > 0 || rebuilt.baseOffset() > state.startOffset()))) {
       return false;
     }
-    var next = new ArrayList<>(segments);
-    next.subList(index, index + old.size()).clear();
-    next.add(index, rebuilt);
-    segments = List.copyOf(next);
-    unsynced.add(rebuilt);
-    old.forEach(this::discard);
+    segments.replace(index, old, rebuilt);
     if (rebuilt.isThinned()) {
       state.noteThinned();
     }
@@ -228,7 +198,7 @@ public final class PartitionLog {
     if (active != null) {
       writers.close(active.directory());
       // The next checkpoint saves its index.
-      unsynced.add(active);
+      segments.markUnsynced(active);
       active = null;
     }
   }
@@ -245,65 +215,29 @@ public final class PartitionLog {
 
   /** The segments that have changed since the last call. */
   public List<Segment> takeUnsynced() {
-    List<Segment> taken = List.copyOf(unsynced);
-    unsynced.clear();
-    return taken;
+    return segments.takeUnsynced();
   }
 
   /** Whoever deletes one of these directories takes it out of the set, on any thread. */
   public Set<Path> discarded() {
-    return discarded;
+    return segments.discarded();
   }
 
   /** Writes what a checkpoint keeps of it, apart from its name. */
   public void write(DataOutput out) throws IOException {
-    out.writeInt(segments.size());
-    for (Segment segment : segments) {
-      segment.write(out);
-    }
+    segments.write(out);
     state.write(out);
   }
 
   /** Makes a new log what it was at a checkpoint. It touches no file. */
   public void read(DataInput in, long nowNanos) throws IOException {
-    var stored = new ArrayList<Segment>();
-    for (int i = in.readInt(); i > 0; i--) {
-      stored.add(Segment.read(in, directory));
-    }
-    segments = List.copyOf(stored);
+    segments.read(in, directory);
     state.read(in, nowNanos);
   }
 
   /** Frees the space of whatever the checkpoint does not list. The journal has what counts. */
   public void discardTail() throws IOException {
-    Set<Path> listed = segments.stream().map(Segment::directory).collect(Collectors.toSet());
-    for (Path entry : FileOps.list(directory)) {
-      if (Segment.isDirectoryName(entry) && !listed.contains(entry)) {
-        FileOps.deleteTree(entry);
-      }
-    }
-    if (!segments.isEmpty()) {
-      Segment last = segments.get(segments.size() - 1);
-      // A file that is gone harms only the readers that come to it.
-      if (Files.exists(last.file())) {
-        try (var file = FileChannel.open(last.file(), StandardOpenOption.WRITE)) {
-          file.truncate(last.extent().endPosition());
-        }
-      }
-    }
-  }
-
-  /** Readers that find a segment discarded look in the list again, so that changes first. */
-  private void discardIf(Predicate<Segment> unwanted) {
-    List<Segment> gone = segments.stream().filter(unwanted).toList();
-    segments = segments.stream().filter(unwanted.negate()).toList();
-    gone.forEach(this::discard);
-  }
-
-  private void discard(Segment segment) {
-    segment.markDiscarded();
-    unsynced.remove(segment);
-    discarded.add(segment.directory());
+    segments.deleteUnlisted(directory);
   }
 
   private SegmentWriter openWriter(Path queue, long nowNanos) {

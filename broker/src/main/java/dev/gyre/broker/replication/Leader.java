@@ -37,7 +37,7 @@ final class Leader {
   private final Horizon committed;
   private final Horizon written;
   private final ArrayDeque<Receipt> receipts = new ArrayDeque<>();
-  private final ArrayDeque<Question> questions = new ArrayDeque<>();
+  private final Questions questions = new Questions(followers, PATIENCE_TICKS);
   private TopicSettings settings;
 
   /** How far its own log is durable. A log that it wrote as a follower may not be yet. */
@@ -46,12 +46,9 @@ final class Leader {
   /** Ticks in a row in which something was uncommitted and nothing was committed. */
   private int stuckTicks;
 
-  private long ticks;
   private long appendedBytes;
 
   private record Receipt(long baseOffset, long endOffset, Answer answer) {}
-
-  private record Question(long round, long lastTick, Answer answer) {}
 
   Leader(Role role, int lagTicks, int handBackTicks) {
     PartitionNode node = role.node();
@@ -147,21 +144,12 @@ final class Leader {
 
   /** Answers with the commit offset, once no other leader can have shown a higher one. */
   void confirm(long round, Answer answer) {
-    questions.add(new Question(round, ticks + PATIENCE_TICKS, answer));
+    questions.add(round, answer);
   }
 
   /** Sends the probes that questions wait for. Returns whether any is still open. */
   boolean pursueQuestions(long round) {
-    while (!questions.isEmpty()
-        && inSync.hasConfirmed(questions.getFirst().round, committed.offset())) {
-      questions.remove().answer.give(committed.offset());
-    }
-    for (Progress follower : followers) {
-      if (follower.link != null && !questions.isEmpty()) {
-        follower.link.probe(round);
-      }
-    }
-    return !questions.isEmpty();
+    return questions.pursue(round, inSync, committed.offset());
   }
 
   @Nullable Progress follower(int broker) {
@@ -239,7 +227,6 @@ final class Leader {
 
   /** Returns whether it needs the next tick too. */
   boolean onTick() {
-    ticks++;
     advance();
     long commit = committed.offset();
     boolean restless = inSync.onTick(commit, written.offset());
@@ -250,14 +237,7 @@ final class Leader {
       // Each receipt holds its request's memory, which other partitions need.
       giveUpReceipts(stall());
     }
-    while (!questions.isEmpty() && questions.getFirst().lastTick < ticks) {
-      questions
-          .remove()
-          .answer
-          .refuse(
-              new GyreException(
-                  ErrorCode.UNAVAILABLE, "Its leader waits for %s.".formatted(laggards())));
-    }
+    restless |= questions.onTick(this::laggards);
     for (Progress follower : followers) {
       long theirs = Math.min(committed.offset(), follower.reached);
       if (follower.link != null && follower.toldCommit < theirs) {
@@ -265,9 +245,7 @@ final class Leader {
         follower.link.tellCommit(follower.stream, theirs);
       }
     }
-    return restless
-        || !questions.isEmpty()
-        || (commit < written.offset() && stuckTicks < stallTicks);
+    return restless || (commit < written.offset() && stuckTicks < stallTicks);
   }
 
   boolean wantsChange() {
@@ -286,9 +264,7 @@ final class Leader {
     followers.forEach(Progress::detach);
     trims.end();
     giveUpReceipts("Its leader changed before the batch was committed.");
-    while (!questions.isEmpty()) {
-      questions.remove().answer.refuse(Term.notLeader());
-    }
+    questions.end();
   }
 
   private void addFollowers(PartitionNode node) {
