@@ -63,7 +63,7 @@ final class Heat {
       track.begin();
       outcome = referee.judge(row, track);
       if (profiler != null) {
-        track.run(Side.GYRE, row.gyreSettings(), Track.Purpose.PROFILE);
+        track.run(Side.GYRE, row.gyreSettings(outcome.kafkaSettings()), Track.Purpose.PROFILE);
       }
     }
     for (Contender contender : contenders.values()) {

@@ -52,7 +52,7 @@ final class Launcher {
                 options,
                 System.getProperty("java.class.path"),
                 Worker.class.getName(),
-                side.name(),
+                (setup == Setup.KAFKA_CLIENTS ? Side.KAFKA : side).name(),
                 cluster.addresses));
     return new Contender(cluster, worker);
   }
@@ -92,12 +92,14 @@ final class Launcher {
         new Cluster.Starter() {
           @Override
           public Child start(int id) throws IOException {
+            int port = id <= ports.size() ? ports.get(id - 1) : 0;
+            boolean forKafka = setup == Setup.KAFKA_CLIENTS;
             return gyreServer(
                 "gyre-broker-" + id,
                 "broker",
-                id <= ports.size() ? ports.get(id - 1) : 0,
+                forKafka ? 0 : port,
                 "--id=" + id,
-                "--kafka-port=0",
+                "--kafka-port=" + (forKafka ? port : 0),
                 "--zookeeper=" + address(zooKeeperPort));
           }
 

@@ -36,6 +36,15 @@ record Metric(
     return new Metric("", "/s", sample -> sample.result().recordsPerSecond(), false, target, null);
   }
 
+  /** Nanoseconds for each byte are seconds for each GB. */
+  static Metric serverCpu(int target) {
+    return cost(
+        "server CPU",
+        "s/GB",
+        sample -> (double) sample.serverCpu().toNanos() / sample.result().bytes(),
+        target);
+  }
+
   static Metric longestGap(int target) {
     return cost("longest gap", "ms", sample -> join(sample).longestGap(), target);
   }

@@ -55,13 +55,13 @@ final class Referee {
       tuned = sweep(row, track);
     }
     if (sides.contains(Side.GYRE)) {
-      warmUp(row, track, Side.GYRE, row.gyreSettings());
+      warmUp(row, track, Side.GYRE, row.gyreSettings(tuned));
     }
     Map<Side, List<Sample>> samples = new EnumMap<>(Side.class);
     int repeats = 0;
     for (int round = 0; round < rounds; round++) {
       for (Side side : sides) {
-        Map<String, String> settings = side == Side.KAFKA ? tuned : row.gyreSettings();
+        Map<String, String> settings = side == Side.KAFKA ? tuned : row.gyreSettings(tuned);
         Sample sample = track.run(side, settings, Purpose.MEASUREMENT);
         for (; sample.disturbed(row) && repeats < MAX_REPEATS_PER_ROW; repeats++) {
           sample = track.run(side, settings, Purpose.MEASUREMENT);

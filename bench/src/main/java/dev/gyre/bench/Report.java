@@ -173,6 +173,10 @@ final class Report {
 
   /** Gyre's figure over Kafka's. */
   private static String ratio(Metric metric, double advantage) {
+    if (!Double.isFinite(advantage)) {
+      // A round can be shorter than the ticks that CPU time is counted in.
+      return NONE;
+    }
     return metric.lessIsBetter() ? "1/" + number(advantage) : number(advantage) + "x";
   }
 

@@ -109,6 +109,10 @@ record Row(
           commit("commit-8-groups", Work.COMMIT_MANY),
           join("join-classic", ONE_BROKER, KafkaTuning.CLASSIC),
           join("join-consumer", ONE_BROKER, KafkaTuning.CONSUMER),
+          kafkaClients("kafka-produce-100b", Work.PRODUCE, 100, Metric.records(1)),
+          kafkaClients("kafka-produce-1kb", Work.PRODUCE, 1024, Metric.bytes(1)),
+          kafkaClients("kafka-consume-100b", Work.CONSUME, 100, Metric.records(1)),
+          kafkaClients("kafka-consume-1kb", Work.CONSUME, 1024, Metric.bytes(1)),
           join("join-classic-tuned", Setup.QUICK_HEARTBEATS, KafkaTuning.CLASSIC),
           join("join-consumer-tuned", Setup.QUICK_HEARTBEATS, KafkaTuning.CONSUMER),
           command("command-produce", Work.PRODUCE),
@@ -198,6 +202,17 @@ record Row(
         KafkaTuning.forGroupConsuming());
   }
 
+  private static Row kafkaClients(String name, Work work, int valueBytes, Metric rate) {
+    return new Row(
+        name,
+        Setup.KAFKA_CLIENTS,
+        work,
+        valueBytes,
+        12,
+        List.of(rate, Metric.serverCpu(2)),
+        work == Work.PRODUCE ? KafkaTuning.forProducing(12) : KafkaTuning.forConsuming());
+  }
+
   private static Row commit(String name, Work work) {
     return new Row(
         name, ONE_BROKER, work, 0, 12, List.of(Metric.commits(2)), KafkaTuning.forCommitting());
@@ -265,7 +280,15 @@ record Row(
     return new Order.Job(name, work, partitions, replicas(), load, settings);
   }
 
-  Map<String, String> gyreSettings() {
+  /**
+   * For the client that drives Gyre.
+   *
+   * @param tuned what did best against Kafka; empty if Kafka is not run
+   */
+  Map<String, String> gyreSettings(Map<String, String> tuned) {
+    if (setup == Setup.KAFKA_CLIENTS) {
+      return tuned.isEmpty() ? kafkaCandidates.get(0) : tuned;
+    }
     return name.endsWith(FUTURES) ? Map.of("completion", "future") : Map.of();
   }
 

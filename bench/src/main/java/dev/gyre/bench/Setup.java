@@ -3,6 +3,8 @@ package dev.gyre.bench;
 /** The servers that a row runs on. The rows of one setup share them, in this order. */
 enum Setup {
   ONE_BROKER(1),
+  /** Both systems are driven by Kafka's clients. */
+  KAFKA_CLIENTS(1),
   /** The members of Kafka's groups have their heartbeats tuned down. Gyre keeps its defaults. */
   QUICK_HEARTBEATS(1),
   /** Kafka is not started. */

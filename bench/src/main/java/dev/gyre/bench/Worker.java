@@ -53,7 +53,7 @@ public final class Worker {
     this.servers = servers;
   }
 
-  /** Takes the system's name and its address. */
+  /** Takes the name of the system whose clients it runs, and the servers' address. */
   public static void main(String[] args) throws IOException {
     var worker = new Worker(Side.valueOf(args[0]), args[1]);
     var json = new ObjectMapper();

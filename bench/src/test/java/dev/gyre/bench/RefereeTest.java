@@ -62,6 +62,16 @@ class RefereeTest {
   }
 
   @Test
+  void kafkasClientsHaveTheSameSettingsAgainstBothSystems() throws IOException {
+    var row =
+        new Row(
+            "row", Setup.KAFKA_CLIENTS, Row.Work.PRODUCE, 100, 12, ROW.metrics(), List.of(A, B));
+    new Referee(EnumSet.allOf(Side.class), 1, 0).judge(row, scoring(1, 2));
+    assertThat(calls)
+        .endsWith(new Call(GYRE, B, Purpose.MEASUREMENT), new Call(KAFKA, B, Purpose.MEASUREMENT));
+  }
+
+  @Test
   void aRoundThatTheOtherSystemDisturbedIsRunAgain() throws IOException {
     var samples = List.of(sample(1, 500), sample(2, 0)).iterator();
     var outcome =
