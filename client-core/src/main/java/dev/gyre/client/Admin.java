@@ -9,6 +9,7 @@ import dev.gyre.protocol.Address;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.AddPartitions;
 import dev.gyre.protocol.message.AlterSettings;
 import dev.gyre.protocol.message.AlterTopic;
 import dev.gyre.protocol.message.Command;
@@ -91,6 +92,15 @@ public final class Admin implements AutoCloseable {
    */
   public void alterTopic(String name, int replicas, Map<String, String> settings) {
     order(new AlterTopic(name, replicas, Map.copyOf(settings)));
+  }
+
+  /**
+   * Raises a topic's number of partitions to {@code total}, and returns once they are placed. It is
+   * safe to repeat. <b>Keys are remapped</b>, and stored records stay where they are, so a key's
+   * later records may be read before its earlier ones.
+   */
+  public void addPartitions(String name, int total) {
+    order(new AddPartitions(name, total));
   }
 
   /** Deletes a topic. A broker that is down deletes its records when it returns. */

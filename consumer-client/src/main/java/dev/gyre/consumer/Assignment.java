@@ -1,6 +1,8 @@
 package dev.gyre.consumer;
 
 import dev.gyre.client.TopicPartition;
+import dev.gyre.client.net.EpochProbe;
+import dev.gyre.client.net.Route;
 import dev.gyre.client.net.RouteKeeper;
 import dev.gyre.protocol.message.Bookmark;
 import java.util.Collection;
@@ -19,6 +21,12 @@ final class Assignment {
   private final java.util.function.Consumer<MissedRecords> onMissed;
   private final Map<TopicPartition, Place> places = new HashMap<>();
 
+  /** The topics that are read whole without a group, and how many partitions of each it has. */
+  private final Map<RouteKeeper, Integer> whole = new HashMap<>();
+
+  /** Set by the I/O thread. */
+  private volatile boolean mayHaveGrown;
+
   Assignment(
       Locator locator, Fetcher fetcher, java.util.function.Consumer<MissedRecords> onMissed) {
     this.locator = locator;
@@ -26,11 +34,21 @@ final class Assignment {
     this.onMissed = onMissed;
   }
 
-  /** Takes the fixed partitions of a consumer that has no group. */
-  void start(Set<String> topics, Set<TopicPartition> partitions, Position from) {
+  /**
+   * Takes the partitions of a consumer that has no group.
+   *
+   * @param onNews runs on the I/O thread when {@link #takeUpAdded} may have work
+   */
+  void start(Set<String> topics, Set<TopicPartition> partitions, Position from, Runnable onNews) {
     var keepers = new HashMap<String, RouteKeeper>();
     for (String topic : topics) {
       RouteKeeper keeper = keepers.computeIfAbsent(topic, locator::find);
+      keeper.onNewOwners(
+          () -> {
+            mayHaveGrown = true;
+            onNews.run();
+          });
+      whole.put(keeper, keeper.route().partitionCount());
       for (int id : keeper.route().partitionIds()) {
         places.put(new TopicPartition(topic, id), new Place(keeper));
       }
@@ -41,6 +59,26 @@ final class Assignment {
       places.put(partition, new Place(keeper));
     }
     seek(partitions(), from);
+    List<RouteKeeper> watched = List.copyOf(whole.keySet());
+    EpochProbe.watch(locator.link(), () -> watched);
+  }
+
+  /** Starts to read, from offset 0, the partitions that its whole topics have gained. */
+  void takeUpAdded() {
+    if (!mayHaveGrown) {
+      return;
+    }
+    mayHaveGrown = false;
+    whole.replaceAll(
+        (keeper, had) -> {
+          Route route = keeper.route();
+          for (int id = had; id < route.partitionCount(); id++) {
+            var partition = new TopicPartition(route.topic().name(), id);
+            places.put(partition, new Place(keeper));
+            refetch(partition);
+          }
+          return route.partitionCount();
+        });
   }
 
   void add(Grant grant, boolean floating) {

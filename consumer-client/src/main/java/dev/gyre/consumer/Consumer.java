@@ -58,7 +58,7 @@ public final class Consumer<K, V> implements AutoCloseable {
 
   private void start(Options options) {
     if (options.group == null) {
-      assignment.start(options.topics, options.partitions, options.from);
+      assignment.start(options.topics, options.partitions, options.from, inbox::nudge);
     } else {
       options.nameMember();
       member = new Member(link, inbox, assignment, options.group, options);
@@ -218,6 +218,7 @@ public final class Consumer<K, V> implements AutoCloseable {
   private List<Message<K, V>> pollAlone(Deadline deadline) {
     List<Message<K, V>> messages;
     do {
+      assignment.takeUpAdded();
       messages = reader.read();
     } while (messages.isEmpty() && inbox.await(deadline, true));
     return messages;
@@ -252,7 +253,7 @@ public final class Consumer<K, V> implements AutoCloseable {
       this.values = requireNonNull(values, "values");
     }
 
-    /** Adds every partition of the topics. */
+    /** Adds every partition of the topics. One that is added later is read from its beginning. */
     public Builder<K, V> topics(String... names) {
       options.topics.addAll(List.of(names));
       return this;

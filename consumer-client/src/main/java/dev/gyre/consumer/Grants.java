@@ -35,6 +35,9 @@ final class Grants {
   /** The names of the topics that it has claims in. */
   private final Map<UUID, String> topics = new HashMap<>();
 
+  /** The highest partition that it has a claim on, in each of those topics. */
+  private final Map<UUID, Integer> highest = new HashMap<>();
+
   Grants(
       ClusterLink link,
       CoordinatorLine line,
@@ -50,11 +53,15 @@ final class Grants {
   void follow(Map<Claim, String> kept) {
     topics.clear();
     kept.forEach((claim, name) -> topics.put(claim.partition().topicId(), name));
+    highest.clear();
+    kept.keySet().stream()
+        .map(Claim::partition)
+        .forEach(ref -> highest.merge(ref.topicId(), ref.partition(), Math::max));
     keepers.keySet().retainAll(topics.keySet());
     bookmarks.keySet().retainAll(kept.keySet());
     fetching.retainAll(kept.keySet());
     for (UUID topic : List.copyOf(topics.keySet())) {
-      if (!keepers.containsKey(topic) && lookingUp.add(topic)) {
+      if (lacksRoute(topic) && lookingUp.add(topic)) {
         lookUp(topic, new Backoff());
       }
     }
@@ -72,7 +79,9 @@ final class Grants {
     bookmarks.forEach(
         (claim, bookmark) -> {
           RouteKeeper keeper = keepers.get(claim.partition().topicId());
-          if (keeper != null && bookmark.offset() != Groups.NO_OFFSET) {
+          if (keeper != null
+              && claim.partition().partition() < keeper.route().partitionCount()
+              && bookmark.offset() != Groups.NO_OFFSET) {
             ready.add(new Grant(claim, keeper, bookmark));
           }
         });
@@ -93,23 +102,35 @@ final class Grants {
     onReady.run();
   }
 
-  /** The broker that answers may not have heard of the topic yet, or know a namesake. */
+  private boolean lacksRoute(UUID topic) {
+    RouteKeeper keeper = keepers.get(topic);
+    return highest.getOrDefault(topic, -1)
+        >= (keeper == null ? 0 : keeper.route().partitionCount());
+  }
+
+  /**
+   * The broker that answers may not have heard of the topic or its new partitions yet, or know a
+   * namesake.
+   */
   private void lookUp(UUID topic, Backoff backoff) {
     String name = topics.getOrDefault(topic, "");
     if (name.isEmpty()) {
       lookingUp.remove(topic);
       return;
     }
-    link.lookUp(name, false)
+    RouteKeeper known = keepers.get(topic);
+    (known == null ? link.lookUp(name, false) : known.lookUp())
         .whenComplete(
             (route, failure) -> {
               if (failure == null && route.topic().id().equals(topic)) {
-                lookingUp.remove(topic);
-                keepers.put(topic, new RouteKeeper(link, route));
+                keepers.putIfAbsent(topic, new RouteKeeper(link, route));
                 onReady.run();
-              } else {
+              }
+              if (lacksRoute(topic)) {
                 link.loop()
                     .schedule(() -> lookUp(topic, backoff), backoff.nextMillis(), MILLISECONDS);
+              } else {
+                lookingUp.remove(topic);
               }
             });
   }

@@ -27,7 +27,7 @@ final class Inbox {
     return arrivals.poll();
   }
 
-  /** Has the poll that is waiting, or else the next, look at its group again. */
+  /** Has the poll that is waiting, or else the next, look at its partitions again. */
   synchronized void nudge() {
     nudged = true;
     notifyAll();

@@ -2,6 +2,7 @@ package dev.gyre.producer;
 
 import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.Deadline;
+import dev.gyre.client.net.EpochProbe;
 import dev.gyre.client.net.Route;
 import dev.gyre.client.net.RouteKeeper;
 import dev.gyre.protocol.Compression;
@@ -37,6 +38,7 @@ final class Accumulator {
     budget = new BufferBudget(bufferBytes);
     completer = new Completer(budget, ledger);
     sender = new Sender(link, compression, deliveryTimeout, completer);
+    EpochProbe.watch(link, () -> topics.values().stream().map(TopicQueues::keeper).toList());
   }
 
   /** The record comes as its parts, so that one which fits an open batch allocates nothing. */
@@ -59,6 +61,10 @@ final class Accumulator {
       TopicQueues queues = topics.get(topic);
       if (queues == null || !queues.takes(contentBytes, key != null)) {
         queues = lookUp(topic, contentBytes, key != null);
+      }
+      if (!queues.has(partition)) {
+        // It may have been added a moment ago.
+        link.retry(Deadline.after(deliveryTimeout), queues.keeper()::lookUp);
       }
       PartitionQueue queue = queues.choose(partition, key, room);
       if (!queue.tryAppend(room, timestampMillis, key, value, headers, callback)) {

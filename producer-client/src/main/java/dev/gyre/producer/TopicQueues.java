@@ -5,7 +5,8 @@ import dev.gyre.client.net.RouteKeeper;
 import dev.gyre.protocol.batch.BatchValidator;
 import dev.gyre.protocol.message.TopicInfo;
 import dev.gyre.ring.KeyPartitioner;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +15,11 @@ final class TopicQueues {
   private static final int TURN_BYTES = 16 << 10;
 
   private final RouteKeeper keeper;
-  private final PartitionQueue[] queues;
+  private final Sender sender;
+
+  /** Replaced by a longer one when partitions are added. */
+  private volatile List<PartitionQueue> queues = List.of();
+
   private volatile int maxRecordBytes;
   private volatile boolean needsKey;
   private volatile boolean deleted;
@@ -25,9 +30,10 @@ final class TopicQueues {
 
   TopicQueues(RouteKeeper keeper, Sender sender) {
     this.keeper = keeper;
-    queues = new PartitionQueue[keeper.route().partitionCount()];
-    Arrays.setAll(queues, partition -> new PartitionQueue(this, partition, sender));
-    turn = ThreadLocalRandom.current().nextInt(queues.length);
+    this.sender = sender;
+    grow();
+    turn = ThreadLocalRandom.current().nextInt(queues.size());
+    keeper.onNewOwners(this::grow);
   }
 
   RouteKeeper keeper() {
@@ -36,6 +42,10 @@ final class TopicQueues {
 
   boolean isOf(Route route) {
     return !deleted && keeper.route().topic().id().equals(route.topic().id());
+  }
+
+  boolean has(int partition) {
+    return partition < queues.size();
   }
 
   boolean takes(long contentBytes, boolean hasKey) {
@@ -68,23 +78,40 @@ final class TopicQueues {
   PartitionQueue choose(int partition, byte @Nullable [] key, long room) {
     if (partition != Outgoing.ANY_PARTITION) {
       keeper.route().checkPartition(partition);
-      return queues[partition];
+      if (!has(partition)) {
+        // The route is a moment ahead.
+        grow();
+      }
+      return queues.get(partition);
     }
+    List<PartitionQueue> all = queues;
     if (key != null) {
-      return queues[KeyPartitioner.partition(key, queues.length)];
+      return all.get(KeyPartitioner.partition(key, all.size()));
     }
     if (turnBytes >= TURN_BYTES) {
       turnBytes = 0;
-      turn = nextOnline(turn);
+      turn = nextOnline(turn, all.size());
     }
     turnBytes += room;
-    return queues[turn];
+    // Another thread may have seen more partitions.
+    return all.get(Math.min(turn, all.size() - 1));
   }
 
-  private int nextOnline(int after) {
+  private synchronized void grow() {
+    int count = keeper.route().partitionCount();
+    if (queues.size() < count) {
+      var all = new ArrayList<>(queues);
+      while (all.size() < count) {
+        all.add(new PartitionQueue(this, all.size(), sender));
+      }
+      queues = all;
+    }
+  }
+
+  private int nextOnline(int after, int count) {
     Route route = keeper.route();
-    for (int step = 1; step < queues.length; step++) {
-      int partition = (after + step) % queues.length;
+    for (int step = 1; step < count; step++) {
+      int partition = (after + step) % count;
       if (route.isOnline(partition)) {
         return partition;
       }

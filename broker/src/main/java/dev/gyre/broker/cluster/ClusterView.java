@@ -63,7 +63,8 @@ public final class ClusterView {
               parsed.computeIfAbsent(node.settings(), TopicSettings::stored));
       byId.put(topic.id(), topic);
       byName.put(topic.name(), topic);
-      epochSums.put(topic.id(), partitionsOf(topic).mapToLong(PartitionNode::leaderEpoch).sum());
+      epochSums.put(
+          topic.id(), partitionsOf(topic).mapToLong(PartitionNode::leaderEpoch).sum() + partitions);
     }
     // Ids are random, and none is used twice.
     topicDigest = 1 + byId.keySet().stream().mapToLong(UUID::getLeastSignificantBits).sum();
@@ -81,7 +82,10 @@ public final class ClusterView {
     return Optional.ofNullable(byName.get(name));
   }
 
-  /** The sum of the topic's leader epochs, or -1 if there is no such topic. */
+  /**
+   * The sum of the topic's leader epochs and its number of partitions, or -1 if there is no such
+   * topic.
+   */
   public long epochSum(UUID topic) {
     return epochSums.getOrDefault(topic, -1L);
   }

@@ -49,8 +49,12 @@ final class Bookmarks {
     for (PartitionOffset wanted : request.offsets()) {
       PartitionRef partition = wanted.partition();
       Catalog.Topic topic = books.catalog.byId().get(partition.topicId());
-      if (partition.partition() < 0
-          || (topic != null && partition.partition() >= topic.partitions())) {
+      boolean beyond = topic != null && partition.partition() >= topic.partitions();
+      if (beyond && request.onlyMissing()) {
+        // The member has heard first that it was added. It is read from 0, as any that is.
+        continue;
+      }
+      if (partition.partition() < 0 || beyond) {
         throw new GyreException(
             ErrorCode.UNKNOWN_PARTITION, "There is no partition " + nameOf(partition) + ".");
       }

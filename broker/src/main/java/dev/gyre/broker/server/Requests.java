@@ -7,6 +7,7 @@ import dev.gyre.broker.replica.AppendService;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.Limits;
+import dev.gyre.protocol.message.AddPartitions;
 import dev.gyre.protocol.message.AlterSettings;
 import dev.gyre.protocol.message.AlterTopic;
 import dev.gyre.protocol.message.Control;
@@ -101,6 +102,8 @@ final class Requests {
               create.name(), create.partitions(), create.replicas(), create.settings()));
     } else if (request instanceof AlterTopic alter) {
       return done(admin.alterTopic(alter.name(), alter.replicas(), alter.settings()));
+    } else if (request instanceof AddPartitions add) {
+      return done(admin.addPartitions(add.name(), add.total()));
     } else if (request instanceof Recover recover) {
       return done(admin.recover(recover.topic(), recover.partitions()));
     } else if (request instanceof DeleteTopic delete) {

@@ -168,6 +168,19 @@ class CoordinatorTest {
   }
 
   @Test
+  void anAddedPartitionStartsAtZeroThoughAMemberHeardOfItFirst() {
+    var added = new PartitionRef(ORDERS.id(), 2);
+    a.ask(new SetOffsets("g", List.of(new PartitionOffset(added, 9)), true));
+    a.join();
+    coordinator.onTopics(Catalog.of(List.of(new Catalog.Topic("orders", ORDERS.id(), 3))));
+    settle();
+
+    assertThat(a.kept()).hasSize(3);
+    assertThat(a.revoked()).isEmpty();
+    assertThat(bookmarkOf(added)).isEqualTo(Bookmark.at(0));
+  }
+
+  @Test
   void seekingAndDeletingWaitForTheMembersToLeave() {
     var seek = new SetOffsets("g", List.of(new PartitionOffset(FIRST, 3)), false);
     a.join();
@@ -201,7 +214,7 @@ class CoordinatorTest {
     assertRefused(
         a,
         new SetOffsets(
-            "h", List.of(new PartitionOffset(new PartitionRef(ORDERS.id(), 2), 0)), true),
+            "h", List.of(new PartitionOffset(new PartitionRef(ORDERS.id(), 2), 0)), false),
         ErrorCode.UNKNOWN_PARTITION);
     assertThat(bookmarkOf(FIRST)).isEqualTo(Bookmark.at(0));
   }

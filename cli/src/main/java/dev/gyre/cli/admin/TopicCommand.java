@@ -91,9 +91,15 @@ public final class TopicCommand {
     }
   }
 
-  @Command(description = "Change a topic's replica count, or some of its settings.")
+  @Command(description = "Change a topic's partitions, its replica count, or some of its settings.")
   void alter(
       @Parameters(paramLabel = "NAME", description = "The topic.") String name,
+      @Option(
+              names = "--partitions",
+              paramLabel = "N",
+              description =
+                  "Raise their number to this. Keys are remapped, and it cannot be undone.")
+          @Nullable Integer partitions,
       @Option(
               names = "--replicas",
               paramLabel = "N",
@@ -104,18 +110,28 @@ public final class TopicCommand {
       @Option(names = "--set", paramLabel = "K=V", description = "A topic setting.")
           @Nullable Map<String, String> settings,
       @Mixin ServerOption server) {
-    if (replicas == null && (settings == null || noWait)) {
+    if (replicas == null && ((settings == null && partitions == null) || noWait)) {
       throw CommandException.wrongCall(
-          noWait ? "--no-wait needs --replicas." : "Say what to change, with --replicas or --set.");
+          noWait
+              ? "--no-wait needs --replicas."
+              : "Say what to change, with --partitions, --replicas or --set.");
     }
     int replicaCount = count(replicas, "--replicas");
+    int partitionCount = count(partitions, "--partitions");
     Map<String, String> given = Objects.requireNonNullElse(settings, Map.of());
     try (Admin admin = server.admin()) {
-      if (replicas == null) {
+      if (replicas != null) {
+        new Resize(shell, admin, name, replicaCount).run(given, !noWait);
+      } else if (settings != null) {
         admin.alterTopic(name, given);
         shell.note("Changed topic " + name + ".");
-      } else {
-        new Resize(shell, admin, name, replicaCount).run(given, !noWait);
+      }
+      // Last, because it alone cannot be undone.
+      if (partitions != null) {
+        admin.addPartitions(name, partitionCount);
+        shell.note(
+            "Topic %s has %s partitions. Adding partitions remaps keys: a key's new records may go to another partition than its old ones, and be read before them."
+                .formatted(name, partitionCount));
       }
     }
   }

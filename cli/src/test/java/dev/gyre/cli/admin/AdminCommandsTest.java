@@ -28,6 +28,16 @@ class AdminCommandsTest {
   }
 
   @Test
+  void addingPartitionsSaysThatKeysAreRemapped() {
+    String topic = CLUSTER.newTopic(1);
+
+    assertThat(CLUSTER.gyre("topic", "alter", topic, "--partitions", "3").succeeds().err())
+        .contains("has 3 partitions", "remaps keys");
+    assertThat(CLUSTER.gyre("topic", "alter", topic, "--partitions", "2").exits(2).err())
+        .contains("has 3 partitions, and cannot go down to 2");
+  }
+
+  @Test
   void deletingAsksOnATerminal() {
     String topic = CLUSTER.newTopic(1);
 

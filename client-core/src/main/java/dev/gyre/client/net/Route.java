@@ -89,19 +89,20 @@ public record Route(TopicInfo topic, Map<Integer, Address> owners, Map<Integer, 
   }
 
   long epochSum() {
-    return topic.partitions().stream().mapToLong(PartitionInfo::leaderEpoch).sum();
+    return topic.partitions().stream().mapToLong(PartitionInfo::leaderEpoch).sum()
+        + partitionCount();
   }
 
   /**
    * Takes in what a broker has just said of the topic. Its view may lag, so no partition goes back
    * to an older epoch. Nor is an epoch's leader forgotten: one that has lost only its session goes
-   * on serving.
+   * on serving. Nor are partitions that were added.
    */
   Route merge(Route fresh) {
     var partitions = new ArrayList<PartitionInfo>();
     var merged = new HashMap<>(fresh.owners);
     for (PartitionInfo told : fresh.topic.partitions()) {
-      PartitionInfo known = partition(told.id());
+      PartitionInfo known = told.id() < partitionCount() ? partition(told.id()) : told;
       boolean sameEpoch = told.leaderEpoch() == known.leaderEpoch();
       if (told.leaderEpoch() < known.leaderEpoch()
           || (sameEpoch && fresh.owner(told.id()) == null)) {
@@ -110,6 +111,10 @@ public record Route(TopicInfo topic, Map<Integer, Address> owners, Map<Integer, 
       } else {
         partitions.add(told);
       }
+    }
+    for (int id = fresh.partitionCount(); id < partitionCount(); id++) {
+      partitions.add(partition(id));
+      merged.compute(id, (partition, ignored) -> owner(partition));
     }
     TopicInfo latest = fresh.topic;
     return new Route(

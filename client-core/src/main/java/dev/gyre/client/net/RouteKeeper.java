@@ -48,7 +48,10 @@ public final class RouteKeeper {
     return route;
   }
 
-  /** Runs the follower whenever a lookup has changed some partition's owner. */
+  /**
+   * Runs the follower whenever a lookup has changed some partition's owner, or found new
+   * partitions.
+   */
   public void onNewOwners(Runnable follower) {
     followers.add(follower);
   }
@@ -106,7 +109,7 @@ public final class RouteKeeper {
   }
 
   /** Looks the topic up at once, or joins the lookup that is under way. */
-  CompletableFuture<Route> lookUp() {
+  public CompletableFuture<Route> lookUp() {
     if (lookup == null || lookup.isDone()) {
       lookup =
           link.refresh(route)
@@ -122,7 +125,8 @@ public final class RouteKeeper {
   }
 
   private void adopt(Route fresh) {
-    boolean sameOwners = fresh.owners().equals(route.owners());
+    boolean sameOwners =
+        fresh.owners().equals(route.owners()) && fresh.partitionCount() == route.partitionCount();
     route = fresh;
     if (sameOwners) {
       return;

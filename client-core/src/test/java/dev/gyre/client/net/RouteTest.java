@@ -23,7 +23,7 @@ class RouteTest {
         route("old", led(0, 2, 5), led(1, 1, 3)).merge(route("old", led(0, 1, 4), led(1, 2, 4)));
 
     assertThat(merged.owners()).isEqualTo(Map.of(0, TWO, 1, TWO));
-    assertThat(merged.epochSum()).isEqualTo(9);
+    assertThat(merged.epochSum()).isEqualTo(5 + 4 + 2);
   }
 
   @Test
@@ -51,6 +51,16 @@ class RouteTest {
     assertThat(leaderless.hasLeft(0, ONE)).isFalse();
     assertThat(leaderless.merge(route("old", led(0, 1, 5))).owner(0)).isNull();
     assertThat(leaderless.merge(route("old", led(0, 2, 6))).hasLeft(0, ONE)).isTrue();
+  }
+
+  @Test
+  void addedPartitionsAreTakenUpAndOutlastALaggingBroker() {
+    Route before = route("old", led(0, 1, 5));
+    Route grown = before.merge(route("old", led(0, 1, 5), led(1, 2, 1), offline(2, 1)));
+
+    assertThat(grown.partitionIds()).containsExactly(0, 1, 2);
+    assertThat(grown.owners()).isEqualTo(Map.of(0, ONE, 1, TWO));
+    assertThat(grown.merge(before)).isEqualTo(grown);
   }
 
   private static PartitionInfo led(int id, int leader, int epoch) {

@@ -87,6 +87,7 @@ public final class MessageCodec {
     register(77, FromLeader.Refill.class, FromLeader.Refill::read);
     register(78, FromLeader.Trim.class, FromLeader.Trim::read);
     register(79, FromFollower.Trimmed.class, FromFollower.Trimmed::read);
+    register(80, AddPartitions.class, AddPartitions::read);
   }
 
   public byte[] encode(Control message, int version) {

@@ -124,7 +124,8 @@ class MessageCodecTest {
           new ListTopics.Reply(2, List.of("t")),
           new FromLeader.Refill(1, ByteBuffer.wrap(new byte[] {1, 2, 3}).slice(1, 2), true),
           new FromLeader.Trim(List.of(new StreamOffset(1, 2))),
-          new FromFollower.Trimmed(List.of(new StreamOffset(1, 2))));
+          new FromFollower.Trimmed(List.of(new StreamOffset(1, 2))),
+          new AddPartitions("t", 7));
 
   private final MessageCodec codec = new MessageCodec();
 

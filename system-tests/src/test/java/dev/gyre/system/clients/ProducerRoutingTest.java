@@ -85,7 +85,7 @@ class ProducerRoutingTest {
   }
 
   @Test
-  void anIdleProducerAsksNothing() {
+  void aProducerStopsItsQuickProbesOnceNothingWaits() {
     try (var producer = connect()) {
       producer.send(TOPIC, "k", "v");
       Received held = cluster.broker(1).take(Produce.class);

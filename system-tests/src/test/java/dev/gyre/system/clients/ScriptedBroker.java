@@ -8,7 +8,6 @@ import dev.gyre.protocol.message.FetchEpochs;
 import dev.gyre.protocol.message.FetchMetadata;
 import dev.gyre.protocol.message.MessageCodec;
 import dev.gyre.protocol.message.Metadata;
-import dev.gyre.protocol.message.PartitionInfo;
 import dev.gyre.protocol.message.Ping;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -128,7 +127,9 @@ final class ScriptedBroker implements AutoCloseable {
       received.reply(new Done());
     } else if (message instanceof FetchEpochs && answersLookups) {
       long sum =
-          view.topics().get(0).partitions().stream().mapToLong(PartitionInfo::leaderEpoch).sum();
+          view.topics().get(0).partitions().stream()
+              .mapToLong(each -> each.leaderEpoch() + 1)
+              .sum();
       received.reply(new FetchEpochs.Reply(List.of(sum)));
     } else if ((message instanceof FetchMetadata || message instanceof FetchBrokers)
         && answersLookups) {
