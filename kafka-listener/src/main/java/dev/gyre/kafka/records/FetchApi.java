@@ -77,7 +77,7 @@ public final class FetchApi {
         .thenCombine(
             Parts.allOf(doubts),
             (read, confirmed) -> {
-              portions.forEach(portion -> portion.finish(reads, call.version()));
+              portions.forEach(portion -> portion.finish(reads));
               return reply;
             });
   }

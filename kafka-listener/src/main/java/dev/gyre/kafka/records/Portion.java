@@ -6,7 +6,6 @@ import dev.gyre.broker.replica.PartitionReader;
 import dev.gyre.broker.replica.ReadService;
 import dev.gyre.kafka.wire.Batches;
 import dev.gyre.kafka.wire.Codes;
-import dev.gyre.protocol.Compression;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.batch.RecordBatch;
 import dev.gyre.protocol.message.Delivery;
@@ -15,7 +14,6 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import java.nio.ByteBuffer;
 import org.apache.kafka.common.message.FetchResponseData.PartitionData;
-import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.jspecify.annotations.Nullable;
 
@@ -24,15 +22,12 @@ import org.jspecify.annotations.Nullable;
  * client checks.
  */
 final class Portion {
-  private static final int FIRST_VERSION_WITH_ZSTD = 10;
-
   final PartitionReader reader;
   private final PartitionRef partition;
   private final int maxBytes;
   private final PartitionData answer;
   private int plannedBytes;
   private @Nullable ByteBuf memory;
-  private boolean hasZstd;
   private long endOffset;
 
   Portion(PartitionRef partition, PartitionReader reader, int maxBytes, PartitionData answer) {
@@ -88,11 +83,9 @@ final class Portion {
   }
 
   /** Adds the partition's offsets as they are now, which is past all that was read. */
-  void finish(ReadService reads, short version) {
+  void finish(ReadService reads) {
     try {
-      if (hasZstd && version < FIRST_VERSION_WITH_ZSTD) {
-        answer.setErrorCode(Errors.UNSUPPORTED_COMPRESSION_TYPE.code());
-      } else if (!hasFailed()) {
+      if (!hasFailed()) {
         Bounds bounds = reads.bounds(partition);
         long end = Math.max(endOffset, bounds.committed());
         answer.setHighWatermark(end).setLastStableOffset(end).setLogStartOffset(bounds.start());
@@ -124,7 +117,6 @@ final class Portion {
       if (packed + size > limitBytes && !(isFirst && packed == 0)) {
         break;
       }
-      hasZstd |= batch.compression() == Compression.ZSTD;
       endOffset = batch.endOffset();
       if (at > packed) {
         span.put(packed, span, at, size);
