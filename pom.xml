@@ -36,6 +36,9 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <config.dir>${maven.multiModuleProjectDirectory}/config</config.dir>
     <kafka.version>4.4.0</kafka.version>
+    <kafka3.version>3.9.1</kafka3.version>
+    <mirror-maker.version>4.3.2</mirror-maker.version>
+    <spring-kafka.version>4.2.0</spring-kafka.version>
     <argLine>-Xmx1g</argLine>
     <excludedGroups>long</excludedGroups>
     <!-- Server modules opt out of the rule that keeps Chronicle and ZooKeeper away from clients. -->

@@ -13,25 +13,25 @@ import java.util.concurrent.Callable;
 import java.util.function.Predicate;
 
 /** A process whose output goes to files, so that it never waits for the test to read. */
-record Child(String command, Process process, Path outFile, Path errFile) {
+public record Child(String command, Process process, Path outFile, Path errFile) {
   /** Enough for a build on a busy machine. No test waits this long unless it is failing. */
   private static final Duration PATIENCE = Duration.ofMinutes(4);
 
-  String out() {
+  public String out() {
     return read(outFile);
   }
 
-  String err() {
+  public String err() {
     return read(errFile);
   }
 
-  Child type(String text) throws IOException {
+  public Child type(String text) throws IOException {
     process.getOutputStream().write(text.getBytes(UTF_8));
     process.getOutputStream().flush();
     return this;
   }
 
-  Child endInput() throws IOException {
+  public Child endInput() throws IOException {
     process.getOutputStream().close();
     return this;
   }
@@ -40,19 +40,19 @@ record Child(String command, Process process, Path outFile, Path errFile) {
     return awaitLine(line -> line.startsWith("ready"));
   }
 
-  Child awaitLine(Predicate<String> wanted) {
+  public Child awaitLine(Predicate<String> wanted) {
     patiently(() -> !process.isAlive() || out().lines().anyMatch(wanted));
     assertThat(out().lines()).as(this::toString).anyMatch(wanted);
     return this;
   }
 
-  Child exitsWith(int status) {
+  public Child exitsWith(int status) {
     patiently(() -> !process.isAlive());
     assertThat(process.exitValue()).as(this::toString).isEqualTo(status);
     return this;
   }
 
-  Child succeeds() {
+  public Child succeeds() {
     return exitsWith(0);
   }
 
@@ -71,7 +71,7 @@ record Child(String command, Process process, Path outFile, Path errFile) {
   }
 
   /** Sends SIGKILL, also to what the process has started. */
-  void kill() {
+  public void kill() {
     // The id of a process that has ended may be a stranger's by now.
     if (process.isAlive()) {
       var descendants = process.descendants().toList();

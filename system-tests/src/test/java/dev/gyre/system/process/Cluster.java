@@ -1,5 +1,6 @@
 package dev.gyre.system.process;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
@@ -8,13 +9,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.Stream;
 
 /** Brokers, each a process, that keep their ports and directories across restarts. */
-final class Cluster implements Deployment {
+public final class Cluster implements Deployment {
   private final Terminal terminal;
   private final String zooKeeper;
   private final String[] settings;
   private final Map<Integer, Integer> ports = new ConcurrentSkipListMap<>();
+  private final Map<Integer, Integer> kafkaPorts = new ConcurrentSkipListMap<>();
   private final Map<Integer, Child> brokers = new TreeMap<>();
 
   /**
@@ -22,7 +25,7 @@ final class Cluster implements Deployment {
    *
    * @param settings each as {@code KEY=VALUE}
    */
-  Cluster(Terminal terminal, String zooKeeper, int size, String... settings) {
+  public Cluster(Terminal terminal, String zooKeeper, int size, String... settings) {
     this.terminal = terminal;
     this.zooKeeper = zooKeeper;
     this.settings = settings;
@@ -34,7 +37,7 @@ final class Cluster implements Deployment {
   }
 
   /** Starts a ZooKeeper on its own, with its data in a directory that is named after its port. */
-  static Child startZooKeeper(Terminal terminal, int port) {
+  public static Child startZooKeeper(Terminal terminal, int port) {
     return terminal
         .start(
             Terminal.BIN.resolve("gyre-zookeeper"), "--data", "zookeeper " + port, "--port", port)
@@ -53,30 +56,33 @@ final class Cluster implements Deployment {
   }
 
   /** Starts brokers that are not running, all at once, and waits until they are ready. */
-  void start(List<Integer> ids) {
+  public void start(List<Integer> ids) {
     for (int id : ids) {
-      brokers.put(id, launchBroker(terminal, id, zooKeeper, data(id), ports.get(id), settings));
+      String kafkaPort = "kafka-port=" + kafkaPorts.computeIfAbsent(id, unused -> Ports.free());
+      String[] all =
+          Stream.concat(Stream.of(settings), Stream.of(kafkaPort)).toArray(String[]::new);
+      brokers.put(id, launchBroker(terminal, id, zooKeeper, data(id), ports.get(id), all));
     }
     ids.forEach(id -> broker(id).awaitReady());
   }
 
-  void start(int id) {
+  public void start(int id) {
     start(List.of(id));
   }
 
   /** Starts brokers with new ids. */
-  void add(List<Integer> ids) {
+  public void add(List<Integer> ids) {
     ids.forEach(id -> ports.put(id, Ports.free()));
     start(ids);
   }
 
   /** Sends SIGKILL with one command, so that none of the brokers has time to miss another. */
-  void kill(List<Integer> ids) {
+  public void kill(List<Integer> ids) {
     terminal.signal("KILL", ids.stream().map(this::broker).toList());
     ids.forEach(id -> broker(id).exitsWith(128 + 9));
   }
 
-  void kill(int id) {
+  public void kill(int id) {
     kill(List.of(id));
   }
 
@@ -84,6 +90,11 @@ final class Cluster implements Deployment {
   void wipe(int id) {
     assertThat(broker(id).process().isAlive()).isFalse();
     terminal.start("rm", "-r", data(id)).succeeds();
+  }
+
+  /** Where Kafka's clients reach the brokers. */
+  public String kafkaServers() {
+    return kafkaPorts.values().stream().map(Ports::address).collect(joining(","));
   }
 
   Child broker(int id) {

@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** A cluster that the test's own JVM can reach, whether it runs as processes or as containers. */
-interface Deployment {
+public interface Deployment {
   List<Integer> ids();
 
   /** Where clients reach a broker, as {@code HOST:PORT}. */

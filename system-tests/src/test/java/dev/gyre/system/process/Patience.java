@@ -5,12 +5,12 @@ import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 
 /** Waits for a cluster. The limit is no claim about speed: only a failing test reaches it. */
-final class Patience {
-  static final Duration LIMIT = Duration.ofSeconds(90);
+public final class Patience {
+  public static final Duration LIMIT = Duration.ofSeconds(90);
 
   private Patience() {}
 
-  static ConditionFactory await(String what) {
+  public static ConditionFactory await(String what) {
     return Awaitility.await(what)
         .atMost(LIMIT)
         .pollDelay(Duration.ZERO)

@@ -10,13 +10,13 @@ import java.util.stream.IntStream;
  * Hands out loopback ports, each once. They lie below the range that systems give to outgoing
  * connections, so a server's port is still free when that server restarts.
  */
-final class Ports {
+public final class Ports {
   private static final int LIMIT = 32_000;
   private static int next = ThreadLocalRandom.current().nextInt(10_000, 30_000);
 
   private Ports() {}
 
-  static int free() {
+  public static int free() {
     return freeRun(1);
   }
 
@@ -32,7 +32,7 @@ final class Ports {
     throw new IllegalStateException("There is no free port below " + LIMIT + ".");
   }
 
-  static String address(int port) {
+  public static String address(int port) {
     return "127.0.0.1:" + port;
   }
 

@@ -12,8 +12,8 @@ import org.junit.jupiter.api.io.TempDir;
  * directory stays, with the servers' logs.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-abstract class ProcessTest {
-  Terminal terminal;
+public abstract class ProcessTest {
+  protected Terminal terminal;
 
   @BeforeAll
   void openTerminal(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory) {

@@ -15,7 +15,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Who leads, who is in sync and who is registered: from ZooKeeper, since a broker's view lags. */
-final class Roles implements AutoCloseable {
+public final class Roles implements AutoCloseable {
   /** The revision rises with every change, so it also shows one that was undone. */
   record Partition(
       int id, long revision, int leader, int epoch, List<Integer> replicas, List<Integer> inSync) {
@@ -35,7 +35,7 @@ final class Roles implements AutoCloseable {
   private final Session session;
   private final StateMirror mirror;
 
-  Roles(Deployment cluster, String topic) {
+  public Roles(Deployment cluster, String topic) {
     this.topic = topic;
     this.cluster = cluster;
     session = Session.open(cluster.zooKeeper(), Duration.ofSeconds(60));
@@ -60,7 +60,7 @@ final class Roles implements AutoCloseable {
   }
 
   /** Waits until all are registered and in sync, and each partition's first replica leads it. */
-  void awaitSettled() {
+  public void awaitSettled() {
     await("every broker's registration", this::sessions, all -> all.size() == cluster.ids().size());
     awaitAll(
         "preferred leaders and whole in-sync sets",
@@ -68,7 +68,7 @@ final class Roles implements AutoCloseable {
   }
 
   /** Waits until the others lead every partition, and have dropped the broker from every set. */
-  void awaitReplaced(int broker) {
+  public void awaitReplaced(int broker) {
     awaitAll(
         "partitions that do without broker " + broker,
         p -> p.inSync().contains(p.leader()) && !p.inSync().contains(broker));

@@ -14,8 +14,9 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 
 /** Starts processes in one directory, and kills them when it is closed or the JVM ends. */
-final class Terminal implements AutoCloseable {
-  static final Path CHECKOUT = Path.of(System.getProperty("gyre.checkout", "..")).toAbsolutePath();
+public final class Terminal implements AutoCloseable {
+  public static final Path CHECKOUT =
+      Path.of(System.getProperty("gyre.checkout", "..")).toAbsolutePath();
   static final Path DISTRIBUTION = CHECKOUT.resolve("cli/target/gyre").normalize();
   static final Path BIN = DISTRIBUTION.resolve("bin");
 
@@ -31,16 +32,16 @@ final class Terminal implements AutoCloseable {
     Runtime.getRuntime().addShutdownHook(new Thread(this::close));
   }
 
-  Path directory() {
+  public Path directory() {
     return directory;
   }
 
-  void export(String name, Object value) {
+  public void export(String name, Object value) {
     variables.put(name, value.toString());
   }
 
   /** Starts the distribution's {@code bin/gyre}. */
-  Child gyre(Object... arguments) {
+  public Child gyre(Object... arguments) {
     return start(BIN.resolve("gyre"), arguments);
   }
 
@@ -60,7 +61,7 @@ final class Terminal implements AutoCloseable {
     shell(line.toString()).succeeds();
   }
 
-  Child start(Object program, Object... arguments) {
+  public Child start(Object program, Object... arguments) {
     List<String> command =
         Stream.concat(Stream.of(program), Arrays.stream(arguments)).map(Object::toString).toList();
     try {
