@@ -117,6 +117,10 @@ public final class BatchValidator {
       checkHeaderCount(cursor.headerCount());
       maxTimestamp = Math.max(maxTimestamp, cursor.timestamp());
     }
+    if (batch.maxTimestamp() == -1) {
+      // Kafka's brokers fill it in, so a producer may leave it unset.
+      batch.stampMaxTimestamp(maxTimestamp);
+    }
     // Lookup by time trusts this field.
     if (maxTimestamp != batch.maxTimestamp()) {
       throw RecordBatch.corrupt(

@@ -151,6 +151,12 @@ public final class RecordBatch {
     }
   }
 
+  /** Only for a batch whose checksum has been verified, since it gets a new one. */
+  void stampMaxTimestamp(long timestamp) {
+    bytes.putLong(MAX_TIMESTAMP, timestamp);
+    bytes.putInt(CRC, computeChecksum());
+  }
+
   short attributes() {
     return bytes.getShort(ATTRIBUTES);
   }
