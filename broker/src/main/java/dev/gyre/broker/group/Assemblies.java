@@ -70,6 +70,7 @@ public final class Assemblies {
    */
   public void invite(String group, String kind, Participant member, CompletableFuture<Void> reply) {
     check(group, kind, member);
+    assemblyOf(group).checkFits(null, kind, member);
     if (invitations.size() == MAX_INVITATIONS) {
       invitations.remove(invitations.iterator().next());
     }
@@ -90,17 +91,24 @@ public final class Assemblies {
     Assembly assembly = assemblyOf(group);
     Seat known =
         isNew || invitations.remove(member.id())
-            ? assembly.find(member.id(), member.instance())
+            ? assembly.seats.find(member.id(), member.instance())
             : assembly.hear(member.id(), member.instance());
     assembly.join(known, kind, member, reply);
     active.put(group, assembly);
   }
 
-  /** Answers once the leader has sent everyone's parts. */
+  /** Answers once the leader has sent everyone's parts. A kind or method has to be the group's. */
   public void sync(
-      String group, Caller caller, Map<String, Opaque> parts, CompletableFuture<Part> reply) {
+      String group,
+      Caller caller,
+      @Nullable String kind,
+      @Nullable String method,
+      Map<String, Opaque> parts,
+      CompletableFuture<Part> reply) {
     Assembly assembly = assemblyOf(group);
-    assembly.sync(assembly.hear(caller), parts, reply);
+    Seat seat = assembly.hear(caller);
+    assembly.checkAgreed(kind, method);
+    assembly.sync(seat, parts, reply);
   }
 
   public void heartbeat(String group, Caller caller, CompletableFuture<Done> reply) {
@@ -116,7 +124,7 @@ public final class Assemblies {
   public void leave(
       String group, String id, @Nullable String instance, CompletableFuture<Done> reply) {
     Assembly assembly = assemblyOf(group);
-    Seat seat = id.isEmpty() ? assembly.find(id, instance) : null;
+    Seat seat = id.isEmpty() ? assembly.seats.find(id, instance) : null;
     if (!invitations.remove(id)) {
       assembly.remove(seat != null ? seat : assembly.hear(id, instance), "it left");
     }

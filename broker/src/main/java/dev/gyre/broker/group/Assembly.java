@@ -8,8 +8,6 @@ import dev.gyre.broker.replication.Term;
 import dev.gyre.broker.settings.Text;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -32,7 +30,7 @@ final class Assembly {
 
   private final String name;
   private final Books books;
-  private final Map<String, Seat> seats = new LinkedHashMap<>();
+  final Seats seats = new Seats();
   private Phase phase;
   private int number;
   private String kind;
@@ -40,6 +38,9 @@ final class Assembly {
   private String leader;
   private long tick;
   private long phaseTick;
+
+  /** What it has grown by since it was stored, for which {@link Books} keeps room. */
+  private long unstoredWeight;
 
   Assembly(String name, Generation stored, Books books) {
     this.name = name;
@@ -50,7 +51,7 @@ final class Assembly {
     kind = stored.kind();
     method = stored.method();
     leader = stored.leader();
-    stored.members().forEach(member -> seats.put(member.id(), new Seat(member, tick)));
+    stored.members().forEach(member -> seats.add(new Seat(member, tick)));
   }
 
   Generation snapshot() {
@@ -60,27 +61,16 @@ final class Assembly {
         kind,
         method,
         leader,
-        seats.values().stream().map(seat -> seat.member).toList());
+        seats.all().stream().map(seat -> seat.member).toList());
   }
 
   Phase phase() {
     return phase;
   }
 
-  /** The seat of an instance, or else of an id. */
-  @Nullable Seat find(String id, @Nullable String instance) {
-    Seat seat = seats.get(id);
-    return instance == null || (seat != null && instance.equals(seat.member.instance()))
-        ? seat
-        : seats.values().stream()
-            .filter(other -> instance.equals(other.member.instance()))
-            .findAny()
-            .orElse(null);
-  }
-
   /** The seat of a member that is who it says. Its request counts as a sign of life. */
   Seat hear(String id, @Nullable String instance) {
-    Seat seat = find(id, instance);
+    Seat seat = seats.find(id, instance);
     if (seat == null) {
       throw Members.evicted(name);
     }
@@ -120,11 +110,11 @@ final class Assembly {
       seats.remove(before.id());
       leader = leader.equals(before.id()) ? member.id() : leader;
     }
-    seats.put(member.id(), seat);
+    seats.add(seat);
     // A leader that joins a stable group wants to divide again, as when a topic has grown.
     boolean unchanged =
         replaces
-            ? phase == Phase.STABLE && method.equals(elect())
+            ? phase == Phase.STABLE && method.equals(seats.elect())
             : known != null
                 && before.methods().equals(member.methods())
                 && (phase == Phase.DIVIDING
@@ -140,6 +130,14 @@ final class Assembly {
     books.answer(reply, new Assemblies.Welcome(member.id(), snapshot()));
   }
 
+  /** A member may say what it takes the group's kind and method to be. */
+  void checkAgreed(@Nullable String believedKind, @Nullable String believedMethod) {
+    if ((believedKind != null && !believedKind.equals(kind))
+        || (believedMethod != null && !believedMethod.equals(method))) {
+      throw incompatible();
+    }
+  }
+
   void sync(Seat seat, Map<String, Opaque> parts, CompletableFuture<Assemblies.Part> reply) {
     if (phase == Phase.GATHERING) {
       throw gathering();
@@ -151,12 +149,11 @@ final class Assembly {
     seat.dismiss(waiting -> books.refuse(waiting, gathering()));
     seat.syncing = reply;
     if (divides) {
-      seats.forEach(
-          (id, one) -> one.member = one.member.with(id, parts.getOrDefault(id, Opaque.EMPTY)));
+      seats.divide(parts);
       phase = Phase.STABLE;
       store();
     }
-    for (Seat one : phase == Phase.STABLE ? seats.values() : List.<Seat>of()) {
+    for (Seat one : phase == Phase.STABLE ? seats.all() : List.<Seat>of()) {
       if (one.syncing != null) {
         books.answer(one.syncing, new Assemblies.Part(kind, method, one.member.part()));
         one.syncing = null;
@@ -172,9 +169,8 @@ final class Assembly {
   void onTick() {
     tick++;
     boolean changed = dropIf(seat -> seat.hasLapsed(tick), "it was silent for its whole session");
-    int patienceMillis =
-        seats.values().stream().mapToInt(seat -> seat.member.gatherMillis()).max().orElse(0);
-    boolean late = Member.isOver(tick - phaseTick, patienceMillis);
+
+    boolean late = Member.isOver(tick - phaseTick, seats.patienceMillis());
     if (late && phase == Phase.DIVIDING) {
       changed |= dropIf(seat -> seat.syncing == null, "it did not ask for its part in time");
     } else if (late && phase == Phase.GATHERING) {
@@ -182,7 +178,7 @@ final class Assembly {
       dropIf(
           seat -> seat.joining == null && seat.member.instance() == null,
           "it did not join again in time");
-      if (seats.isEmpty() || seats.values().stream().anyMatch(seat -> seat.joining != null)) {
+      if (seats.isEmpty() || seats.all().stream().anyMatch(seat -> seat.joining != null)) {
         beginGeneration();
         return;
       }
@@ -194,7 +190,7 @@ final class Assembly {
 
   void end() {
     seats
-        .values()
+        .all()
         .forEach(seat -> seat.dismiss(waiting -> waiting.completeExceptionally(Term.notLeader())));
   }
 
@@ -203,28 +199,29 @@ final class Assembly {
   }
 
   private void gather() {
+    keepRoom();
     if (phase != Phase.GATHERING) {
       phase = Phase.GATHERING;
       phaseTick = tick;
-      seats.values().stream()
-          .filter(seat -> seat.syncing != null)
+      seats
+          .where(seat -> seat.syncing != null)
           .forEach(seat -> seat.dismiss(waiting -> books.refuse(waiting, gathering())));
     }
-    if (seats.values().stream().allMatch(seat -> seat.joining != null)) {
+    if (seats.all().stream().allMatch(seat -> seat.joining != null)) {
       beginGeneration();
     }
   }
 
   private void beginGeneration() {
-    List<Seat> present = seats.values().stream().filter(seat -> seat.joining != null).toList();
+    List<Seat> present = seats.where(seat -> seat.joining != null);
     number++;
     phase = seats.isEmpty() ? Phase.EMPTY : Phase.DIVIDING;
     phaseTick = tick;
-    method = elect();
+    method = seats.elect();
     if (present.stream().noneMatch(seat -> seat.member.id().equals(leader))) {
       leader = present.isEmpty() ? "" : present.get(0).member.id();
     }
-    seats.forEach((id, seat) -> seat.member = seat.member.with(id, Opaque.EMPTY));
+    seats.divide(Map.of());
     Generation begun = store();
     for (Seat seat : present) {
       books.answer(requireNonNull(seat.joining), new Assemblies.Welcome(seat.member.id(), begun));
@@ -232,39 +229,15 @@ final class Assembly {
     }
   }
 
-  /** Of the methods that all know, the one that most prefer. */
-  private String elect() {
-    var votes = new LinkedHashMap<String, Integer>();
-    var common = new HashMap<String, Boolean>();
-    for (Seat seat : seats.values()) {
-      seat.member.methods().stream()
-          .map(Generation.Method::name)
-          .filter(
-              offered -> common.computeIfAbsent(offered, unused -> isKnownToAllBut(null, offered)))
-          .findFirst()
-          .ifPresent(choice -> votes.merge(choice, 1, Integer::sum));
-    }
-    return votes.entrySet().stream()
-        .max(Map.Entry.comparingByValue())
-        .map(Map.Entry::getKey)
-        .orElse("");
-  }
-
-  private boolean isKnownToAllBut(@Nullable Seat exempt, String offered) {
-    return seats.values().stream()
-        .allMatch(seat -> seat.equals(exempt) || seat.member.knows(offered));
-  }
-
-  private void checkFits(@Nullable Seat known, String joinedKind, Participant member) {
+  /** Throws unless the member can join, in the seat that it has or in a new one. */
+  void checkFits(@Nullable Seat known, String joinedKind, Participant member) {
     if (joinedKind.isEmpty()
         || (!seats.isEmpty() && !joinedKind.equals(kind))
-        || member.methods().stream().noneMatch(offered -> isKnownToAllBut(known, offered.name()))) {
-      throw new GyreException(
-          ErrorCode.INCOMPATIBLE_MEMBER,
-          "The member has no way of dividing the work in common with group " + name + ".");
+        || !seats.canAgreeWith(member, known)) {
+      throw incompatible();
     }
     if (known == null) {
-      Members.checkCount(name, seats.size());
+      Members.checkCount(name, seats.all().size());
     }
     requireRoom(member.weight() - (known == null ? 0 : known.member.weight()));
   }
@@ -277,17 +250,28 @@ final class Assembly {
           "The members of group %s would take more than %d MB."
               .formatted(name, Roster.MAX_WEIGHT >> 21));
     }
-    books.requireRoom(weight - books.roster.get(name).generation.weight());
+    books.requireRoom(weight - storedWeight() - unstoredWeight);
+  }
+
+  private void keepRoom() {
+    long now = Math.max(0, snapshot().weight() - storedWeight());
+    books.keepRoom(now - unstoredWeight);
+    unstoredWeight = now;
+  }
+
+  private long storedWeight() {
+    return books.roster.get(name).generation.weight();
   }
 
   private Generation store() {
     Generation generation = snapshot();
     books.write(new Entry.Gathering(name, generation));
+    keepRoom();
     return generation;
   }
 
   private boolean dropIf(Predicate<Seat> unwanted, String reason) {
-    List<Seat> gone = seats.values().stream().filter(unwanted).toList();
+    List<Seat> gone = seats.where(unwanted);
     gone.forEach(seat -> drop(seat, reason));
     return !gone.isEmpty();
   }
@@ -297,6 +281,12 @@ final class Assembly {
         "Member {} is out of group {}, because {}.", Text.quote(seat.member.id()), name, reason);
     seats.remove(seat.member.id());
     seat.dismiss(waiting -> books.refuse(waiting, Members.evicted(name)));
+  }
+
+  private GyreException incompatible() {
+    return new GyreException(
+        ErrorCode.INCOMPATIBLE_MEMBER,
+        "The member has no way of dividing the work in common with group " + name + ".");
   }
 
   private GyreException fenced() {

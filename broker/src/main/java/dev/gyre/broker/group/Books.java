@@ -13,6 +13,9 @@ final class Books {
   final Ledger ledger;
   Catalog catalog;
 
+  /** For members that are gathering, and so are not in the roster yet. */
+  private long keptWeight;
+
   Books(Roster roster, Ledger ledger, Catalog catalog) {
     this.roster = roster;
     this.ledger = ledger;
@@ -37,7 +40,7 @@ final class Books {
    * offsets nor members, make way for it, and only for that.
    */
   boolean makeRoom(long weight) {
-    if (!roster.hasRoom(weight)) {
+    if (!hasRoom(weight)) {
       roster.all().stream()
           .flatMap(
               group -> group.places.values().stream().filter(place -> group.ownerOf(place) == null))
@@ -51,7 +54,7 @@ final class Books {
           .toList()
           .forEach(group -> write(new Entry.Gathering(group.name, Generation.NONE)));
     }
-    return roster.hasRoom(weight);
+    return hasRoom(weight);
   }
 
   /** Throws {@link GyreException} unless this much more fits. */
@@ -63,5 +66,14 @@ final class Books {
               .formatted(
                   Groups.TOPIC, Roster.MAX_WEIGHT >> 20, Roster.MAX_WEIGHT / Entry.Place.WEIGHT));
     }
+  }
+
+  /** Keeps more room, or less. */
+  void keepRoom(long weight) {
+    keptWeight += weight;
+  }
+
+  private boolean hasRoom(long weight) {
+    return weight <= 0 || roster.hasRoom(keptWeight + weight);
   }
 }

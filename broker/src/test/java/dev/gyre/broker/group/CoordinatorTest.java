@@ -3,12 +3,9 @@ package dev.gyre.broker.group;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.gyre.broker.replication.Answer;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.GyreException;
-import dev.gyre.protocol.batch.BatchValidator;
-import dev.gyre.protocol.batch.RecordBatch;
 import dev.gyre.protocol.message.Bookmark;
 import dev.gyre.protocol.message.Claim;
 import dev.gyre.protocol.message.CommitOffsets;
@@ -25,9 +22,6 @@ import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.ReleasePartitions;
 import dev.gyre.protocol.message.SetOffsets;
 import dev.gyre.protocol.message.Share;
-import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
@@ -42,12 +36,11 @@ class CoordinatorTest {
   private static final int SESSION_TICKS = 10;
   private static final int RELEASE_TICKS = 30;
 
-  private final List<RecordBatch> log = new ArrayList<>();
-  private final ArrayDeque<Answer> unanswered = new ArrayDeque<>();
+  private final PretendLog log = new PretendLog();
   private final Client a = new Client();
   private final Client b = new Client();
   private Catalog catalog = Catalog.of(List.of(ORDERS));
-  private int epoch;
+
   private Coordinator coordinator = takeOver();
 
   @Test
@@ -128,8 +121,7 @@ class CoordinatorTest {
     a.join();
     CompletableFuture<Control> commit = a.send(a.commit(a.kept().get(0), PROGRESS));
     for (int i = 0; i < 3 * SESSION_TICKS; i++) {
-      log.remove(log.size() - 1);
-      unanswered.remove().refuse(new GyreException(ErrorCode.NOT_ENOUGH_REPLICAS, "Too few."));
+      log.refuseLastBatch(new GyreException(ErrorCode.NOT_ENOUGH_REPLICAS, "Too few."));
       coordinator.onTick();
       coordinator.flush();
     }
@@ -241,36 +233,11 @@ class CoordinatorTest {
   }
 
   private Coordinator takeOver() {
-    var roster = new Roster();
-    log.forEach(roster::load);
-    return new Coordinator(
-        roster,
-        Coordinator.firstSerial(++epoch),
-        catalog,
-        new GroupLog() {
-          @Override
-          public void append(RecordBatch batch, Answer answer) {
-            log.add(
-                new BatchValidator()
-                    .validate(
-                        ByteBuffer.allocate(batch.sizeInBytes()).put(batch.bytes()).flip(),
-                        1 << 20,
-                        true));
-            unanswered.add(answer);
-          }
-
-          @Override
-          public void confirm(Answer answer) {
-            unanswered.add(answer);
-          }
-        },
-        () -> 0);
+    return log.takeOver(catalog);
   }
 
   private void settle() {
-    for (coordinator.flush(); !unanswered.isEmpty(); coordinator.flush()) {
-      unanswered.remove().give(0);
-    }
+    log.settle(coordinator);
   }
 
   private void tick(int ticks) {

@@ -78,7 +78,14 @@ public record MemberApis(GroupService groups) {
     return groups
         .<Assemblies.Part>ask(
             Groups.partitionOf(request.groupId()),
-            (assemblies, reply) -> assemblies.sync(request.groupId(), caller, parts, reply))
+            (assemblies, reply) ->
+                assemblies.sync(
+                    request.groupId(),
+                    caller,
+                    request.protocolType(),
+                    request.protocolName(),
+                    parts,
+                    reply))
         .thenApply(
             part ->
                 new SyncGroupResponseData()
