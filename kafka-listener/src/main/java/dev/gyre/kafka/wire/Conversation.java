@@ -10,6 +10,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -119,11 +120,27 @@ public final class Conversation extends ChannelInboundHandlerAdapter {
     return new Exchange(
         call,
         call.version(),
-        apis.answer(request, call),
+        answerInTurn(request, call),
         () -> {
           free.run();
           wire.admission().setPaused(false);
         });
+  }
+
+  /** A request sees what the writes before it have stored. */
+  private CompletableFuture<? extends ApiMessage> answerInTurn(ApiMessage request, Call call) {
+    if (exchanges.isEmpty()) {
+      return apis.answer(request, call);
+    }
+    return exchanges
+        .getLast()
+        .reply
+        .thenComposeAsync(
+            written ->
+                wire.channel().isOpen()
+                    ? apis.answer(request, call).thenApply(ApiMessage.class::cast)
+                    : CompletableFuture.<ApiMessage>failedFuture(new ClosedChannelException()),
+            wire.channel().eventLoop());
   }
 
   private ApiMessage decode(ApiKeys key, short version, ByteBuffer bytes) {
@@ -132,16 +149,15 @@ public final class Conversation extends ChannelInboundHandlerAdapter {
           ErrorCode.INVALID_REQUEST,
           "Version %d of %s is not served.".formatted(version, key.name));
     }
-    if (key != ApiKeys.PRODUCE
-        && key != ApiKeys.SYNC_GROUP
-        && bytes.remaining() > MAX_PLAIN_BYTES) {
+    boolean isOpaque = key == ApiKeys.PRODUCE || key == ApiKeys.SYNC_GROUP;
+    if (!isOpaque && bytes.remaining() > MAX_PLAIN_BYTES) {
       throw new GyreException(
           ErrorCode.INVALID_REQUEST,
           "A %s request has %d bytes, and the limit is %d."
               .formatted(key.name, bytes.remaining(), MAX_PLAIN_BYTES));
     }
     ApiMessage request = key.messageType.newRequest();
-    request.read(new ByteBufferAccessor(bytes), version);
+    request.read(isOpaque ? new RequestReader(bytes) : new ByteBufferAccessor(bytes), version);
     return request;
   }
 
