@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.internals.ConsumerProtocol;
 import org.apache.kafka.common.message.OffsetCommitRequestData;
@@ -43,6 +44,7 @@ import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchRespon
 import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponseTopic;
 import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponseTopics;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.protocol.types.SchemaException;
 
 /** Stores, reads and deletes groups' offsets. */
 public record CommitApis(GroupService groups, Topics topics) {
@@ -125,7 +127,8 @@ public record CommitApis(GroupService groups, Topics topics) {
     String group = request.groupId();
     return groups
         .<Optional<Assemblies.Summary>>ask(
-            Groups.partitionOf(group), (assemblies, reply) -> assemblies.describe(group, reply))
+            Groups.partitionOf(group),
+            (assemblies, reply) -> assemblies.describe(Groups.checkName(group), reply))
         .thenCompose(
             summary ->
                 summary.isEmpty()
@@ -138,7 +141,7 @@ public record CommitApis(GroupService groups, Topics topics) {
   }
 
   private CompletableFuture<OffsetDeleteResponseData> delete(
-      OffsetDeleteRequestData request, Set<String> subscribed) {
+      OffsetDeleteRequestData request, Predicate<String> subscribed) {
     var reply = new OffsetDeleteResponseData();
     var marks = new ArrayList<Mark>();
     for (var topic : request.topics()) {
@@ -149,9 +152,7 @@ public record CommitApis(GroupService groups, Topics topics) {
         Errors error =
             partition.isEmpty()
                 ? Errors.UNKNOWN_TOPIC_OR_PARTITION
-                : subscribed.contains(topic.name())
-                    ? Errors.GROUP_SUBSCRIBED_TO_TOPIC
-                    : Errors.NONE;
+                : subscribed.test(topic.name()) ? Errors.GROUP_SUBSCRIBED_TO_TOPIC : Errors.NONE;
         topicReply
             .partitions()
             .add(
@@ -168,20 +169,22 @@ public record CommitApis(GroupService groups, Topics topics) {
         .thenApply(done -> reply);
   }
 
-  private static Set<String> subscribedTopics(Generation generation) {
+  /** A member whose subscription cannot be read may be reading any topic. */
+  private static Predicate<String> subscribedTopics(Generation generation) {
     if (!generation.members().isEmpty()
         && !generation.kind().equals(ConsumerProtocol.PROTOCOL_TYPE)) {
       throw new GyreException(
           ErrorCode.GROUP_ACTIVE, "The group has members that are not consumers.");
     }
-    return generation.members().stream()
-        .flatMap(
-            member ->
-                ConsumerProtocol.deserializeSubscription(
-                    ByteBuffer.wrap(member.methods().get(0).wishes().array()))
-                    .topics()
-                    .stream())
-        .collect(Collectors.toSet());
+    try {
+      return generation.members().stream()
+              .map(member -> ByteBuffer.wrap(member.methods().get(0).wishes().array()))
+              .flatMap(wishes -> ConsumerProtocol.deserializeSubscription(wishes).topics().stream())
+              .collect(Collectors.toSet())
+          ::contains;
+    } catch (SchemaException unreadable) {
+      return topic -> true;
+    }
   }
 
   private CompletableFuture<OffsetFetchResponseGroup> fetch(OffsetFetchRequestGroup group) {

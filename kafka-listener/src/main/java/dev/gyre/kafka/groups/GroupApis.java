@@ -4,7 +4,6 @@ import dev.gyre.broker.group.Assemblies;
 import dev.gyre.broker.group.Assemblies.Summary;
 import dev.gyre.broker.group.Contact;
 import dev.gyre.broker.group.Generation;
-import dev.gyre.broker.group.Opaque;
 import dev.gyre.broker.server.Services;
 import dev.gyre.kafka.wire.Brokers;
 import dev.gyre.kafka.wire.Call;
@@ -223,8 +222,7 @@ public record GroupApis(Services services, Brokers brokers) {
                                 .setClientId(member.client())
                                 .setClientHost(member.host())
                                 .setMemberMetadata(member.wishes(method).array())
-                                .setMemberAssignment(
-                                    (method.isEmpty() ? Opaque.EMPTY : member.part()).array()))
+                                .setMemberAssignment(member.part().array()))
                     .toList()));
   }
 

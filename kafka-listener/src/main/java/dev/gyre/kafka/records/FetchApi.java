@@ -45,7 +45,7 @@ public final class FetchApi {
 
   public CompletableFuture<FetchResponseData> fetch(FetchRequestData request, Call call) {
     var reply = new FetchResponseData();
-    if (request.sessionId() != 0 && request.sessionEpoch() > 0) {
+    if (request.sessionEpoch() > 0) {
       return CompletableFuture.completedFuture(
           reply.setErrorCode(Errors.FETCH_SESSION_ID_NOT_FOUND.code()));
     }

@@ -7,6 +7,7 @@ import dev.gyre.kafka.wire.Codes;
 import dev.gyre.kafka.wire.Topics;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.batch.RecordBatch;
 import dev.gyre.protocol.message.Failure;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.Produce.Outcome;
@@ -95,7 +96,7 @@ public final class ProduceApi {
                 previous.exceptionally(closing -> null),
                 (outcomes, earlier) -> {
                   for (int i = 0; i < writes.size(); i++) {
-                    fill(answers.get(i), writes.get(i).partition(), outcomes.get(i));
+                    fill(answers.get(i), writes.get(i), outcomes.get(i));
                   }
                   return request.acks() == 0 ? requireSuccess(reply) : reply;
                 },
@@ -126,7 +127,8 @@ public final class ProduceApi {
     }
   }
 
-  private void fill(PartitionProduceResponse answer, PartitionRef partition, Outcome outcome) {
+  private void fill(PartitionProduceResponse answer, AppendService.Write write, Outcome outcome) {
+    PartitionRef partition = write.partition();
     Failure failure = outcome.failure();
     answer.setBaseOffset(outcome.baseOffset()).setLogStartOffset(startOf(partition));
     if (failure == null) {
@@ -142,12 +144,26 @@ public final class ProduceApi {
                   ? Errors.OUT_OF_ORDER_SEQUENCE_NUMBER
                   : Errors.UNKNOWN_PRODUCER_ID;
           case INVALID_REQUEST -> Errors.INVALID_RECORD;
+          case CORRUPT_BATCH -> faultOf(write.batch());
           default -> Codes.of(failure.code());
         };
     if (failure.code().isPassing()) {
       interrupted.add(partition);
     }
     answer.setErrorCode(error.code()).setErrorMessage(failure.message());
+  }
+
+  /** Clients send a batch again that was damaged on its way, and not one that was made wrong. */
+  private static Errors faultOf(ByteBuffer refused) {
+    Errors fault = Errors.INVALID_RECORD;
+    try {
+      RecordBatch batch = RecordBatch.at(refused, refused.position());
+      fault = Errors.CORRUPT_MESSAGE;
+      batch.verifyChecksum();
+      return Errors.INVALID_RECORD;
+    } catch (GyreException e) {
+      return fault;
+    }
   }
 
   private long startOf(PartitionRef partition) {
