@@ -1,0 +1,48 @@
+package dev.gyre.system.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gyre.system.process.Child;
+import dev.gyre.system.process.Patience;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Clients that share no code with the listener's codec, or only an older release of it. */
+class OtherClientsTest extends ListenerTest {
+  private static final List<String> CODECS = List.of("none", "gzip", "snappy", "lz4", "zstd");
+
+  @ParameterizedTest
+  @EnumSource(names = "JAVA_4", mode = EnumSource.Mode.EXCLUDE)
+  void producesInEveryCodecAndResumesInAGroup(Client client) throws IOException {
+    client.require(terminal);
+    String topic = newTopic();
+    var sent = new ArrayList<String>();
+    for (String codec : CODECS) {
+      List<String> values = values(sent.size(), sent.size() + 200);
+      Client.feed(client.produce(terminal, kafka.servers(), topic, codec), values)
+          .endInput()
+          .succeeds();
+      sent.addAll(values);
+    }
+
+    // A client that doubts the broker sends its batches uncompressed, and says nothing.
+    assertThat(StoredCodecs.of(cluster.data(1), topic)).containsExactlyInAnyOrderElementsOf(CODECS);
+    assertThat(storedValues(topic)).containsExactlyInAnyOrderElementsOf(sent);
+    assertNextMemberReads(client, topic, sent);
+
+    kafka.send(topic, values(1000, 1100));
+    assertNextMemberReads(client, topic, values(1000, 1100));
+  }
+
+  private void assertNextMemberReads(Client client, String topic, List<String> values) {
+    Child member = client.consume(terminal, kafka.servers(), topic);
+    Patience.await("records in " + member.outFile())
+        .until(() -> !member.process().isAlive() || member.out().lines().count() >= values.size());
+    assertThat(Client.stop(member).out().lines())
+        .as(member::toString)
+        .containsExactlyInAnyOrderElementsOf(values);
+  }
+}
