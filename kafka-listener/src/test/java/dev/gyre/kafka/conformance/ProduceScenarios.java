@@ -63,7 +63,6 @@ final class ProduceScenarios {
         .partitionData()
         .add(new ProduceRequestData.PartitionProduceData().setIndex(2).setRecords(batch("h")));
     trial.refused("one partition of two is unknown", mixed);
-    trial.untilGranted(listOffsets(topic, 0, LATEST));
     trial.ask("read", fetch(topic, from(0, 0), from(1, 0)));
   }
 
