@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -26,19 +27,23 @@ class ClientFaultsTest extends ListenerTest {
   private final AtomicInteger fed = new AtomicInteger();
   private final List<Flow> flows = new ArrayList<>();
 
-  private record Flow(Client client, String topic, Child producer, Child consumer) {
+  private record Flow(Client client, String topic, Child producer, List<Child> members) {
     void assertRunning() {
-      assertThat(List.of(producer, consumer)).allMatch(child -> child.process().isAlive(), "alive");
+      assertThat(List.of(producer, newest())).allMatch(child -> child.process().isAlive(), "alive");
     }
 
     List<String> read() {
-      return consumer.out().lines().toList();
+      return members.stream().flatMap(member -> member.out().lines()).toList();
+    }
+
+    Child newest() {
+      return members.get(members.size() - 1);
     }
   }
 
   @Test
   @Timeout(value = 10, unit = TimeUnit.MINUTES)
-  void nothingIsLostOrRepeatedThroughKillsAndMoves() throws Exception {
+  void nothingIsLostOrRepeatedThroughKillsMovesAndHandovers() throws Exception {
     Stream.of(Client.values()).forEach(client -> client.require(terminal));
     for (Client client : Client.values()) {
       String topic = newTopic();
@@ -47,7 +52,8 @@ class ClientFaultsTest extends ListenerTest {
               client,
               topic,
               client.produce(terminal, kafka.servers(), topic, "lz4"),
-              client.consume(terminal, kafka.servers(), topic)));
+              new CopyOnWriteArrayList<>(
+                  List.of(client.consume(terminal, kafka.servers(), topic)))));
     }
 
     var feeder = Executors.newSingleThreadScheduledExecutor();
@@ -56,6 +62,7 @@ class ClientFaultsTest extends ListenerTest {
       awaitFlow("the start");
       killEachBroker();
       moveToANewBroker();
+      replaceEachMember();
     } finally {
       feeder.shutdown();
     }
@@ -94,6 +101,21 @@ class ClientFaultsTest extends ListenerTest {
     awaitFlow("the drain");
   }
 
+  private void replaceEachMember() {
+    flows.forEach(
+        flow -> flow.members.add(flow.client.consume(terminal, kafka.servers(), flow.topic)));
+    for (Flow flow : flows) {
+      Patience.await("a share for the second member of " + flow.client)
+          .failFast(flow::assertRunning)
+          .until(() -> !flow.newest().out().isEmpty());
+      // On a signal, kcat drops the record that it is polling for, and yet commits it.
+      if (flow.client != Client.KCAT) {
+        Client.stop(flow.members.get(0));
+      }
+    }
+    awaitFlow("the handover");
+  }
+
   /** Waits for records that are not sent yet, and enough of them to touch every partition. */
   private void awaitFlow(String event) {
     int next = fed.get();
@@ -117,7 +139,6 @@ class ClientFaultsTest extends ListenerTest {
           .isEqualTo(sent);
       Patience.await("the last records of " + flow.client)
           .until(() -> flow.read().size() >= stored.size());
-      Client.stop(flow.consumer);
       softly
           .assertThat(flow.read().stream().sorted().toList())
           .as("what %s read", flow.client)
