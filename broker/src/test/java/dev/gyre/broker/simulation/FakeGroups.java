@@ -118,6 +118,7 @@ final class FakeGroups {
     private final Map<UUID, Long> heard = new HashMap<>();
 
     private Coordinator coordinator;
+    private Catalog catalog;
     private long servingSince;
     private boolean loading;
 
@@ -157,6 +158,11 @@ final class FakeGroups {
 
     void onTick() {
       if (coordinator != null) {
+        Catalog latest = Catalog.of(broker.membership.view().state());
+        if (!latest.equals(catalog)) {
+          catalog = latest;
+          coordinator.onTopics(latest);
+        }
         world.audit.onTick(servingSince, heard);
         coordinator.onTick();
       } else if (!loading) {
@@ -195,13 +201,9 @@ final class FakeGroups {
       world.clock.note(() -> "broker %d coordinates from offset %d".formatted(broker.id, end));
       servingSince = world.clock.now();
       world.audit.onServing(term.epoch());
+      catalog = Catalog.of(broker.membership.view().state());
       coordinator =
-          new Coordinator(
-              roster,
-              Coordinator.firstSerial(term.epoch()),
-              Catalog.of(broker.membership.view().state()),
-              this,
-              () -> 0);
+          new Coordinator(roster, Coordinator.firstSerial(term.epoch()), catalog, this, () -> 0);
       early.forEach(this::onRequest);
       early.clear();
     }

@@ -118,6 +118,7 @@ class UpkeepTest {
   }
 
   @Test
+  @Tag("long")
   void aReplicaThatWasAwayWhileATombstoneCameAndWentDoesNotBringItsKeyBack() {
     topic = cluster.newTopic(1, COMPACTED);
     List<Integer> replicas = partition().replicas();

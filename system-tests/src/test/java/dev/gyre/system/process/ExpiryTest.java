@@ -24,6 +24,7 @@ class ExpiryTest extends FaultTest {
 
   /** It wakes with requests from the producers in its sockets, and takes itself for the leader. */
   @Test
+  @Tag("long")
   void aControllerAndLeaderFrozenPastItsSessionIsReplaced() {
     freezePastSession(roles.controller());
   }

@@ -28,6 +28,7 @@ class RestartTest extends FaultTest {
   }
 
   @Test
+  @Tag("long")
   void aTerminatedBrokerHandsOverBeforeItExits() {
     for (int id : cluster.ids()) {
       cluster.broker(id).stop();
@@ -41,6 +42,7 @@ class RestartTest extends FaultTest {
   }
 
   @Test
+  @Tag("long")
   void brokersOutliveARestartOfZooKeeper() throws Exception {
     zooKeeper.stop();
     traffic.awaitProgress();
