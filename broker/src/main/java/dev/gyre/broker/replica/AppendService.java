@@ -5,6 +5,7 @@ import dev.gyre.broker.settings.TopicSettings;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.batch.BatchValidator;
+import dev.gyre.protocol.batch.RecordBatch;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.Produce.Outcome;
 import java.nio.ByteBuffer;
@@ -21,6 +22,9 @@ public final class AppendService {
    * Each may open a segment, which takes milliseconds. Ticks and acknowledgements come in between.
    */
   private static final int MAX_TASK_PARTS = 64;
+
+  /** What Kafka's format has for none. */
+  private static final long NO_TIMESTAMP = -1;
 
   private final Replicas replicas;
 
@@ -57,12 +61,15 @@ public final class AppendService {
         }
         Write write = writes.get(i);
         TopicSettings settings = replicas.userTerm(write.partition()).settings();
-        appends.add(
-            new Append(
-                write.partition(),
-                validator.validate(
-                    write.batch(), settings.maxRecordBytes(), settings.upkeep().compact()),
-                outcomes.answerTo(i)));
+        RecordBatch batch =
+            validator.validate(
+                write.batch(), settings.maxRecordBytes(), settings.upkeep().compact());
+        if (batch.maxTimestamp() == NO_TIMESTAMP && settings.upkeep().retention().isPresent()) {
+          throw new GyreException(
+              ErrorCode.INVALID_REQUEST,
+              "The records have no timestamp, so the topic's retention would delete them at once.");
+        }
+        appends.add(new Append(write.partition(), batch, outcomes.answerTo(i)));
       } catch (GyreException refusal) {
         outcomes.answerTo(i).refuse(refusal);
       }

@@ -46,17 +46,26 @@ final class RawClient implements AutoCloseable {
   }
 
   static byte[] batch(int valueBytes, Compression compression) {
-    return batch(valueBytes, compression, RecordBatch.NO_PRODUCER, (short) -1, -1);
+    return batch(0, valueBytes, compression, RecordBatch.NO_PRODUCER, (short) -1, -1);
+  }
+
+  static byte[] batchWithoutTime() {
+    return batch(-1, 1, Compression.NONE, RecordBatch.NO_PRODUCER, (short) -1, -1);
   }
 
   static byte[] batchOfProducer(long producer, int sequence) {
-    return batch(1, Compression.NONE, producer, (short) 0, sequence);
+    return batch(0, 1, Compression.NONE, producer, (short) 0, sequence);
   }
 
   private static byte[] batch(
-      int valueBytes, Compression compression, long producer, short epoch, int sequence) {
+      long timestamp,
+      int valueBytes,
+      Compression compression,
+      long producer,
+      short epoch,
+      int sequence) {
     var writer = new BatchWriter(ByteBuffer.allocate(valueBytes + 200));
-    writer.append(0, null, "x".repeat(valueBytes).getBytes(UTF_8), new byte[0][]);
+    writer.append(timestamp, null, "x".repeat(valueBytes).getBytes(UTF_8), new byte[0][]);
     RecordBatch batch = writer.finish(compression);
     batch.stampProducer(producer, epoch, sequence);
     return ByteBufUtil.getBytes(Unpooled.wrappedBuffer(batch.bytes()));

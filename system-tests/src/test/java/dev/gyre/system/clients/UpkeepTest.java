@@ -194,6 +194,18 @@ class UpkeepTest {
   }
 
   @Test
+  @Tag("long")
+  void recordsWithoutATimeAreRefusedWhereRetentionWouldDeleteThemAtOnce() throws IOException {
+    topic = cluster.newTopic(1, Map.of("retention", "7d"));
+    try (var client = new RawClient(cluster.broker(partition().leader())).greet()) {
+      client.produce(
+          new PartitionRef(admin.describeTopic(topic).id(), 0), RawClient.batchWithoutTime());
+      assertThat(((Produce.Reply) client.receive()).outcomes().get(0).failure().message())
+          .contains("no timestamp");
+    }
+  }
+
+  @Test
   void withEveryDiskAtItsFloorCommitsAlteringAndDeletingStillWork() {
     topic = cluster.newTopic(1);
     send(0, 100);
