@@ -24,8 +24,7 @@ public final class CommitRound implements Round {
     for (Committer each : members) {
       each.awaitShare(ends.size(), (key, value) -> {});
       each.member.commit(0);
-      // Also takes the answer that a poll has asked for, which Kafka would give to the next to ask.
-      each.checkCommitted(0);
+      
     }
   }
 
