@@ -16,7 +16,7 @@
   </subpackage>
 
   <subpackage name="protocol">
-    <allow pkg="dev.gyre.protocol"/>
+    <allow pkg="dev\.gyre\.(protocol|ring)" regex="true"/>
     <allow pkg="io.netty"/>
     <allow pkg="com.esotericsoftware.kryo"/>
     <allow pkg="net.jpountz"/>
@@ -37,7 +37,7 @@
   </subpackage>
 
   <subpackage name="consumer">
-    <allow pkg="dev\.gyre\.(consumer|producer|client|protocol)" regex="true"/>
+    <allow pkg="dev\.gyre\.(consumer|producer|client|protocol|ring)" regex="true"/>
     <allow pkg="io.netty"/>
   </subpackage>
 
@@ -78,16 +78,20 @@
     </subpackage>
     <subpackage name="replication">
       <disallow pkg="java\.(io|net|nio\.(file|channels))" regex="true"/>
-      <allow pkg="dev\.gyre\.(zookeeper|broker\.(replication|controller|log|settings))" regex="true"/>
+      <allow pkg="dev\.gyre\.(ring|zookeeper|broker\.(replication|controller|log|settings))" regex="true"/>
+    </subpackage>
+    <subpackage name="traffic">
+      <allow pkg="dev\.gyre\.(ring|zookeeper)" regex="true"/>
+      <allow pkg="org.apache.datasketches"/>
     </subpackage>
     <subpackage name="peer">
       <allow pkg="dev\.gyre\.(zookeeper|client\.net)" regex="true"/>
-      <allow pkg="dev\.gyre\.broker\.(peer|replica|replication|cluster|controller|store|log|disk)" regex="true"/>
+      <allow pkg="dev\.gyre\.broker\.(peer|replica|replication|cluster|controller|store|log|disk|settings|traffic)" regex="true"/>
       <allow pkg="io.netty"/>
     </subpackage>
     <subpackage name="replica">
       <allow class="dev.gyre.zookeeper.Write"/>
-      <allow pkg="dev\.gyre\.broker\.(replica|replication|cluster|controller|store|log|settings)" regex="true"/>
+      <allow pkg="dev\.gyre\.broker\.(replica|replication|cluster|controller|store|log|settings|traffic)" regex="true"/>
     </subpackage>
     <subpackage name="upkeep">
       <allow pkg="dev\.gyre\.broker\.(replica|replication|cluster|store|log|settings)" regex="true"/>
@@ -95,21 +99,21 @@
     </subpackage>
     <subpackage name="group">
       <disallow pkg="java\.(net|nio\.(file|channels))" regex="true"/>
-      <allow pkg="dev\.gyre\.(zookeeper|broker\.(group|replication|settings))" regex="true"/>
+      <allow pkg="dev\.gyre\.(ring|zookeeper|broker\.(group|replication|settings))" regex="true"/>
       <allow class="dev.gyre.broker.disk.Content"/>
     </subpackage>
     <subpackage name="coordination">
       <allow pkg="dev\.gyre\.broker\.(group|replica|replication|cluster)" regex="true"/>
     </subpackage>
     <subpackage name="server">
-      <allow pkg="dev\.gyre\.broker\.(server|coordination|group|replica|replication|cluster|log|settings)" regex="true"/>
+      <allow pkg="dev\.gyre\.broker\.(server|coordination|group|replica|replication|cluster|log|settings|traffic|peer)" regex="true"/>
       <allow pkg="io.netty"/>
     </subpackage>
   </subpackage>
 
   <subpackage name="kafka">
     <allow pkg="dev\.gyre\.(kafka|protocol|zookeeper)" regex="true"/>
-    <allow pkg="dev\.gyre\.broker\.(server|replica|coordination|group|cluster|controller|settings)" regex="true"/>
+    <allow pkg="dev\.gyre\.broker\.(server|replica|coordination|group|cluster|controller|settings|traffic)" regex="true"/>
     <allow class="dev.gyre.broker.log.Span"/>
     <allow pkg="io.netty"/>
     <allow pkg="org.apache.kafka"/>

@@ -13,6 +13,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.gyre</groupId>
+      <artifactId>gyre-ring</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-transport</artifactId>
     </dependency>

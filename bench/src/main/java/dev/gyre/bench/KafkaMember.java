@@ -69,8 +69,8 @@ final class KafkaMember implements GroupDriver.Member, ConsumerRebalanceListener
 
   @Override
   public long committed() {
-// The first to ask can get the old answer to a question that a short poll did not wait for.
-consumer.committed(consumer.assignment());
+    // The first to ask can get the old answer to a question that a short poll did not wait for.
+    consumer.committed(consumer.assignment());
     return consumer.committed(consumer.assignment()).values().stream()
         .filter(Objects::nonNull)
         .mapToLong(OffsetAndMetadata::offset)

@@ -8,6 +8,7 @@ import dev.gyre.broker.disk.FileOps;
 import dev.gyre.broker.disk.LocalDisk;
 import dev.gyre.broker.peer.Peers;
 import dev.gyre.broker.peer.Repairs;
+import dev.gyre.broker.peer.TrafficSurvey;
 import dev.gyre.broker.replica.AppendService;
 import dev.gyre.broker.replica.ReadService;
 import dev.gyre.broker.replica.Replicas;
@@ -20,12 +21,14 @@ import dev.gyre.broker.store.DataDirectory;
 import dev.gyre.broker.store.Identity;
 import dev.gyre.broker.store.LogStore;
 import dev.gyre.broker.store.StoreConfig;
+import dev.gyre.broker.traffic.Traffic;
 import dev.gyre.broker.upkeep.Janitor;
 import dev.gyre.protocol.Address;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -205,6 +208,8 @@ public final class Broker implements AutoCloseable {
     replicas = local;
     var others = new Peers(id(), local, cluster, store.warmUp());
     peers = others;
+    var traffic = new Traffic(System::nanoTime, store::sizeOf);
+    UUID incarnation = cluster.incarnation();
     repairs = new Repairs(id(), store, cluster, others);
     cluster.join(
         new Self(
@@ -217,6 +222,7 @@ public final class Broker implements AutoCloseable {
             settings.rack(),
             settings.weight()),
         view -> {
+          traffic.onCluster(view.standing().state(), incarnation);
           local.apply(view);
           others.apply(view);
         },
@@ -232,11 +238,13 @@ public final class Broker implements AutoCloseable {
     listener.serve(
         new Services(
             id(),
-            new AppendService(local),
+            new AppendService(local, traffic),
             reads,
             new TrimService(local, reads),
             local,
             groups,
+            traffic,
+            new TrafficSurvey(others, cluster),
             cluster));
   }
 

@@ -28,7 +28,6 @@ import dev.gyre.protocol.message.Recover;
 import dev.gyre.protocol.message.Request;
 import dev.gyre.protocol.message.RingChange;
 import dev.gyre.protocol.message.RingInfo;
-import dev.gyre.ring.KeyPartitioner;
 import dev.gyre.ring.Member;
 import dev.gyre.ring.PartitionId;
 import dev.gyre.ring.Ring;
@@ -101,6 +100,19 @@ public final class Admin implements AutoCloseable {
    */
   public void addPartitions(String name, int total) {
     order(new AddPartitions(name, total));
+  }
+
+  /**
+   * Splits a partition of an elastic topic in two, at the median of its traffic, and returns the
+   * children once they have taken over. No record is copied, and every key keeps its order.
+   */
+  public List<Integer> splitPartition(String topic, int partition) {
+    return change(() -> reshapeDesk().split(topic, partition));
+  }
+
+  /** Like {@link #splitPartition}, to make one of two partitions whose key ranges are adjacent. */
+  public int mergePartitions(String topic, int one, int other) {
+    return change(() -> reshapeDesk().merge(topic, one, other));
   }
 
   /** Deletes a topic. A broker that is down deletes its records when it returns. */
@@ -209,8 +221,7 @@ public final class Admin implements AutoCloseable {
   /** Finds the partition and the broker that a serialized key goes to. */
   public KeyOwner owner(String topic, byte[] key) {
     Route route = link.retry(Deadline.after(timeout), () -> link.lookUp(topic, false));
-    PartitionInfo partition =
-        route.topic().partitions().get(KeyPartitioner.partition(key, route.partitionCount()));
+    PartitionInfo partition = route.topic().partitions().get(route.lineage().partitionOf(key));
     RingInfo info = ring();
     List<Member> members =
         info.members().stream()
@@ -294,6 +305,10 @@ public final class Admin implements AutoCloseable {
 
   private TopicSurvey topicSurvey() {
     return new TopicSurvey(link, timeout, silence());
+  }
+
+  private ReshapeDesk reshapeDesk() {
+    return new ReshapeDesk(link, Deadline.after(timeout));
   }
 
   private OffsetDesk offsetDesk() {

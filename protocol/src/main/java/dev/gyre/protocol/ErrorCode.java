@@ -64,7 +64,12 @@ public enum ErrorCode {
   STALE_GENERATION(33, false),
   /** The group has members of another kind. */
   INCOMPATIBLE_MEMBER(34, false),
-  INVALID_SESSION_TIMEOUT(35, false);
+  INVALID_SESSION_TIMEOUT(35, false),
+  /**
+   * The partition continues in its children. A batch is not in it and never will be, and a reader
+   * has had all of it.
+   */
+  SEALED(36, false);
 
   private final int number;
   private final boolean passing;

@@ -1,6 +1,10 @@
 package dev.gyre.zookeeper;
 
+import dev.gyre.ring.Lineage;
+import dev.gyre.ring.Reshape;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -75,6 +79,33 @@ public record ClusterState(
     return Stream.concat(topic.earlierCounts().stream(), Stream.of(topic.partitions()))
         .filter(count -> count <= nodes.size() && nodes.get(count - 1).node().index() == count - 1)
         .reduce(0, Math::max);
+  }
+
+  /**
+   * The descent of the partitions that {@link #placedCount} counts, and the ends that their leaders
+   * have stored.
+   */
+  public Lineage lineageOf(TopicNode topic) {
+    int placed = placedCount(topic);
+    int count = topic.roots();
+    if (placed <= count) {
+      return Lineage.of(placed);
+    }
+    List<Stored<PartitionNode>> nodes = partitionsOf(topic);
+    var reshapes = new ArrayList<Reshape>();
+    var ends = new HashMap<Integer, Long>();
+    while (count < placed) {
+      Reshape reshape = topic.reshapes().get(reshapes.size());
+      reshapes.add(reshape);
+      count += reshape.childCount();
+      for (int parent : reshape.parents()) {
+        Seal seal = nodes.get(parent).node().seal();
+        if (seal != null && !seal.equals(Seal.ORDERED)) {
+          ends.put(parent, seal.end());
+        }
+      }
+    }
+    return Lineage.of(topic.roots(), reshapes, ends);
   }
 
   /** Whether this incarnation of the broker is its current one, and is registered. */

@@ -17,8 +17,6 @@ final class NodeFormat {
   private static final int FORMAT = 1;
   private static final String FORMAT_FIELD = "format";
 
-  // Stored only for a topic that has grown, and read as empty where it is absent.
-  private static final String EARLIER_COUNTS = "earlierCounts";
   private static final String ID = "/[0-9a-f-]{36}";
 
   private static final ObjectMapper JSON =
@@ -59,9 +57,6 @@ final class NodeFormat {
   static byte[] encode(Node node) {
     ObjectNode fields = JSON.createObjectNode().put(FORMAT_FIELD, FORMAT);
     fields.setAll(JSON.<ObjectNode>valueToTree(node));
-    if (fields.path(EARLIER_COUNTS).isEmpty()) {
-      fields.remove(EARLIER_COUNTS);
-    }
     try {
       return JSON.writeValueAsBytes(fields);
     } catch (IOException e) {
@@ -83,9 +78,6 @@ final class NodeFormat {
         throw notGyres(fullPath, null);
       }
       ((ObjectNode) fields).remove(FORMAT_FIELD);
-      if (kind == TopicNode.class && !fields.has(EARLIER_COUNTS)) {
-        ((ObjectNode) fields).putArray(EARLIER_COUNTS);
-      }
       return JSON.treeToValue(fields, kind);
     } catch (IOException e) {
       throw notGyres(fullPath, e);

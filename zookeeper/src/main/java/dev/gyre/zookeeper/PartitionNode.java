@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *     replica is retired
  * @param lossEpoch the last epoch whose leader was not known to have every committed record, or -1
  * @param vacancy null while there is a leader
+ * @param seal null while it takes records
  */
 public record PartitionNode(
     UUID topic,
@@ -27,7 +28,8 @@ public record PartitionNode(
     List<Seat> inSync,
     int minInSync,
     int lossEpoch,
-    @Nullable Vacancy vacancy)
+    @Nullable Vacancy vacancy,
+    @Nullable Seal seal)
     implements Node {
   public static final int NO_LEADER = -1;
 
@@ -56,6 +58,7 @@ public record PartitionNode(
         inSync,
         minInSync,
         -1,
+        null,
         null);
   }
 
@@ -90,7 +93,8 @@ public record PartitionNode(
         seats,
         minInSync,
         lossEpoch,
-        null);
+        null,
+        seal);
   }
 
   /** An epoch beyond all that the reports know, whose leader's log is the truth from now on. */
@@ -113,7 +117,8 @@ public record PartitionNode(
         List.of(new Seat(next.broker(), next.run())),
         minInSync,
         lastEpoch + 1,
-        null);
+        null,
+        seal);
   }
 
   /** Without a leader. If it had one, this is the next epoch. */
@@ -129,7 +134,8 @@ public record PartitionNode(
         inSync,
         minInSync,
         lossEpoch,
-        next);
+        next,
+        seal);
   }
 
   /** With an assignment that keeps every replica. */
@@ -145,7 +151,8 @@ public record PartitionNode(
         inSync,
         minInSync,
         lossEpoch,
-        vacancy);
+        vacancy,
+        seal);
   }
 
   /**
@@ -167,7 +174,8 @@ public record PartitionNode(
         inSync.stream().filter(seat -> next.replicas().contains(seat.broker())).toList(),
         min,
         lossEpoch,
-        null);
+        null,
+        seal);
   }
 
   public PartitionNode withInSync(List<Seat> seats, int min) {
@@ -182,7 +190,24 @@ public record PartitionNode(
         seats,
         min,
         lossEpoch,
-        vacancy);
+        vacancy,
+        seal);
+  }
+
+  public PartitionNode with(Seal next) {
+    return new PartitionNode(
+        topic,
+        index,
+        revision + 1,
+        assignment,
+        leader,
+        leaderIncarnation,
+        leaderEpoch,
+        inSync,
+        minInSync,
+        lossEpoch,
+        vacancy,
+        next);
   }
 
   @Override

@@ -2,9 +2,9 @@ package dev.gyre.broker.cluster;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gyre.broker.settings.TopicSettings;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
-import dev.gyre.zookeeper.CatalogNode;
 import dev.gyre.zookeeper.ClusterState;
 import dev.gyre.zookeeper.Stored;
 import dev.gyre.zookeeper.TopicNode;
@@ -47,12 +47,13 @@ final class AddPartitions implements Intent {
     if (total <= topic.partitions()) {
       return List.of();
     }
-    TopicNode grown = topic.grownTo(total);
-    TopicRules.checkGrowth(grown, state.ring().node().active().size());
-    CatalogNode others = state.catalog().node().minus(topic);
-    TopicRules.checkRoom(others, grown);
-    return List.of(
-        state.ring().check(), stored.replace(grown), state.catalog().replace(others.plus(grown)));
+    if (TopicSettings.stored(topic.settings()).elastic()) {
+      throw new GyreException(
+          ErrorCode.INVALID_REQUEST,
+          "%s is elastic, and grows by `gyre topic split`, which keeps every key in order."
+              .formatted(name));
+    }
+    return Intents.growth(state, stored, topic.grownTo(total));
   }
 
   @Override

@@ -118,7 +118,8 @@ final class AdminQueue {
           latest.await(
               view ->
                   view.state().generation() >= state.generation()
-                      && awaited.stream().noneMatch(view::isPlacing),
+                      && awaited.stream().noneMatch(view::isPlacing)
+                      && intent.isCarriedOut(view),
               shown);
           return true;
         }

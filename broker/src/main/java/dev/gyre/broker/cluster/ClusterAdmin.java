@@ -11,6 +11,7 @@ import dev.gyre.protocol.message.FetchMoves;
 import dev.gyre.protocol.message.Metadata;
 import dev.gyre.protocol.message.PlanRebalance;
 import dev.gyre.protocol.message.RingChange;
+import dev.gyre.ring.Reshape;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -83,6 +84,11 @@ public final class ClusterAdmin {
    */
   public CompletableFuture<Void> addPartitions(String name, int total) {
     return change(() -> new AddPartitions(name, total));
+  }
+
+  /** Splits or merges partitions, and completes once the parents are sealed. It can be repeated. */
+  public CompletableFuture<Void> reshape(String name, UUID id, Reshape reshape) {
+    return change(() -> new ReshapeOrder(name, id, reshape));
   }
 
   /** Deletes a topic and frees its name. Brokers drop its data afterwards. */

@@ -7,12 +7,14 @@ import dev.gyre.broker.settings.Scope;
 import dev.gyre.broker.settings.TopicSettings;
 import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.message.BrokerInfo;
+import dev.gyre.protocol.message.FetchEpochs;
 import dev.gyre.protocol.message.ListTopics;
 import dev.gyre.protocol.message.Metadata;
 import dev.gyre.protocol.message.PartitionInfo;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.RingInfo;
 import dev.gyre.protocol.message.TopicInfo;
+import dev.gyre.ring.Lineage;
 import dev.gyre.zookeeper.BindingNode;
 import dev.gyre.zookeeper.ClusterState;
 import dev.gyre.zookeeper.ControllerNode;
@@ -51,20 +53,23 @@ public final class ClusterView {
     this.dropOrders = dropOrders;
     Map<Map<String, String>, TopicSettings> parsed = new HashMap<>();
     for (TopicNode node : state.topicsAt(TopicNode.Stage.IN_USE).map(Stored::node).toList()) {
-      int partitions = state.placedCount(node);
-      if (partitions == 0) {
+      Lineage lineage = state.lineageOf(node);
+      if (lineage.size() == 0) {
         continue;
       }
       Topic topic =
           new Topic(
               node.name(),
               node.id(),
-              partitions,
+              lineage,
               parsed.computeIfAbsent(node.settings(), TopicSettings::stored));
       byId.put(topic.id(), topic);
       byName.put(topic.name(), topic);
       epochSums.put(
-          topic.id(), partitionsOf(topic).mapToLong(PartitionNode::leaderEpoch).sum() + partitions);
+          topic.id(),
+          partitionsOf(topic).mapToLong(PartitionNode::leaderEpoch).sum()
+              + lineage.size()
+              + lineage.ends().size());
     }
     // Ids are random, and none is used twice.
     topicDigest = 1 + byId.keySet().stream().mapToLong(UUID::getLeastSignificantBits).sum();
@@ -82,10 +87,7 @@ public final class ClusterView {
     return Optional.ofNullable(byName.get(name));
   }
 
-  /**
-   * The sum of the topic's leader epochs and its number of partitions, or -1 if there is no such
-   * topic.
-   */
+  /** What {@link FetchEpochs} asks for, or -1 if there is no such topic. */
   public long epochSum(UUID topic) {
     return epochSums.getOrDefault(topic, -1L);
   }
@@ -181,7 +183,8 @@ public final class ClusterView {
         topic.id(),
         topic.settings().maxRecordBytes(),
         Scope.TOPIC.withDefaults(node.settings()),
-        partitionsOf(topic).map(this::describe).toList());
+        partitionsOf(topic).map(this::describe).toList(),
+        topic.lineage());
   }
 
   private Stream<PartitionNode> partitionsOf(Topic topic) {

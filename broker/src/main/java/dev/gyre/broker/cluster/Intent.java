@@ -39,4 +39,11 @@ interface Intent {
   default List<UUID> awaited(ClusterState state) {
     return List.of();
   }
+
+  /**
+   * Whether the controller and the leaders have done their part, which the user's answer waits for.
+   */
+  default boolean isCarriedOut(ClusterView view) {
+    return true;
+  }
 }

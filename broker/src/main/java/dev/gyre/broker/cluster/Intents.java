@@ -115,6 +115,7 @@ final class Intents {
                   .with(all, !TopicSettings.stored(all).syncs())
                   .withReplicas(replicas == 0 ? topic.node().replicas() : replicas);
           TopicRules.checkReplicas(altered, altered.replicas());
+          TopicRules.checkElasticity(altered);
           if (replicas == 0) {
             return change(topic, altered);
           }
@@ -213,6 +214,7 @@ final class Intents {
             !TopicSettings.stored(settings).syncs(),
             TopicNode.Stage.IN_USE);
     TopicRules.checkReplicas(topic, state.ring().node().members().size());
+    TopicRules.checkElasticity(topic);
     CatalogNode catalog = state.catalog().node();
     if (!name.equals(Groups.TOPIC)) {
       TopicRules.checkRoom(catalog, topic);
@@ -222,6 +224,16 @@ final class Intents {
         topic.create(),
         NameNode.of(topic).create(),
         state.catalog().replace(catalog.plus(topic)));
+  }
+
+  /** The writes that give a topic more partitions, if there is room for them. */
+  static List<Write> growth(ClusterState state, Stored<TopicNode> stored, TopicNode grown) {
+    TopicRules.checkCounts(grown.partitions(), 0);
+    TopicRules.checkGrowth(grown, state.ring().node().active().size());
+    CatalogNode others = state.catalog().node().minus(stored.node());
+    TopicRules.checkRoom(others, grown);
+    return List.of(
+        state.ring().check(), stored.replace(grown), state.catalog().replace(others.plus(grown)));
   }
 
   static <T extends Node> List<Write> change(Stored<T> stored, T wanted) {

@@ -1,11 +1,13 @@
 package dev.gyre.broker.cluster;
 
 import dev.gyre.broker.settings.TopicSettings;
+import dev.gyre.ring.Lineage;
 import java.util.UUID;
 
-/**
- * A topic. One that is created under a deleted topic's name has another id.
- *
- * @param partitions those that are placed, which can become more
- */
-public record Topic(String name, UUID id, int partitions, TopicSettings settings) {}
+/** A topic. One that is created under a deleted topic's name has another id. */
+public record Topic(String name, UUID id, Lineage lineage, TopicSettings settings) {
+  /** How many are placed, sealed ones included. It can rise. */
+  public int partitions() {
+    return lineage.size();
+  }
+}

@@ -82,6 +82,22 @@ final class TopicRules {
     }
   }
 
+  static void checkElasticity(TopicNode topic) {
+    TopicSettings settings = TopicSettings.stored(topic.settings());
+    if (settings.elastic() && settings.upkeep().compact()) {
+      throw new GyreException(
+          ErrorCode.INVALID_SETTING,
+          "%s cannot be both compacted and elastic: compaction works within a partition, so a key's records in a sealed parent would outlive its tombstone in a child."
+              .formatted(topic.name()));
+    }
+    if (!settings.elastic() && !topic.reshapes().isEmpty()) {
+      throw new GyreException(
+          ErrorCode.INVALID_SETTING,
+          "%s has been split, so its keys no longer follow its partition count, and it has to stay elastic."
+              .formatted(topic.name()));
+    }
+  }
+
   /** Replicas can be added only on brokers that have a share. */
   static void checkGrowth(TopicNode topic, int activeMembers) {
     if (topic.replicas() > activeMembers) {

@@ -131,6 +131,7 @@ public final class Controller {
     // No partition is placed on a broker after it has been drained.
     PlacementPlan.placePartitions(standing)
         .forEach(create -> groups.add(List.of(state.ring().check(), create)));
+    groups.addAll(singly(SealPlan.orderSeals(standing)));
     groups.addAll(singly(DeletionPlan.removeNodes(state)));
     return groups;
   }

@@ -16,9 +16,11 @@ import dev.gyre.zookeeper.Write;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Puts new partitions on brokers. */
 final class PlacementPlan {
@@ -45,16 +47,23 @@ final class PlacementPlan {
     if (wanted.isEmpty() || usable.isEmpty()) {
       return List.of();
     }
+    Set<PartitionId> placed = new HashSet<>();
     Map<PartitionId, List<Integer>> existing = new HashMap<>();
     for (TopicNode topic : topics) {
-      for (Stored<PartitionNode> partition : state.partitionsOf(topic)) {
-        existing.put(
-            new PartitionId(topic.name(), partition.node().index()),
-            partition.node().assignment().goal());
+      // A parent takes no more records, so it weighs on nobody.
+      Set<Integer> parents =
+          topic.reshapes().stream()
+              .flatMap(reshape -> reshape.parents().stream())
+              .collect(Collectors.toSet());
+      for (Stored<PartitionNode> stored : state.partitionsOf(topic)) {
+        var partition = new PartitionId(topic.name(), stored.node().index());
+        placed.add(partition);
+        if (!parents.contains(partition.index())) {
+          existing.put(partition, stored.node().assignment().goal());
+        }
       }
     }
     // What is half placed is planned whole again, which gives the same plan as before.
-    Set<PartitionId> placed = Set.copyOf(existing.keySet());
     wanted.keySet().forEach(existing::remove);
 
     List<Write> writes = new ArrayList<>();

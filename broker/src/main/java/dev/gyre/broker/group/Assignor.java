@@ -65,12 +65,15 @@ final class Assignor {
    * The target of every partition that has a reader.
    *
    * @param readers the topics of each member
+   * @param readable gives the partitions of a topic that are to be read now
    * @param owners gives a partition's present owner, if it has one
    */
   static Map<PartitionRef, UUID> assign(
-      Map<UUID, List<Catalog.Topic>> readers, Function<PartitionRef, @Nullable UUID> owners) {
+      Map<UUID, List<Catalog.Topic>> readers,
+      Function<Catalog.Topic, List<Integer>> readable,
+      Function<PartitionRef, @Nullable UUID> owners) {
     var assignor = new Assignor();
-    assignor.deal(readers, owners);
+    assignor.deal(readers, readable, owners);
     assignor.level();
     var targets = new LinkedHashMap<PartitionRef, UUID>();
     for (Hand hand : assignor.hands) {
@@ -82,7 +85,9 @@ final class Assignor {
   }
 
   private void deal(
-      Map<UUID, List<Catalog.Topic>> readers, Function<PartitionRef, @Nullable UUID> owners) {
+      Map<UUID, List<Catalog.Topic>> readers,
+      Function<Catalog.Topic, List<Integer>> readable,
+      Function<PartitionRef, @Nullable UUID> owners) {
     var handsByTopic = new LinkedHashMap<Catalog.Topic, Map<UUID, Hand>>();
     readers.forEach(
         (member, topics) -> {
@@ -96,7 +101,7 @@ final class Assignor {
     var free = new LinkedHashMap<Catalog.Topic, List<PartitionRef>>();
     handsByTopic.forEach(
         (topic, eligible) -> {
-          for (int index = 0; index < topic.partitions(); index++) {
+          for (int index : readable.apply(topic)) {
             var partition = new PartitionRef(topic.id(), index);
             Hand owner = eligible.get(owners.apply(partition));
             if (owner != null) {

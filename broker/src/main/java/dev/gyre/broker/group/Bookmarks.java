@@ -11,6 +11,8 @@ import dev.gyre.protocol.message.PartitionOffset;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.SetOffsets;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 
 /** Stores and forgets groups' offsets. A refusal changes nothing. */
@@ -45,6 +47,7 @@ final class Bookmarks {
   }
 
   void set(Group group, SetOffsets request) {
+    var inherited = new HashMap<Catalog.Topic, BitSet>();
     var places = new ArrayList<Entry.Place>();
     for (PartitionOffset wanted : request.offsets()) {
       PartitionRef partition = wanted.partition();
@@ -57,6 +60,13 @@ final class Bookmarks {
       if (partition.partition() < 0 || beyond) {
         throw new GyreException(
             ErrorCode.UNKNOWN_PARTITION, "There is no partition " + nameOf(partition) + ".");
+      }
+      if (topic != null
+          && request.onlyMissing()
+          && inherited
+              .computeIfAbsent(topic, unused -> inheritedIn(group, topic))
+              .get(partition.partition())) {
+        continue;
       }
       Entry.Place place = group.placeOf(partition);
       if (!request.onlyMissing() && (group.ownerOf(place) != null || group.isAssembled())) {
@@ -110,7 +120,27 @@ final class Bookmarks {
       }
     }
     books.requireRoom(growthBy(group, places));
-    places.forEach(books::write);
+    for (Entry.Place place : places) {
+      if (finishes(place) != finishes(group.placeOf(place.partition()))) {
+        group.targets = null;
+      }
+      books.write(place);
+    }
+  }
+
+  private boolean finishes(Entry.Place place) {
+    Catalog.Topic topic = books.catalog.byId().get(place.partition().topicId());
+    Bookmark bookmark = place.bookmark();
+    return topic != null
+        && bookmark != null
+        && topic.lineage().isFinished(place.partition().partition(), bookmark.offset());
+  }
+
+  /** The children of partitions that the group has a place in. It reads those from their start. */
+  private static BitSet inheritedIn(Group group, Catalog.Topic topic) {
+    return topic
+        .lineage()
+        .descendantsOf(index -> group.places.containsKey(new PartitionRef(topic.id(), index)));
   }
 
   private static long growthBy(Group group, List<Entry.Place> places) {

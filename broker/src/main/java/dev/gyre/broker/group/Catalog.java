@@ -1,6 +1,7 @@
 package dev.gyre.broker.group;
 
 import dev.gyre.protocol.Groups;
+import dev.gyre.ring.Lineage;
 import dev.gyre.zookeeper.ClusterState;
 import dev.gyre.zookeeper.Stored;
 import dev.gyre.zookeeper.TopicNode;
@@ -11,8 +12,12 @@ import java.util.UUID;
 
 /** The topics that groups can read. It may be out of date. */
 public record Catalog(Map<String, Topic> byName, Map<UUID, Topic> byId) {
-  /** A topic, and its number of partitions. */
-  public record Topic(String name, UUID id, int partitions) {}
+  /** A topic, and its partitions. */
+  public record Topic(String name, UUID id, Lineage lineage) {
+    public int partitions() {
+      return lineage.size();
+    }
+  }
 
   public static Catalog of(ClusterState state) {
     return of(
@@ -20,7 +25,7 @@ public record Catalog(Map<String, Topic> byName, Map<UUID, Topic> byId) {
             .topicsAt(TopicNode.Stage.IN_USE)
             .map(Stored::node)
             .filter(node -> !node.name().equals(Groups.TOPIC))
-            .map(node -> new Topic(node.name(), node.id(), state.placedCount(node)))
+            .map(node -> new Topic(node.name(), node.id(), state.lineageOf(node)))
             .filter(topic -> topic.partitions() > 0)
             .toList());
   }

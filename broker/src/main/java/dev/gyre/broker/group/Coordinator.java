@@ -133,6 +133,7 @@ public final class Coordinator {
       counted(commit.parts());
       members.hear(from, group, commit.member());
       bookmarks.commit(group, commit);
+      members.onOffsets(group);
     } else if (request instanceof Heartbeat beat) {
       members.hear(from, group, beat.member());
     } else if (request instanceof ReleasePartitions release) {
@@ -146,6 +147,7 @@ public final class Coordinator {
     } else if (request instanceof SetOffsets set) {
       counted(set.offsets());
       bookmarks.set(group, set);
+      members.onOffsets(group);
     } else if (request instanceof DeleteGroup) {
       bookmarks.delete(group);
     } else {

@@ -92,6 +92,13 @@ final class Group {
     return place != null ? place : Entry.Place.unset(name, partition).at(Bookmark.at(0));
   }
 
+  /** A child is read only once the group has committed all of every ancestor. */
+  List<Integer> readableOf(Catalog.Topic topic) {
+    return topic
+        .lineage()
+        .readable(index -> Math.max(0, bookmarkOf(new PartitionRef(topic.id(), index)).offset()));
+  }
+
   DescribeGroup.Reply describe(Catalog catalog) {
     var indexes = new HashMap<UUID, Integer>();
     var described = new ArrayList<DescribeGroup.Member>();

@@ -33,7 +33,8 @@ final class Handovers {
   void advance(Group group, long tick) {
     if (group.targets == null) {
       group.targets =
-          Assignor.assign(readers(group), partition -> group.placeOf(partition).owner());
+          Assignor.assign(
+              readers(group), group::readableOf, partition -> group.placeOf(partition).owner());
     }
     Map<PartitionRef, UUID> targets = group.targets;
     // A partition without an offset has appeared since the group began, and is read from 0.

@@ -135,6 +135,13 @@ final class Members {
     List.copyOf(active).forEach(group -> evictIf(group, member -> member.lapse(tick)));
   }
 
+  /** An offset that has reached a seal, or has gone back from one, changes what is to be read. */
+  void onOffsets(Group group) {
+    if (group.targets == null && active.contains(group)) {
+      stirred.add(group);
+    }
+  }
+
   void onNewTopics() {
     active.forEach(group -> group.targets = null);
     stirred.addAll(active);

@@ -112,6 +112,11 @@ public final class LogState {
     return producers.check(batch);
   }
 
+  /** Where a producer's batch is stored, if it is. */
+  public OptionalLong offsetOf(RecordBatch batch) {
+    return producers.find(batch);
+  }
+
   /** The first offset whose batch matters to a producer that is still remembered. */
   public long producersFrom() {
     return producers.firstOffset().orElse(endOffset);

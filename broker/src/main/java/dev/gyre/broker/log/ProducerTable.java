@@ -36,6 +36,17 @@ final class ProducerTable {
   private static final class Producer {
     final ArrayDeque<Stored> window = new ArrayDeque<>(WINDOW);
     long lastWriteNanos;
+
+    OptionalLong find(RecordBatch batch) {
+      for (Stored stored : window) {
+        if (stored.epoch == batch.producerEpoch()
+            && stored.baseSequence == batch.baseSequence()
+            && stored.endSequence == batch.endSequence()) {
+          return OptionalLong.of(stored.baseOffset);
+        }
+      }
+      return OptionalLong.empty();
+    }
   }
 
   ProducerTable(ProducerQuota quota) {
@@ -61,12 +72,9 @@ final class ProducerTable {
           "The batch is from epoch %d of its producer, which has gone on to %d."
               .formatted(batch.producerEpoch(), producer.window.getLast().epoch));
     } else if (batch.producerEpoch() == producer.window.getLast().epoch) {
-      for (Stored stored : producer.window) {
-        if (stored.epoch == batch.producerEpoch()
-            && stored.baseSequence == batch.baseSequence()
-            && stored.endSequence == batch.endSequence()) {
-          return OptionalLong.of(stored.baseOffset);
-        }
+      OptionalLong original = producer.find(batch);
+      if (original.isPresent()) {
+        return original;
       }
       expected = producer.window.getLast().endSequence;
     }
@@ -77,6 +85,12 @@ final class ProducerTable {
               .formatted(batch.baseSequence(), expected));
     }
     return OptionalLong.empty();
+  }
+
+  /** The offset at which the batch is stored, if it is. */
+  OptionalLong find(RecordBatch batch) {
+    Producer producer = producers.get(batch.producerId());
+    return producer == null ? OptionalLong.empty() : producer.find(batch);
   }
 
   /** Notes a batch that is in the log, and not before. */

@@ -2,6 +2,7 @@ package dev.gyre.broker.replica;
 
 import dev.gyre.broker.replication.Append;
 import dev.gyre.broker.settings.TopicSettings;
+import dev.gyre.broker.traffic.Traffic;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.batch.BatchValidator;
@@ -27,6 +28,7 @@ public final class AppendService {
   private static final long NO_TIMESTAMP = -1;
 
   private final Replicas replicas;
+  private final Traffic traffic;
 
   private final ThreadLocal<BatchValidator> validators =
       ThreadLocal.withInitial(BatchValidator::new);
@@ -38,8 +40,9 @@ public final class AppendService {
    */
   public record Write(PartitionRef partition, ByteBuffer batch) {}
 
-  public AppendService(Replicas replicas) {
+  public AppendService(Replicas replicas, Traffic traffic) {
     this.replicas = replicas;
+    this.traffic = traffic;
   }
 
   /**
@@ -69,6 +72,7 @@ public final class AppendService {
               ErrorCode.INVALID_REQUEST,
               "The records have no timestamp, so the topic's retention would delete them at once.");
         }
+        traffic.add(write.partition(), batch);
         appends.add(new Append(write.partition(), batch, outcomes.answerTo(i)));
       } catch (GyreException refusal) {
         outcomes.answerTo(i).refuse(refusal);

@@ -53,9 +53,12 @@ public final class PartitionReader implements AutoCloseable {
     return horizon.hasEnded();
   }
 
-  /** Whether a read would give records, or the news that this broker no longer leads. */
+  /** Whether a read would give records, or the news that there will be no more from here. */
   public boolean isReady() {
-    return cursor.offset() < horizon.offset() || horizon.hasEnded() || horizon.isFixed();
+    return cursor.offset() < horizon.offset()
+        || horizon.hasEnded()
+        || horizon.isFixed()
+        || horizon.isComplete();
   }
 
   /** Whether it is known to be no further than this from the log's end. */
@@ -72,6 +75,8 @@ public final class PartitionReader implements AutoCloseable {
    * about {@code maxBytes} at most, unless one batch is larger. It blocks.
    */
   public int plan(int maxBytes) {
+    // Asked first, since the horizon may yet advance before it is.
+    boolean isComplete = horizon.isComplete();
     int bytes;
     try {
       if (isConsumer && cursor.offset() < log.state().startOffset()) {
@@ -83,6 +88,9 @@ public final class PartitionReader implements AutoCloseable {
     }
     if (horizon.hasEnded()) {
       throw Term.notLeader();
+    }
+    if (bytes == 0 && isComplete) {
+      throw new GyreException(ErrorCode.SEALED, "It is sealed at offset " + horizon.offset() + ".");
     }
     if (bytes == 0 && horizon.isFixed()) {
       throw new GyreException(

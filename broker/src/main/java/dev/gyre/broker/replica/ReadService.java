@@ -26,7 +26,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -154,14 +153,7 @@ public final class ReadService {
 
   /** How much of each partition is here, and how much more may come. It blocks. */
   public FetchCopies.Reply copies(List<PartitionRef> partitions) {
-    List<Long> sizes =
-        partitions.stream()
-            .map(
-                partition ->
-                    Optional.ofNullable(store.readable(partition))
-                        .map(PartitionLog::sizeInBytes)
-                        .orElse(0L))
-            .toList();
+    List<Long> sizes = partitions.stream().map(store::sizeOf).toList();
     return new FetchCopies.Reply(sizes, store.spareBytes());
   }
 

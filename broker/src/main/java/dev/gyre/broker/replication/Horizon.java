@@ -12,6 +12,7 @@ public final class Horizon {
   private final boolean fixed;
   private volatile long offset;
   private volatile boolean ended;
+  private volatile boolean complete;
 
   Horizon(long offset) {
     this(offset, false);
@@ -39,6 +40,11 @@ public final class Horizon {
     return ended;
   }
 
+  /** Whether it is at the end of a sealed partition. */
+  public boolean isComplete() {
+    return complete;
+  }
+
   /** The watcher runs after each advance and at the end, on any thread. It must not block. */
   public void watch(Runnable watcher) {
     watchers.add(watcher);
@@ -51,6 +57,13 @@ public final class Horizon {
   void advance(long next) {
     if (next > offset) {
       offset = next;
+      watchers.forEach(Runnable::run);
+    }
+  }
+
+  void complete() {
+    if (!complete) {
+      complete = true;
       watchers.forEach(Runnable::run);
     }
   }

@@ -32,6 +32,7 @@ final class Leader {
   private final List<Progress> followers = new ArrayList<>();
 
   private final InSyncSet inSync;
+  private final Gate gate;
   final Trims trims;
   private final int stallTicks;
   private final Horizon committed;
@@ -65,6 +66,7 @@ final class Leader {
       // history.
       log.truncate(written.offset());
     }
+    gate = new Gate(role, written);
     addFollowers(node);
     trims = new Trims(log, followers, stallTicks);
     inSync =
@@ -100,6 +102,7 @@ final class Leader {
 
   void update(Role role) {
     settings = role.settings();
+    gate.update(role);
     addFollowers(role.node());
     inSync.update(role.stored(), role.standing());
     advance();
@@ -113,7 +116,10 @@ final class Leader {
   @Nullable GyreException append(RecordBatch batch, Answer answer) {
     long baseOffset;
     try {
-      OptionalLong original = log.state().findDuplicate(batch);
+      OptionalLong original =
+          gate.isOpen()
+              ? log.state().findDuplicate(batch)
+              : OptionalLong.of(log.state().offsetOf(batch).orElseThrow(gate::refusal));
       baseOffset = original.orElse(written.offset());
       if (original.isEmpty() || baseOffset >= committed.offset()) {
         checkCanCommit();
@@ -223,6 +229,9 @@ final class Leader {
         receipt.answer.give(receipt.baseOffset);
       }
     }
+    if (gate.isSealed() && committed.offset() == written.offset()) {
+      committed.complete();
+    }
   }
 
   /** Returns whether it needs the next tick too. */
@@ -249,12 +258,16 @@ final class Leader {
   }
 
   boolean wantsChange() {
-    return !hasEnded() && inSync.wantsChange(committed.offset());
+    return !hasEnded() && (inSync.wantsChange(committed.offset()) || canSeal());
   }
 
   List<Write> propose() {
     advance();
-    return hasEnded() ? List.of() : inSync.propose(committed.offset());
+    if (hasEnded()) {
+      return List.of();
+    }
+    List<Write> writes = inSync.propose(committed.offset());
+    return writes.isEmpty() && canSeal() ? List.of(gate.seal()) : writes;
   }
 
   /** From here on it commits, confirms and sends nothing. */
@@ -265,6 +278,14 @@ final class Leader {
     trims.end();
     giveUpReceipts("Its leader changed before the batch was committed.");
     questions.end();
+  }
+
+  /**
+   * The commit offset is not enough: a follower that has not spoken in this epoch may have a longer
+   * log.
+   */
+  private boolean canSeal() {
+    return gate.isClosing() && inSync.reachedByAll(durable) == written.offset();
   }
 
   private void addFollowers(PartitionNode node) {

@@ -22,6 +22,7 @@ import dev.gyre.protocol.message.FetchMetadata;
 import dev.gyre.protocol.message.FetchMoves;
 import dev.gyre.protocol.message.FetchRing;
 import dev.gyre.protocol.message.FetchSettings;
+import dev.gyre.protocol.message.FetchTraffic;
 import dev.gyre.protocol.message.GroupRequest;
 import dev.gyre.protocol.message.ListGroups;
 import dev.gyre.protocol.message.ListOffsets;
@@ -32,6 +33,7 @@ import dev.gyre.protocol.message.PlanRebalance;
 import dev.gyre.protocol.message.Produce;
 import dev.gyre.protocol.message.Rebalance;
 import dev.gyre.protocol.message.Recover;
+import dev.gyre.protocol.message.ReshapeTopic;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -101,9 +103,16 @@ final class Requests {
           admin.createTopic(
               create.name(), create.partitions(), create.replicas(), create.settings()));
     } else if (request instanceof AlterTopic alter) {
-      return done(admin.alterTopic(alter.name(), alter.replicas(), alter.settings()));
+      return done(
+          services
+              .survey()
+              .checkCanAlter(alter.name(), alter.settings())
+              .thenCompose(
+                  allowed -> admin.alterTopic(alter.name(), alter.replicas(), alter.settings())));
     } else if (request instanceof AddPartitions add) {
       return done(admin.addPartitions(add.name(), add.total()));
+    } else if (request instanceof ReshapeTopic order) {
+      return done(admin.reshape(order.name(), order.id(), order.reshape()));
     } else if (request instanceof Recover recover) {
       return done(admin.recover(recover.topic(), recover.partitions()));
     } else if (request instanceof DeleteTopic delete) {
@@ -114,6 +123,8 @@ final class Requests {
       return done(admin.rebalance(order.change(), order.throttle()));
     } else if (request instanceof PauseMoves order) {
       return done(admin.pauseMoves(order.paused()));
+    } else if (request instanceof FetchTraffic fetch) {
+      return CompletableFuture.supplyAsync(() -> services.traffic().read(fetch), searchers);
     } else if (request instanceof FetchMoves) {
       return admin.moves();
     } else if (request instanceof FetchCopies fetch) {

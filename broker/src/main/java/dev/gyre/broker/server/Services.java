@@ -2,10 +2,12 @@ package dev.gyre.broker.server;
 
 import dev.gyre.broker.cluster.Cluster;
 import dev.gyre.broker.coordination.GroupService;
+import dev.gyre.broker.peer.TrafficSurvey;
 import dev.gyre.broker.replica.AppendService;
 import dev.gyre.broker.replica.ReadService;
 import dev.gyre.broker.replica.Replicas;
 import dev.gyre.broker.replica.TrimService;
+import dev.gyre.broker.traffic.Traffic;
 
 /** What a listener serves. */
 public record Services(
@@ -15,4 +17,6 @@ public record Services(
     TrimService trims,
     Replicas replicas,
     GroupService groups,
+    Traffic traffic,
+    TrafficSurvey survey,
     Cluster cluster) {}

@@ -14,7 +14,12 @@ import java.util.OptionalInt;
  * @param syncs whether a replica waits for its disk before it acknowledges
  */
 public record TopicSettings(
-    int maxRecordBytes, int segmentBytes, boolean syncs, OptionalInt minInSync, Upkeep upkeep) {
+    int maxRecordBytes,
+    int segmentBytes,
+    boolean syncs,
+    OptionalInt minInSync,
+    Upkeep upkeep,
+    boolean elastic) {
   private static final Setting<String> DURABILITY =
       new Setting<>(
           "durability",
@@ -71,6 +76,13 @@ public record TopicSettings(
           Kind.duration("1s", "36500d"),
           "How long a record without a value stays after it has been compacted, so that readers learn of the deletion.");
 
+  private static final Setting<Boolean> ELASTIC =
+      new Setting<>(
+          "elastic",
+          "false",
+          Kind.flag(),
+          "Whether partitions can be split and merged. It rules out compaction and Kafka's clients.");
+
   private static final long MIN_SEGMENT_BYTES = 64 << 10;
 
   static final List<Setting<?>> ALL =
@@ -83,7 +95,8 @@ public record TopicSettings(
           RETENTION_SIZE,
           COMPACT,
           COMPACT_WITHIN,
-          TOMBSTONE_RETENTION);
+          TOMBSTONE_RETENTION,
+          ELASTIC);
 
   /** What may be deleted from a topic's logs. */
   public record Upkeep(
@@ -117,7 +130,8 @@ public record TopicSettings(
             RETENTION_SIZE.get(given),
             COMPACT.get(given),
             COMPACT_WITHIN.get(given),
-            TOMBSTONE_RETENTION.get(given)));
+            TOMBSTONE_RETENTION.get(given)),
+        ELASTIC.get(given));
   }
 
   /** A partition can have fewer replicas than the setting asks for, while moves add the others. */

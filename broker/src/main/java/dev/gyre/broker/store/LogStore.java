@@ -140,6 +140,12 @@ public final class LogStore implements Logs, Closeable {
     return copies.find(partition);
   }
 
+  /** The bytes in a partition's log, or 0 if it has none here. */
+  public long sizeOf(PartitionRef partition) {
+    PartitionLog log = copies.find(partition);
+    return log == null ? 0 : log.sizeInBytes();
+  }
+
   @Override
   public @Nullable ReplicaLog find(PartitionRef partition) {
     PartitionLog log = copies.find(partition);

@@ -44,7 +44,8 @@ class ClusterAdminTest extends ClusterFixture {
                 1 << 20,
                 true,
                 OptionalInt.empty(),
-                TopicSettings.stored(Map.of()).upkeep()));
+                TopicSettings.stored(Map.of()).upkeep(),
+                false));
 
     admin.deleteTopic("orders").join();
     assertThat(broker.view().topic("orders")).isEmpty();

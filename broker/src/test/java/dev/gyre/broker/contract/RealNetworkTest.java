@@ -20,6 +20,7 @@ import dev.gyre.broker.server.Services;
 import dev.gyre.broker.settings.BrokerSettings;
 import dev.gyre.broker.store.LogStore;
 import dev.gyre.broker.store.TestStore;
+import dev.gyre.broker.traffic.Traffic;
 import dev.gyre.client.net.Connection;
 import dev.gyre.client.net.Line;
 import dev.gyre.protocol.Address;
@@ -73,14 +74,17 @@ class RealNetworkTest extends NetworkContract {
     listener = new Listener(BrokerSettings.of(settings), 10);
     var reads = new ReadService(replicas, disk.store, (log, segment, cause) -> false);
     GroupService groups = closeLater(new GroupService(replicas, reads, cluster));
+    var traffic = new Traffic(System::nanoTime, disk.store::sizeOf);
     listener.serve(
         new Services(
             1,
-            new AppendService(replicas),
+            new AppendService(replicas, traffic),
             reads,
             new TrimService(replicas, reads),
             replicas,
             groups,
+            traffic,
+            null,
             cluster));
     line = new Line(new Address("127.0.0.1", listener.address().getPort()), 0);
     return cluster.incarnation();

@@ -17,6 +17,7 @@ import dev.gyre.protocol.message.Done;
 import dev.gyre.protocol.message.JoinGroup;
 import dev.gyre.protocol.message.LeaveGroup;
 import dev.gyre.protocol.message.PartitionRef;
+import dev.gyre.ring.Lineage;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,7 +29,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class AssemblyTest {
-  private static final Catalog.Topic ORDERS = new Catalog.Topic("orders", new UUID(1, 1), 1);
+  private static final Catalog.Topic ORDERS =
+      new Catalog.Topic("orders", new UUID(1, 1), Lineage.of(1));
   private static final PartitionRef FIRST = new PartitionRef(ORDERS.id(), 0);
   private static final int SESSION_TICKS = 10;
   private static final int GATHER_TICKS = 30;

@@ -3,6 +3,7 @@ package dev.gyre.broker.group;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.protocol.message.PartitionRef;
+import dev.gyre.ring.Lineage;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -32,7 +33,7 @@ class AssignorTest {
         }
       }
       Map<PartitionRef, UUID> before = owners;
-      owners = Assignor.assign(readers, before::get);
+      owners = Assignor.assign(readers, AssignorTest::all, before::get);
 
       List<Integer> loads = loads(readers.keySet(), owners);
       assertThat(owners).hasSize(total);
@@ -54,7 +55,8 @@ class AssignorTest {
     for (int i = random.nextInt(8); i >= 0; i--) {
       readers.put(new UUID(0, i), topics.stream().filter(topic -> random.nextBoolean()).toList());
     }
-    Map<PartitionRef, UUID> owners = Assignor.assign(readers, partition -> new UUID(0, 0));
+    Map<PartitionRef, UUID> owners =
+        Assignor.assign(readers, AssignorTest::all, partition -> new UUID(0, 0));
 
     readers.forEach(
         (member, read) ->
@@ -67,7 +69,7 @@ class AssignorTest {
                         .isLessThanOrEqualTo(Collections.frequency(owners.values(), member) + 1);
                   }
                 }));
-    assertThat(Assignor.assign(readers, owners::get)).isEqualTo(owners);
+    assertThat(Assignor.assign(readers, AssignorTest::all, owners::get)).isEqualTo(owners);
   }
 
   @Test
@@ -76,7 +78,8 @@ class AssignorTest {
     var old = new UUID(0, 1);
     var newcomer = new UUID(0, 2);
 
-    var owners = Assignor.assign(Map.of(old, topics, newcomer, topics), partition -> old);
+    var owners =
+        Assignor.assign(Map.of(old, topics, newcomer, topics), AssignorTest::all, partition -> old);
 
     assertThat(owners.keySet())
         .filteredOn(partition -> owners.get(partition).equals(newcomer))
@@ -92,7 +95,7 @@ class AssignorTest {
   }
 
   private static Catalog.Topic topic(int id, int partitions) {
-    return new Catalog.Topic("t" + id, new UUID(1, id), partitions);
+    return new Catalog.Topic("t" + id, new UUID(1, id), Lineage.of(partitions));
   }
 
   /** Highest first. */
@@ -101,5 +104,9 @@ class AssignorTest {
         .map(member -> Collections.frequency(owners.values(), member))
         .sorted(Comparator.reverseOrder())
         .toList();
+  }
+
+  private static List<Integer> all(Catalog.Topic topic) {
+    return topic.lineage().leaves();
   }
 }

@@ -1,5 +1,6 @@
 package dev.gyre.broker.group;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -22,6 +23,7 @@ import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.ReleasePartitions;
 import dev.gyre.protocol.message.SetOffsets;
 import dev.gyre.protocol.message.Share;
+import dev.gyre.ring.Lineage;
 import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
@@ -30,7 +32,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class CoordinatorTest {
-  private static final Catalog.Topic ORDERS = new Catalog.Topic("orders", new UUID(1, 1), 2);
+  private static final Catalog.Topic ORDERS =
+      new Catalog.Topic("orders", new UUID(1, 1), Lineage.of(2));
   private static final PartitionRef FIRST = new PartitionRef(ORDERS.id(), 0);
   private static final Bookmark PROGRESS = new Bookmark(5, List.of(new OffsetRange(7, 9)));
   private static final int SESSION_TICKS = 10;
@@ -148,7 +151,7 @@ class CoordinatorTest {
   void aRecreatedTopicStartsAtZeroAndTheOldOneIsRevoked() {
     a.join();
     a.ask(a.commit(a.kept().get(0), PROGRESS));
-    var again = new Catalog.Topic("orders", new UUID(2, 2), 1);
+    var again = new Catalog.Topic("orders", new UUID(2, 2), Lineage.of(1));
     coordinator.onTopics(Catalog.of(List.of(again)));
     settle();
 
@@ -164,7 +167,8 @@ class CoordinatorTest {
     var added = new PartitionRef(ORDERS.id(), 2);
     a.ask(new SetOffsets("g", List.of(new PartitionOffset(added, 9)), true));
     a.join();
-    coordinator.onTopics(Catalog.of(List.of(new Catalog.Topic("orders", ORDERS.id(), 3))));
+    coordinator.onTopics(
+        Catalog.of(List.of(new Catalog.Topic("orders", ORDERS.id(), Lineage.of(3)))));
     settle();
 
     assertThat(a.kept()).hasSize(3);
@@ -213,7 +217,7 @@ class CoordinatorTest {
 
   @Test
   void aFullPartitionRefusesMoreOffsetsUntilThoseOfADeletedTopicMakeWay() {
-    var wide = new Catalog.Topic("wide", new UUID(3, 3), Groups.MAX_PARTS);
+    var wide = new Catalog.Topic("wide", new UUID(3, 3), Lineage.of(Groups.MAX_PARTS));
     catalog = Catalog.of(List.of(ORDERS, wide));
     coordinator = takeOver();
     List<PartitionOffset> offsets =
@@ -225,7 +229,7 @@ class CoordinatorTest {
                 IntStream.range(0, 200).forEach(i -> a.ask(new SetOffsets("g" + i, offsets, true))))
         .hasMessageContaining("gyre group delete");
 
-    var next = new Catalog.Topic("orders", new UUID(4, 4), 2 * Groups.MAX_PARTS);
+    var next = new Catalog.Topic("orders", new UUID(4, 4), Lineage.of(2 * Groups.MAX_PARTS));
     catalog = Catalog.of(List.of(next));
     coordinator = takeOver();
     a.join();

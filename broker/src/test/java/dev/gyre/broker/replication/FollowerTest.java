@@ -99,7 +99,18 @@ class FollowerTest {
     var topic = new UUID(1, 1);
     var node =
         new PartitionNode(
-            topic, 0, 9, Assignment.of(List.of(1, 2)), 1, topic, 3, List.of(), 1, lossEpoch, null);
+            topic,
+            0,
+            9,
+            Assignment.of(List.of(1, 2)),
+            1,
+            topic,
+            3,
+            List.of(),
+            1,
+            lossEpoch,
+            null,
+            null);
     ReplicaLog log =
         new ReplicaLog() {
           @Override

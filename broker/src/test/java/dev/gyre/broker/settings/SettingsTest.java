@@ -61,7 +61,8 @@ class SettingsTest {
                 256 << 20,
                 true,
                 OptionalInt.empty(),
-                TopicSettings.stored(Map.of()).upkeep()));
+                TopicSettings.stored(Map.of()).upkeep(),
+                false));
     assertThat(ClusterSettings.of(Map.of()))
         .isEqualTo(
             new ClusterSettings(

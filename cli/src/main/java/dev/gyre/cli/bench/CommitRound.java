@@ -24,7 +24,6 @@ public final class CommitRound implements Round {
     for (Committer each : members) {
       each.awaitShare(ends.size(), (key, value) -> {});
       each.member.commit(0);
-      
     }
   }
 

@@ -8,6 +8,7 @@ import dev.gyre.protocol.message.Metadata;
 import dev.gyre.protocol.message.PartitionInfo;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.TopicInfo;
+import dev.gyre.ring.Lineage;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -47,6 +48,10 @@ public record Route(TopicInfo topic, Map<Integer, Address> owners, Map<Integer, 
 
   public int partitionCount() {
     return topic.partitions().size();
+  }
+
+  public Lineage lineage() {
+    return topic.lineage();
   }
 
   public List<Integer> partitionIds() {
@@ -90,13 +95,14 @@ public record Route(TopicInfo topic, Map<Integer, Address> owners, Map<Integer, 
 
   long epochSum() {
     return topic.partitions().stream().mapToLong(PartitionInfo::leaderEpoch).sum()
-        + partitionCount();
+        + partitionCount()
+        + lineage().ends().size();
   }
 
   /**
    * Takes in what a broker has just said of the topic. Its view may lag, so no partition goes back
    * to an older epoch. Nor is an epoch's leader forgotten: one that has lost only its session goes
-   * on serving. Nor are partitions that were added.
+   * on serving. Nor are partitions that were added, or sealed.
    */
   Route merge(Route fresh) {
     var partitions = new ArrayList<PartitionInfo>();
@@ -123,7 +129,8 @@ public record Route(TopicInfo topic, Map<Integer, Address> owners, Map<Integer, 
             latest.id(),
             latest.maxRecordBytes(),
             latest.settings(),
-            List.copyOf(partitions)),
+            List.copyOf(partitions),
+            lineage().merge(fresh.lineage())),
         Map.copyOf(merged),
         fresh.brokers);
   }

@@ -49,7 +49,7 @@ public final class RouteKeeper {
   }
 
   /**
-   * Runs the follower whenever a lookup has changed some partition's owner, or found new
+   * Runs the follower whenever a lookup has changed some partition's owner, or found new or sealed
    * partitions.
    */
   public void onNewOwners(Runnable follower) {
@@ -126,7 +126,7 @@ public final class RouteKeeper {
 
   private void adopt(Route fresh) {
     boolean sameOwners =
-        fresh.owners().equals(route.owners()) && fresh.partitionCount() == route.partitionCount();
+        fresh.owners().equals(route.owners()) && fresh.lineage().equals(route.lineage());
     route = fresh;
     if (sameOwners) {
       return;

@@ -7,6 +7,7 @@ import dev.gyre.protocol.message.BrokerInfo;
 import dev.gyre.protocol.message.Metadata;
 import dev.gyre.protocol.message.PartitionInfo;
 import dev.gyre.protocol.message.TopicInfo;
+import dev.gyre.ring.Lineage;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -73,7 +74,8 @@ class RouteTest {
 
   private static Route route(String host, PartitionInfo... partitions) {
     var brokers = List.of(new BrokerInfo(1, host, 1), new BrokerInfo(2, host, 2));
-    var topic = new TopicInfo("t", ID, 1, Map.of(), List.of(partitions));
+    var topic =
+        new TopicInfo("t", ID, 1, Map.of(), List.of(partitions), Lineage.of(partitions.length));
     return Route.allOf(new Metadata(ID, 1, brokers, List.of(topic))).get(0);
   }
 }

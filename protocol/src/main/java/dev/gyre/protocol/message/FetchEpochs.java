@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * Asks any broker for the sum of each topic's leader epochs and its number of partitions. That
- * rises with every change of leader and every added partition, so it tells a client cheaply whether
+ * Asks any broker for the sum of each topic's leader epochs, its number of partitions, and how many
+ * of those are sealed. That rises with every change of these, so it tells a client cheaply whether
  * its route is out of date.
  */
 public record FetchEpochs(List<UUID> topics) implements Request<FetchEpochs.Reply> {

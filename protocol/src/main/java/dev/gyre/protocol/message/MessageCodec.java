@@ -88,6 +88,9 @@ public final class MessageCodec {
     register(78, FromLeader.Trim.class, FromLeader.Trim::read);
     register(79, FromFollower.Trimmed.class, FromFollower.Trimmed::read);
     register(80, AddPartitions.class, AddPartitions::read);
+    register(81, ReshapeTopic.class, ReshapeTopic::read);
+    register(82, FetchTraffic.class, FetchTraffic::read);
+    register(83, FetchTraffic.Reply.class, FetchTraffic.Reply::read);
   }
 
   public byte[] encode(Control message, int version) {
@@ -113,7 +116,7 @@ public final class MessageCodec {
         throw new KryoException("bytes follow its end");
       }
       return message;
-    } catch (KryoException e) {
+    } catch (KryoException | IllegalArgumentException e) {
       throw new GyreException(
           ErrorCode.INVALID_REQUEST, "A message is malformed: " + e.getMessage(), e);
     }

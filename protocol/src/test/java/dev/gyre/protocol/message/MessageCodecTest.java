@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
+import dev.gyre.ring.Lineage;
+import dev.gyre.ring.Reshape;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -57,7 +59,8 @@ class MessageCodecTest {
                       ID,
                       9,
                       SETTINGS,
-                      List.of(new PartitionInfo(0, 1, 2, List.of(3, 4), List.of(5), "why"))))),
+                      List.of(new PartitionInfo(0, 1, 2, List.of(3, 4), List.of(5), "why")),
+                      Lineage.of(1, List.of(Reshape.split(0, 5)), Map.of(0, 9L))))),
           new Produce(List.of(new Produce.Part(PARTITION, 70))),
           new Produce.Reply(
               List.of(Produce.Outcome.stored(1L << 40), new Produce.Outcome(-1, FAILURE))),
@@ -125,7 +128,21 @@ class MessageCodecTest {
           new FromLeader.Refill(1, ByteBuffer.wrap(new byte[] {1, 2, 3}).slice(1, 2), true),
           new FromLeader.Trim(List.of(new StreamOffset(1, 2))),
           new FromFollower.Trimmed(List.of(new StreamOffset(1, 2))),
-          new AddPartitions("t", 7));
+          new AddPartitions("t", 7),
+          new ReshapeTopic("t", ID, new Reshape(List.of(1, 2), 3)),
+          new FetchTraffic(ID),
+          new FetchTraffic.Reply(
+              List.of(
+                  new PartitionTraffic(
+                      PARTITION,
+                      1,
+                      2,
+                      3,
+                      4,
+                      5,
+                      List.of(
+                          new PartitionTraffic.HeavyKey(ByteBuffer.wrap(new byte[] {6}), 7, 0.5)))),
+              List.of(ID)));
 
   private final MessageCodec codec = new MessageCodec();
 

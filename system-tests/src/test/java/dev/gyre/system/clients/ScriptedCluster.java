@@ -9,6 +9,7 @@ import dev.gyre.protocol.message.ListOffsets.Offsets;
 import dev.gyre.protocol.message.Metadata;
 import dev.gyre.protocol.message.PartitionInfo;
 import dev.gyre.protocol.message.TopicInfo;
+import dev.gyre.ring.Lineage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -76,7 +77,14 @@ final class ScriptedCluster implements BeforeEachCallback, AfterEachCallback {
             ALL.stream()
                 .map(id -> new BrokerInfo(id, "127.0.0.1", broker(id).address().port()))
                 .toList(),
-            List.of(new TopicInfo(TOPIC, ID, 1 << 20, Map.of(), List.of(partitions))));
+            List.of(
+                new TopicInfo(
+                    TOPIC,
+                    ID,
+                    1 << 20,
+                    Map.of(),
+                    List.of(partitions),
+                    Lineage.of(partitions.length))));
     ids.forEach(id -> broker(id).view = view);
   }
 

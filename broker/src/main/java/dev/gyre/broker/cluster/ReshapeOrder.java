@@ -1,0 +1,62 @@
+package dev.gyre.broker.cluster;
+
+import dev.gyre.broker.settings.TopicSettings;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.ring.Lineage;
+import dev.gyre.ring.Reshape;
+import dev.gyre.zookeeper.ClusterState;
+import dev.gyre.zookeeper.Stored;
+import dev.gyre.zookeeper.TopicNode;
+import dev.gyre.zookeeper.Write;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+
+/**
+ * Stores a split or a merge. From then on it only rolls forward: the controller places the children
+ * and orders the parents sealed, and their leaders store where they end.
+ */
+public record ReshapeOrder(String name, UUID id, Reshape reshape) implements Intent {
+  @Override
+  public List<Write> next(ClusterState state) {
+    TopicRules.checkUserTopic(name);
+    Stored<TopicNode> stored = Intents.existing(state, name);
+    TopicNode topic = stored.node();
+    if (!topic.id().equals(id)) {
+      throw new GyreException(
+          ErrorCode.UNKNOWN_TOPIC,
+          "Topic " + name + " was deleted and created again. The new one was not changed.");
+    }
+    if (topic.reshapes().contains(reshape)) {
+      return List.of();
+    }
+    if (!TopicSettings.stored(topic.settings()).elastic()) {
+      throw new GyreException(
+          ErrorCode.INVALID_REQUEST,
+          "%s is not elastic. `gyre topic alter %1$s --set elastic=true` makes it so."
+              .formatted(name));
+    }
+    TopicNode grown = topic.grownBy(reshape);
+    try {
+      Lineage.of(grown.roots(), grown.reshapes(), Map.of());
+    } catch (IllegalArgumentException impossible) {
+      throw new GyreException(
+          ErrorCode.INVALID_REQUEST,
+          "%s `gyre topic describe %s` shows the ranges.".formatted(impossible.getMessage(), name));
+    }
+    return Intents.growth(state, stored, grown);
+  }
+
+  @Override
+  public boolean isCarriedOut(ClusterView view) {
+    return view.topic(id)
+        .map(topic -> reshape.parents().stream().allMatch(topic.lineage()::isSealed))
+        .orElse(true);
+  }
+
+  @Override
+  public boolean isRepeatable() {
+    return true;
+  }
+}

@@ -1,0 +1,126 @@
+package dev.gyre.broker.peer;
+
+import dev.gyre.broker.cluster.Cluster;
+import dev.gyre.broker.cluster.Topic;
+import dev.gyre.broker.controller.Standing;
+import dev.gyre.broker.settings.TopicSettings;
+import dev.gyre.broker.settings.Units;
+import dev.gyre.broker.traffic.Traffic;
+import dev.gyre.client.net.Connection;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.FetchTraffic;
+import dev.gyre.protocol.message.PartitionRef;
+import dev.gyre.protocol.message.PartitionTraffic;
+import dev.gyre.zookeeper.BindingNode;
+import io.netty.channel.EventLoop;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks every running broker for its traffic, this one included. Thread-safe, and it does not block.
+ */
+public record TrafficSurvey(Peers peers, Cluster cluster) {
+  private static final int PATIENCE_SECONDS = 3;
+
+  /**
+   * What the brokers have said.
+   *
+   * @param partitions the word of the latest leader that answered. One without such a leader is
+   *     missing.
+   * @param silent the registered brokers that gave no answer
+   */
+  public record Findings(
+      Map<PartitionRef, PartitionTraffic> partitions,
+      Set<UUID> kafkaTopics,
+      List<Integer> silent) {}
+
+  /** As {@link FetchTraffic}. It completes within seconds, on a thread that must not be blocked. */
+  public CompletableFuture<Findings> ask(@Nullable UUID topic) {
+    Standing standing = cluster.view().standing();
+    var replies = new TreeMap<Integer, CompletableFuture<Optional<FetchTraffic.Reply>>>();
+    for (int broker : standing.state().alive().keySet()) {
+      replies.put(broker, ask(standing.binding(broker), new FetchTraffic(topic)));
+    }
+    return CompletableFuture.allOf(replies.values().toArray(CompletableFuture<?>[]::new))
+        .thenApply(all -> gather(replies));
+  }
+
+  /** Fails if these settings would make a topic elastic that Kafka's clients are using. */
+  public CompletableFuture<Void> checkCanAlter(String name, Map<String, String> settings) {
+    Topic topic = cluster.view().topic(name).orElse(null);
+    if (topic == null || topic.settings().elastic() || !TopicSettings.of(settings).elastic()) {
+      return CompletableFuture.completedFuture(null);
+    }
+    return ask(topic.id())
+        .thenAccept(
+            findings -> {
+              if (findings.kafkaTopics.contains(topic.id())) {
+                throw new GyreException(
+                    ErrorCode.INVALID_SETTING,
+                    "%s cannot be made elastic: Kafka's clients have used it in the last %s. They compute partitions themselves, and would break the order of keys. Stop them first."
+                        .formatted(name, Units.formatDuration(Traffic.KAFKA_MEMORY)));
+              }
+              if (!findings.silent.isEmpty()) {
+                throw new GyreException(
+                    ErrorCode.UNAVAILABLE,
+                    "Brokers %s do not say whether Kafka's clients use %s. Nothing was changed."
+                        .formatted(findings.silent, name));
+              }
+            });
+  }
+
+  private CompletableFuture<Optional<FetchTraffic.Reply>> ask(
+      BindingNode broker, FetchTraffic request) {
+    EventLoop loop = peers.loop();
+    CompletableFuture<Connection> opened =
+        CompletableFuture.supplyAsync(
+            () ->
+                new Connection(
+                    loop, Peers.lineTo(broker), (from, frame) -> frame.payload().release()),
+            loop);
+    return opened
+        .thenComposeAsync(
+            connection -> connection.ready().thenCompose(ready -> ready.request(request)), loop)
+        .orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
+        .handle(
+            (reply, failure) -> {
+              opened.thenAcceptAsync(connection -> connection.close("the survey is over"), loop);
+              return Optional.ofNullable(reply);
+            });
+  }
+
+  private static Findings gather(
+      Map<Integer, CompletableFuture<Optional<FetchTraffic.Reply>>> replies) {
+    var findings = new Findings(new HashMap<>(), new HashSet<>(), new ArrayList<>());
+    replies.forEach(
+        (broker, answer) ->
+            answer
+                .join()
+                .ifPresentOrElse(
+                    reply -> {
+                      findings.kafkaTopics.addAll(reply.kafkaTopics());
+                      reply
+                          .partitions()
+                          .forEach(
+                              measured ->
+                                  findings.partitions.merge(
+                                      measured.partition(),
+                                      measured,
+                                      (one, other) ->
+                                          one.leaderEpoch() > other.leaderEpoch() ? one : other));
+                    },
+                    () -> findings.silent.add(broker)));
+    return findings;
+  }
+}

@@ -1,0 +1,27 @@
+package dev.gyre.protocol.message;
+
+import dev.gyre.ring.Reshape;
+import java.util.UUID;
+
+/**
+ * Splits or merges partitions of an elastic topic. It is answered once the parents are sealed, and
+ * is safe to repeat.
+ */
+public record ReshapeTopic(String name, UUID id, Reshape reshape) implements Command {
+  static ReshapeTopic read(FieldReader in) {
+    return new ReshapeTopic(in.getString(), in.getUuid(), readReshape(in));
+  }
+
+  @Override
+  public void write(FieldWriter out) {
+    writeReshape(out.putString(name).putUuid(id), reshape);
+  }
+
+  static Reshape readReshape(FieldReader in) {
+    return new Reshape(in.getList(FieldReader::getInt), in.getLong());
+  }
+
+  static void writeReshape(FieldWriter out, Reshape reshape) {
+    out.putList(reshape.parents(), FieldWriter::putInt).putLong(reshape.cut());
+  }
+}
