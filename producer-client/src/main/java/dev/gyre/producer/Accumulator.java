@@ -37,7 +37,8 @@ final class Accumulator {
     this.deliveryTimeout = deliveryTimeout;
     budget = new BufferBudget(bufferBytes);
     completer = new Completer(budget, ledger);
-    sender = new Sender(link, compression, deliveryTimeout, completer);
+    sender =
+        new Sender(link, compression, deliveryTimeout, completer, new BatchDivider(budget, ledger));
     EpochProbe.watch(link, () -> topics.values().stream().map(TopicQueues::keeper).toList());
   }
 
@@ -68,8 +69,12 @@ final class Accumulator {
       }
       PartitionQueue queue = queues.choose(partition, key, room);
       if (!queue.tryAppend(room, timestampMillis, key, value, headers, callback)) {
-        appendWithMoreRoom(
-            queue, room, batch -> batch.append(timestampMillis, key, value, headers, callback));
+        Consumer<Batch> writer =
+            batch -> batch.append(timestampMillis, key, value, headers, callback);
+        Deadline deadline = Deadline.after(deliveryTimeout);
+        while (!appendWithMoreRoom(queue, room, writer, deadline)) {
+          queue = queue.isRetired() ? queues.choose(partition, key, room) : queue;
+        }
       }
     } catch (GyreException e) {
       var refusal = new SendException(e.code(), String.valueOf(e.getMessage()), false, e);
@@ -113,11 +118,10 @@ final class Accumulator {
   }
 
   /** Waits for memory outside the partition's lock, which the I/O thread needs to free some. */
-  private void appendWithMoreRoom(PartitionQueue queue, long room, Consumer<Batch> writer) {
-    Deadline deadline = Deadline.after(deliveryTimeout);
-    ByteBuf buffer;
-    do {
-      buffer = budget.allocate(queue.bufferWanted(room), deadline, Completer.isCurrentThread());
-    } while (!queue.append(room, writer, buffer, budget, ledger));
+  private boolean appendWithMoreRoom(
+      PartitionQueue queue, long room, Consumer<Batch> writer, Deadline deadline) {
+    ByteBuf buffer =
+        budget.allocate(queue.bufferWanted(room), deadline, Completer.isCurrentThread());
+    return queue.append(room, writer, buffer, budget, ledger);
   }
 }

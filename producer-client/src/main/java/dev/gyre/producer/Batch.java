@@ -1,5 +1,7 @@
 package dev.gyre.producer;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gyre.client.TopicPartition;
 import dev.gyre.protocol.Compression;
 import dev.gyre.protocol.GyreException;
@@ -26,9 +28,12 @@ final class Batch {
   private static final Logger LOG = LoggerFactory.getLogger(Batch.class);
   private static final VarHandle CALLBACKS = MethodHandles.arrayElementVarHandle(Object[].class);
 
-  private final TopicPartition partition;
-  private final long begunNanos = System.nanoTime();
+  private TopicPartition partition;
+  private final long begunNanos;
   private final BatchWriter writer;
+
+  /** Its place in the {@link Ledger}. */
+  private long number;
 
   /** Not a {@code Callback[]}, whose every store would have its type checked. */
   private @Nullable Object[] callbacks;
@@ -42,11 +47,48 @@ final class Batch {
   private @Nullable SendException failure;
 
   Batch(TopicPartition partition, ByteBuf buffer) {
+    this(partition, buffer, System.nanoTime());
+  }
+
+  private Batch(TopicPartition partition, ByteBuf buffer, long begunNanos) {
     this.partition = partition;
+    this.begunNanos = begunNanos;
     this.buffer = buffer;
     capacity = buffer.capacity();
     callbacks = new Object[1 + capacity / 112];
     writer = new BatchWriter(buffer.nioBuffer(0, capacity));
+  }
+
+  /** A batch for some of these records, with the same age and number. */
+  Batch emptyPart(int heir, ByteBuf buffer) {
+    var part = new Batch(new TopicPartition(partition.topic(), heir), buffer, begunNanos);
+    part.number = number;
+    return part;
+  }
+
+  int partition() {
+    return partition.partition();
+  }
+
+  void redirect(int heir) {
+    partition = new TopicPartition(partition.topic(), heir);
+  }
+
+  long number() {
+    return number;
+  }
+
+  void numbered(long number) {
+    this.number = number;
+  }
+
+  /** That of a record in an unsettled batch. */
+  Callback callback(int index) {
+    return (Callback) requireNonNull(callbacks[index]);
+  }
+
+  boolean wasBegunBefore(long nanos) {
+    return begunNanos - nanos < 0;
   }
 
   long begunNanos() {
@@ -88,12 +130,12 @@ final class Batch {
     writer.append(timestampMillis, key, value, headers);
   }
 
-  /** Goes on in a larger buffer, and returns the old one. */
-  ByteBuf moveTo(ByteBuf larger) {
+  /** Goes on in another buffer, and returns the old one. */
+  ByteBuf moveTo(ByteBuf other) {
     ByteBuf old = buffer;
-    buffer = larger;
-    capacity = larger.capacity();
-    writer.moveTo(larger.nioBuffer(0, capacity));
+    buffer = other;
+    capacity = other.capacity();
+    writer.moveTo(other.nioBuffer(0, capacity));
     return old;
   }
 

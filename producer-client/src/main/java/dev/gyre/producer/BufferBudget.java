@@ -44,6 +44,16 @@ final class BufferBudget {
     } finally {
       lock.unlock();
     }
+    return newBuffer(bytes);
+  }
+
+  /** Takes a buffer at once, whatever the limit. The caller is about to free as much. */
+  ByteBuf overdraw(int bytes) {
+    adjust(bytes, 0);
+    return newBuffer(bytes);
+  }
+
+  private ByteBuf newBuffer(int bytes) {
     try {
       return PooledByteBufAllocator.DEFAULT.directBuffer(bytes, bytes);
     } catch (OutOfMemoryError e) {

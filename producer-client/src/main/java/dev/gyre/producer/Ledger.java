@@ -12,11 +12,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Knows which batches are unfinished and which failures are unreported, for flush and close. */
 final class Ledger {
-  /** Oldest first, each with its number: those that have no outcome yet. */
-  private final Map<Batch, Long> unsettled = new LinkedHashMap<>();
+  /**
+   * By number, oldest first: how many batches have no outcome yet. Several have one number when a
+   * batch has been divided.
+   */
+  private final Map<Long, Integer> unsettled = new LinkedHashMap<>();
 
   /** The same, and those whose futures are still being completed. */
-  private final Map<Batch, Long> unfinished = new LinkedHashMap<>();
+  private final Map<Long, Integer> unfinished = new LinkedHashMap<>();
 
   private long begun;
   private boolean closed;
@@ -53,8 +56,15 @@ final class Ledger {
     if (closed) {
       throw refuseAfterClose();
     }
-    unsettled.put(batch, begun);
-    unfinished.put(batch, begun++);
+    batch.numbered(begun++);
+    count(unsettled, batch, 1);
+    count(unfinished, batch, 1);
+  }
+
+  /** A flush that waits for the batch now waits for all its parts. */
+  synchronized void divide(Batch batch, int parts) {
+    count(unsettled, batch, parts - 1);
+    count(unfinished, batch, parts - 1);
   }
 
   synchronized void settle(Batch batch) {
@@ -62,12 +72,12 @@ final class Ledger {
     if (failure != null) {
       failed(failure, batch.recordCount());
     }
-    unsettled.remove(batch);
+    count(unsettled, batch, -1);
     notifyAll();
   }
 
   synchronized void finish(Batch batch) {
-    unfinished.remove(batch);
+    count(unfinished, batch, -1);
     notifyAll();
   }
 
@@ -96,9 +106,9 @@ final class Ledger {
   synchronized void awaitAll(Deadline deadline, boolean inCallback) {
     long known = Math.min(reported, failuresBeforeOwnSends.get());
     long end = begun;
-    Map<Batch, Long> awaited = inCallback ? unsettled : unfinished;
+    Map<Long, Integer> awaited = inCallback ? unsettled : unfinished;
     try {
-      while (!awaited.isEmpty() && awaited.values().iterator().next() < end) {
+      while (!awaited.isEmpty() && awaited.keySet().iterator().next() < end) {
         long nanos = deadline.remainingNanos();
         if (nanos <= 0) {
           throw new GyreException(
@@ -118,5 +128,9 @@ final class Ledger {
       String prefix = count == 1 ? "A send failed: " : count + " sends failed, such as: ";
       throw new GyreException(cause.code(), prefix + cause.getMessage(), cause);
     }
+  }
+
+  private static void count(Map<Long, Integer> counts, Batch batch, int change) {
+    counts.merge(batch.number(), change, (had, more) -> had + more == 0 ? null : had + more);
   }
 }

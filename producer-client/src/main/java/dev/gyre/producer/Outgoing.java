@@ -45,7 +45,10 @@ public final class Outgoing<K, V> {
     return new Outgoing<>(topic, key, value, ANY_PARTITION, NOW, List.of());
   }
 
-  /** Sends it to this partition, whatever its key. */
+  /**
+   * Sends it to this partition, whatever its key. Once a split or a merge has sealed the partition,
+   * it goes to the heir for its key, or without a key to the heir with the lowest range.
+   */
   public Outgoing<K, V> withPartition(int partition) {
     if (partition < 0) {
       throw new IllegalArgumentException("A partition cannot be negative: " + partition + ".");

@@ -5,6 +5,7 @@ import dev.gyre.protocol.batch.RecordBatch;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayDeque;
 import java.util.Iterator;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -26,11 +27,13 @@ final class PartitionQueue {
 
   private final ArrayDeque<Batch> batches = new ArrayDeque<>(2);
 
-  /** The last of {@link #batches}. */
+  /** The last of {@link #batches}, unless that was inherited. */
   private @Nullable Batch open;
 
   /** The size of the last batch, which the next will probably have too. */
   private int expectedBytes;
+
+  private volatile boolean retired;
 
   PartitionQueue(TopicQueues topic, int partition, Sender sender) {
     this.topic = topic;
@@ -86,7 +89,7 @@ final class PartitionQueue {
 
   /**
    * Appends the record, and keeps or frees the buffer. Returns false if other threads have changed
-   * the queue so that the buffer does not help.
+   * the queue so that the buffer does not help, or have retired it.
    */
   boolean append(
       long room, Consumer<Batch> writer, ByteBuf buffer, BufferBudget budget, Ledger ledger) {
@@ -95,7 +98,7 @@ final class PartitionQueue {
     try {
       synchronized (this) {
         if (open == null || !canGrow(open, room)) {
-          if (buffer.capacity() < RecordBatch.HEADER_BYTES + room) {
+          if (retired || buffer.capacity() < RecordBatch.HEADER_BYTES + room) {
             return false;
           }
           var batch = new Batch(name, buffer);
@@ -124,7 +127,36 @@ final class PartitionQueue {
     }
   }
 
-  /** The oldest batch, which takes no more records from now on. */
+  /** Adds a batch of an ancestor's. It takes no more records, which would share its deadline. */
+  void inherit(Batch batch) {
+    int bytes = batch.buffer().capacity();
+    synchronized (this) {
+      batches.add(batch);
+      open = null;
+    }
+    sender.notice(this, bytes);
+  }
+
+  /**
+   * Gives all its batches away, and takes no more records. Appends wait until the action has ended,
+   * so none can overtake those batches by way of an heir.
+   */
+  synchronized void retire(Consumer<List<Batch>> bequeath) {
+    bequeath.accept(List.copyOf(batches));
+    batches.clear();
+    open = null;
+    retired = true;
+  }
+
+  boolean isSealed() {
+    return topic.keeper().route().lineage().isSealed(name.partition());
+  }
+
+  boolean isRetired() {
+    return retired;
+  }
+
+  /** The first batch, which takes no more records from now on. */
   synchronized @Nullable Batch take() {
     Batch batch = batches.poll();
     if (batch != null) {
@@ -136,14 +168,25 @@ final class PartitionQueue {
     return batch;
   }
 
+  /** Whether the first batch was begun before the given time. */
   synchronized boolean hasBatchBefore(long nanos) {
-    Batch oldest = batches.peek();
-    return oldest != null && oldest.begunNanos() - nanos < 0;
+    Batch first = batches.peek();
+    return first != null && first.wasBegunBefore(nanos);
   }
 
-  /** The oldest batch, if it was begun before the given time. */
-  synchronized @Nullable Batch takeIfBefore(long nanos) {
-    return hasBatchBefore(nanos) ? take() : null;
+  /** The first batch, unless it was begun before the given time. */
+  synchronized @Nullable Batch takeUnlessBefore(long nanos) {
+    return hasBatchBefore(nanos) ? null : take();
+  }
+
+  /** All that were begun before the given time. Inherited ones may stand behind younger ones. */
+  synchronized List<Batch> takeAllBefore(long nanos) {
+    List<Batch> old = batches.stream().filter(batch -> batch.wasBegunBefore(nanos)).toList();
+    old.forEach(batches::remove);
+    if (open != null && open.wasBegunBefore(nanos)) {
+      open = null;
+    }
+    return old;
   }
 
   /** The size of the oldest batches, counting no more than {@code maxBatches}. */

@@ -11,6 +11,7 @@ import dev.gyre.protocol.message.Failure;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.Produce;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -24,6 +25,9 @@ final class PartitionSender {
   private final Function<Connection, Lane> lanes;
   private final Consumer<Batch> settled;
 
+  /** Retires the partition, given the batches that the window had left. */
+  private final Consumer<List<Batch>> retire;
+
   private boolean findingOwner;
   private @Nullable GyreException lastProblem;
 
@@ -36,12 +40,14 @@ final class PartitionSender {
       PartitionQueue queue,
       SendWindow window,
       Function<Connection, Lane> lanes,
-      Consumer<Batch> settled) {
+      Consumer<Batch> settled,
+      Consumer<List<Batch>> retire) {
     this.queue = queue;
     this.keeper = queue.topic().keeper();
     this.window = window;
     this.lanes = lanes;
     this.settled = settled;
+    this.retire = retire;
   }
 
   RouteKeeper keeper() {
@@ -67,12 +73,17 @@ final class PartitionSender {
   }
 
   SendWindow.@Nullable Slot next(long nowNanos) {
-    return window.next(queue::take, nowNanos);
+    return window.next(this::takeQueued, nowNanos);
   }
 
-  /** Does whatever is due: find the owner again after a refusal, or queue up to send. */
+  /** The window expires from its front, so an inherited batch must not follow a younger one in. */
+  private @Nullable Batch takeQueued() {
+    return window.isEmpty() ? queue.take() : queue.takeUnlessBefore(window.lastBegunNanos());
+  }
+
+  /** Does whatever is due: retire, find the owner again after a refusal, or queue up to send. */
   void advance() {
-    if (findingOwner) {
+    if (retireIfDue() || findingOwner) {
       return;
     }
     // The lane changes only while nothing is in flight, so the broker sees batches in order.
@@ -96,7 +107,7 @@ final class PartitionSender {
    */
   void followRoute() {
     Lane lane = queue.lane();
-    if (lane == null || !hasLeft(lane)) {
+    if (retireIfDue() || lane == null || !hasLeft(lane)) {
       return;
     }
     if (!window.hasInFlight()) {
@@ -161,10 +172,18 @@ final class PartitionSender {
     while (window.hasBatchBefore(nanos)) {
       window.failOldest(cause.get());
     }
-    for (Batch batch; (batch = queue.takeIfBefore(nanos)) != null; ) {
+    for (Batch batch : queue.takeAllBefore(nanos)) {
       batch.failed(cause.get(), false);
       settled.accept(batch);
     }
+  }
+
+  /** Returns whether it is retired. */
+  private boolean retireIfDue() {
+    if (!queue.isRetired() && queue.isSealed() && !window.isInDoubt()) {
+      retire.accept(window.takeUnstored());
+    }
+    return queue.isRetired();
   }
 
   private boolean hasLeft(Lane lane) {

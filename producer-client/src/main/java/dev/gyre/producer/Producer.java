@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It sends at once when it is idle, and batches while requests are in flight. It retries until
  * the delivery timeout, and a retried record is stored once. Records that one thread sends with the
- * same key are stored in that order.
+ * same key are stored in that order, also across the splits and merges of an elastic topic.
  *
  * <p>Futures complete on a thread that does no I/O, in order within a partition. A callback that
  * blocks is left behind after half a second, and later ones run on a new thread.

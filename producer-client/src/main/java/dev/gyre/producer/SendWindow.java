@@ -6,6 +6,8 @@ import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.Limits;
 import dev.gyre.protocol.batch.RecordBatch;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -17,6 +19,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The broker stores a batch only right after its predecessor. So when one is refused, the window
  * waits for the answers to all behind it, and starts again from the oldest.
+ *
+ * <p>What a sealed partition has not stored goes to its heirs, but only once that is certain. A
+ * batch in doubt is sent to the sealed leader again, which answers with its offset or {@code
+ * SEALED}.
  */
 final class SendWindow {
   private static final long MAX_IDLE_NANOS = Limits.MAX_PRODUCER_IDLE.toNanos();
@@ -114,6 +120,7 @@ final class SendWindow {
   /** The broker says that this attempt stored nothing, or that it cannot tell. */
   void onRefused(Slot slot, GyreException refusal) {
     slot.uncertain |= refusal.code() == ErrorCode.UNCOMMITTED;
+    slot.uncertain &= refusal.code() != ErrorCode.SEALED;
     slot.refusal = refusal;
     halted = true;
     answered();
@@ -125,15 +132,39 @@ final class SendWindow {
     onRefused(slot, cause);
   }
 
-  /** Makes all that is left due again. */
+  /** Makes all that is left due again, unless it has met the seal. */
   void restart() {
+    if (hasMetSeal()) {
+      return;
+    }
     halted = false;
     slots.forEach(slot -> slot.sent = slot.stored);
   }
 
   /** Whether a batch that was begun before the given time is unsettled. */
   boolean hasBatchBefore(long nanos) {
-    return !slots.isEmpty() && slots.getFirst().batch.begunNanos() - nanos < 0;
+    return !slots.isEmpty() && slots.getFirst().batch.wasBegunBefore(nanos);
+  }
+
+  /** When the last batch was begun. There must be one. */
+  long lastBegunNanos() {
+    return slots.getLast().batch.begunNanos();
+  }
+
+  /** Whether some batch may be stored without the window knowing. */
+  boolean isInDoubt() {
+    return hasInFlight()
+        || (!hasMetSeal() && slots.stream().anyMatch(slot -> slot.uncertain && !slot.stored));
+  }
+
+  /** Empties it, and returns the batches that are not stored, in order. None may be in doubt. */
+  List<Batch> takeUnstored() {
+    var unstored = new ArrayList<Batch>();
+    while (!slots.isEmpty()) {
+      unstored.add(slots.remove().batch);
+      settleStored();
+    }
+    return unstored;
   }
 
   boolean hasInFlight() {
@@ -147,6 +178,12 @@ final class SendWindow {
     settled.accept(slot.batch);
     inStep = false;
     settleStored();
+  }
+
+  /** If the oldest batch will never be stored, then neither will those behind it. */
+  private boolean hasMetSeal() {
+    GyreException refusal = slots.isEmpty() ? null : slots.getFirst().refusal;
+    return refusal != null && refusal.code() == ErrorCode.SEALED;
   }
 
   private @Nullable Slot firstUnsent() {
@@ -164,7 +201,7 @@ final class SendWindow {
     while (awaitsRestart() && !slots.isEmpty()) {
       Slot oldest = slots.getFirst();
       GyreException refusal = oldest.refusal;
-      if (refusal == null || refusal.code().isPassing()) {
+      if (refusal == null || refusal.code().isPassing() || hasMetSeal()) {
         return;
       }
       if (refusal.code().isOutOfSequence() && !oldest.uncertain) {

@@ -36,6 +36,7 @@ final class Sender {
   private final Compression compression;
   private final Duration deliveryTimeout;
   private final Completer completer;
+  private final BatchDivider divider;
 
   /** Queues that have taken a buffer, which the producer's budget bounds. */
   private final Queue<PartitionQueue> noticed = new ConcurrentLinkedQueue<>();
@@ -49,11 +50,17 @@ final class Sender {
   private boolean tickScheduled;
   private long lastProbeNanos = System.nanoTime();
 
-  Sender(ClusterLink link, Compression compression, Duration deliveryTimeout, Completer completer) {
+  Sender(
+      ClusterLink link,
+      Compression compression,
+      Duration deliveryTimeout,
+      Completer completer,
+      BatchDivider divider) {
     this.link = link;
     this.compression = compression;
     this.deliveryTimeout = deliveryTimeout;
     this.completer = completer;
+    this.divider = divider;
   }
 
   /**
@@ -67,6 +74,17 @@ final class Sender {
         noticedBytes.addAndGet(addedBytes) < WAKE_BYTES && lane != null && lane.looksAgain();
     if (!canWait && !wakeScheduled.getAndSet(true)) {
       link.loop().execute(this::wake);
+    }
+  }
+
+  /** Acts on a topic's new route. Its queues come in the order of their partitions. */
+  void followRoute(List<PartitionQueue> queues) {
+    // Children first, so that records pass over the sealed ones among them in one move.
+    for (int i = queues.size() - 1; i >= 0; i--) {
+      PartitionQueue queue = queues.get(i);
+      if (!queue.isRetired() && (queue.isSealed() || partitions.containsKey(queue))) {
+        senderOf(queue).followRoute();
+      }
     }
   }
 
@@ -90,18 +108,28 @@ final class Sender {
   private void takeNotices() {
     noticedBytes.set(0);
     for (PartitionQueue queue; (queue = noticed.poll()) != null; ) {
-      PartitionSender partition = partitions.computeIfAbsent(queue, this::newPartitionSender);
-      busy.add(partition);
-      partition.advance();
+      if (!queue.isRetired()) {
+        PartitionSender partition = senderOf(queue);
+        busy.add(partition);
+        partition.advance();
+      }
     }
+  }
+
+  private PartitionSender senderOf(PartitionQueue queue) {
+    return partitions.computeIfAbsent(queue, this::newPartitionSender);
   }
 
   private PartitionSender newPartitionSender(PartitionQueue queue) {
     // Ids are random, so that no broker has to hand them out. 63 bits do not collide.
     var window = new SendWindow(compression, () -> RANDOM.nextLong() >>> 1, completer::settle);
-    var partition = new PartitionSender(queue, window, this::laneOf, completer::settle);
-    partition.keeper().onNewOwners(partition::followRoute);
-    return partition;
+    return new PartitionSender(
+        queue, window, this::laneOf, completer::settle, unstored -> retire(queue, unstored));
+  }
+
+  private void retire(PartitionQueue queue, List<Batch> unstored) {
+    busy.remove(partitions.remove(queue));
+    queue.topic().retire(queue, unstored, divider);
   }
 
   private Lane laneOf(Connection connection) {

@@ -5,9 +5,10 @@ import dev.gyre.client.net.RouteKeeper;
 import dev.gyre.protocol.batch.BatchValidator;
 import dev.gyre.protocol.message.TopicInfo;
 import dev.gyre.ring.KeyPartitioner;
-import java.util.ArrayList;
+import dev.gyre.ring.Lineage;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A topic's partition queues, and the choice among them. Used by all application threads. */
@@ -17,23 +18,22 @@ final class TopicQueues {
   private final RouteKeeper keeper;
   private final Sender sender;
 
-  /** Replaced by a longer one when partitions are added. */
-  private volatile List<PartitionQueue> queues = List.of();
+  /** Replaced, under this object's lock, when partitions are added, sealed or retired. */
+  private volatile Layout layout = Layout.EMPTY;
 
   private volatile int maxRecordBytes;
   private volatile boolean needsKey;
   private volatile boolean deleted;
 
-  // Whose turn it is for records without a key. A lost update only makes a turn longer.
+  // Which writable partition has the records without a key. A lost update only makes a turn longer.
   private int turn;
   private long turnBytes = TURN_BYTES;
 
   TopicQueues(RouteKeeper keeper, Sender sender) {
     this.keeper = keeper;
     this.sender = sender;
-    grow();
-    turn = ThreadLocalRandom.current().nextInt(queues.size());
-    keeper.onNewOwners(this::grow);
+    turn = ThreadLocalRandom.current().nextInt(catchUp().writable().length);
+    keeper.onNewOwners(() -> sender.followRoute(catchUp().queues()));
   }
 
   RouteKeeper keeper() {
@@ -45,7 +45,7 @@ final class TopicQueues {
   }
 
   boolean has(int partition) {
-    return partition < queues.size();
+    return partition < layout.lineage().size();
   }
 
   boolean takes(long contentBytes, boolean hasKey) {
@@ -75,45 +75,63 @@ final class TopicQueues {
     deleted = true;
   }
 
+  /** The queue may be retired by the time that it is used. Then choose again. */
   PartitionQueue choose(int partition, byte @Nullable [] key, long room) {
     if (partition != Outgoing.ANY_PARTITION) {
       keeper.route().checkPartition(partition);
-      if (!has(partition)) {
-        // The route is a moment ahead.
-        grow();
-      }
-      return queues.get(partition);
+      // The route may be a moment ahead.
+      return (has(partition) ? layout : catchUp()).queueFor(partition, key);
     }
-    List<PartitionQueue> all = queues;
+    Layout now = layout;
     if (key != null) {
-      return all.get(KeyPartitioner.partition(key, all.size()));
+      return now.queueFor(KeyPartitioner.partition(key, now.lineage().roots()), key);
     }
+    int[] writable = now.writable();
     if (turnBytes >= TURN_BYTES) {
       turnBytes = 0;
-      turn = nextOnline(turn, all.size());
+      turn = nextOnline(turn, writable);
     }
     turnBytes += room;
     // Another thread may have seen more partitions.
-    return all.get(Math.min(turn, all.size() - 1));
+    return now.queueOf(writable[Math.min(turn, writable.length - 1)]);
   }
 
-  private synchronized void grow() {
-    int count = keeper.route().partitionCount();
-    if (queues.size() < count) {
-      var all = new ArrayList<>(queues);
-      while (all.size() < count) {
-        all.add(new PartitionQueue(this, all.size(), sender));
-      }
-      queues = all;
+  /**
+   * Moves a sealed partition's records to its heirs, and sends later ones there too. Only the I/O
+   * thread retires, so the heirs stay as they are meanwhile.
+   *
+   * @param unstored the batches that have left the queue, and are certainly not stored
+   */
+  void retire(PartitionQueue parent, List<Batch> unstored, BatchDivider divider) {
+    int partition = parent.name().partition();
+    Layout after = catchUp().without(partition);
+    parent.retire(
+        queued -> {
+          for (Batch batch : Stream.concat(unstored.stream(), queued.stream()).toList()) {
+            for (Batch part : divider.divide(batch, after.heirsOf(partition))) {
+              after.queueOf(part.partition()).inherit(part);
+            }
+          }
+          synchronized (this) {
+            layout = layout.without(partition);
+          }
+        });
+  }
+
+  private synchronized Layout catchUp() {
+    Lineage lineage = keeper.route().lineage();
+    if (!lineage.equals(layout.lineage())) {
+      layout = layout.grownTo(lineage, partition -> new PartitionQueue(this, partition, sender));
     }
+    return layout;
   }
 
-  private int nextOnline(int after, int count) {
+  private int nextOnline(int after, int[] writable) {
     Route route = keeper.route();
-    for (int step = 1; step < count; step++) {
-      int partition = (after + step) % count;
-      if (route.isOnline(partition)) {
-        return partition;
+    for (int step = 1; step < writable.length; step++) {
+      int index = (after + step) % writable.length;
+      if (route.isOnline(writable[index])) {
+        return index;
       }
       // No send to it will fail, so nothing else would find out that it is back.
       keeper.refreshNowAndThen();
