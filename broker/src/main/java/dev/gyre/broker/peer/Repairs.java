@@ -7,12 +7,12 @@ import dev.gyre.broker.log.Cleaning;
 import dev.gyre.broker.log.PartitionLog;
 import dev.gyre.broker.log.Segment;
 import dev.gyre.broker.replica.DamageReports;
+import dev.gyre.broker.replica.Workers;
 import dev.gyre.broker.store.LogStore;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.zookeeper.BindingNode;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +26,6 @@ import org.slf4j.LoggerFactory;
 public final class Repairs implements DamageReports, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Repairs.class);
   private static final int MAX_KNOWN = 1024;
-  private static final int CLOSE_SECONDS = 60;
 
   /** After a failed repair, how long until a reader sets off another. */
   private static final long RETRY_NANOS = SECONDS.toNanos(2);
@@ -67,14 +66,7 @@ public final class Repairs implements DamageReports, AutoCloseable {
     synchronized (this) {
       thread.shutdown();
     }
-    try {
-      if (!thread.awaitTermination(CLOSE_SECONDS, SECONDS)) {
-        throw new IOException("A repair did not end");
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("Interrupted while waiting for a repair");
-    }
+    Workers.awaitEnd(List.of(thread), "a repair");
   }
 
   private synchronized boolean isHopeless(PartitionLog log, Segment segment, GyreException cause) {

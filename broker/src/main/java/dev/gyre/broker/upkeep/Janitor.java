@@ -7,13 +7,13 @@ import dev.gyre.broker.cluster.Topic;
 import dev.gyre.broker.log.PartitionLog;
 import dev.gyre.broker.replica.DamageReports;
 import dev.gyre.broker.replica.Replicas;
+import dev.gyre.broker.replica.Workers;
 import dev.gyre.broker.replication.Term;
 import dev.gyre.broker.settings.TopicSettings;
 import dev.gyre.broker.store.LogStore;
 import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.message.PartitionRef;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -31,7 +31,6 @@ import org.slf4j.LoggerFactory;
 public final class Janitor implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Janitor.class);
   private static final long RETRY_NANOS = SECONDS.toNanos(10);
-  private static final int CLOSE_SECONDS = 60;
 
   private final LogStore store;
   private final Replicas replicas;
@@ -71,16 +70,7 @@ public final class Janitor implements AutoCloseable {
   public void close() throws IOException {
     closed = true;
     threads.forEach(ExecutorService::shutdown);
-    try {
-      for (ExecutorService thread : threads) {
-        if (!thread.awaitTermination(CLOSE_SECONDS, SECONDS)) {
-          throw new IOException("Retention or compaction did not end");
-        }
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("Interrupted while waiting for compaction");
-    }
+    Workers.awaitEnd(threads, "retention and compaction");
   }
 
   private static boolean isOfGroups(PartitionLog log) {
