@@ -3,7 +3,9 @@ package dev.gyre.broker.cluster;
 import dev.gyre.broker.controller.Standing;
 import dev.gyre.protocol.message.MoveInfo;
 import dev.gyre.protocol.message.RingChange;
+import dev.gyre.ring.Reshape;
 import dev.gyre.zookeeper.ClusterState;
+import dev.gyre.zookeeper.TopicNode;
 import dev.gyre.zookeeper.Write;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +52,11 @@ public final class Orders {
     return Intents.alterTopic(name, replicas, settings)::next;
   }
 
-  public static Order alterSettings(Map<String, String> settings) {
+  public static Order reshape(TopicNode topic, Reshape reshape) {
+  return new ReshapeOrder(topic.name(), topic.id(), reshape)::next;
+}
+
+public static Order alterSettings(Map<String, String> settings) {
     return Intents.alterSettings(settings)::next;
   }
 

@@ -3,8 +3,11 @@ package dev.gyre.broker.simulation;
 import dev.gyre.broker.replication.Answer;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.PartitionRef;
+import dev.gyre.ring.Lineage;
+import dev.gyre.zookeeper.ClusterState;
 import dev.gyre.zookeeper.PartitionNode;
 import dev.gyre.zookeeper.Stored;
+import dev.gyre.zookeeper.TopicNode;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 
@@ -52,7 +55,19 @@ abstract class Client {
   /** No answer will come for what was sent. */
   void onDisconnect() {}
 
-  final void wake() {
+  /** It has found that it is done, and sleeps until it is woken. */
+void onRest() {}
+
+/** It has asked a broker who leads. */
+void onLookUp(ClusterState state) {}
+
+/** What a broker with this state tells clients of the topic. */
+final Lineage lineageIn(ClusterState state) {
+  Stored<TopicNode> topic = state.topics().get(partition.topicId());
+  return state.lineageOf(topic.node());
+}
+
+final void wake() {
     if (!lookDue) {
       lookDue = true;
       world.clock.after(world.dice.upTo(2 * interval), this::look);
@@ -134,9 +149,7 @@ abstract class Client {
             || (unanswered > 0 && world.clock.now() - lastHeard > patience))) {
       disconnect();
     }
-    if (isDone()) {
-      return;
-    }
+    if (isDone()) { onRest(); return; }
     if (connection == null) {
       connect();
     }
@@ -149,8 +162,9 @@ abstract class Client {
   private void connect() {
     FakeBroker asked = world.dice.pick(world.machines).broker;
     if (isInReach(asked) && asked.life.isRunning()) {
-      for (Stored<PartitionNode> seen :
-          asked.membership.view().state().partitionsOf(history.topic)) {
+      ClusterState state = asked.membership.view().state();
+onLookUp(state);
+for (Stored<PartitionNode> seen : state.partitionsOf(history.topic)) {
         if (seen.node().index() == partition.partition()
             && (route == null || seen.node().leaderEpoch() >= route.leaderEpoch())) {
           route = seen.node();

@@ -66,11 +66,9 @@ final class Crew {
     await(
         () ->
             world.clients.stream()
-                    .allMatch(client -> !(client instanceof FakeProducer) || client.isDone())
+                    .allMatch(client -> !(client instanceof Sender) || client.isDone())
                 && isSettled());
-    world.histories.stream()
-        .filter(history -> history != world.groups)
-        .forEach(world.audit::checkAllHandled);
+    world.partitions.forEach(world.audit::checkAllHandled);
     members.forEach(FakeMember::leave);
     await(() -> members.stream().allMatch(FakeMember::isDone));
     members.clear();
@@ -95,8 +93,7 @@ final class Crew {
     }
     IntSummaryStatistics sizes = shares.stream().mapToInt(List::size).summaryStatistics();
     return sizes.getMax() - sizes.getMin() <= 1
-        && sizes.getSum() == world.setup.partitions()
-        && shares.stream().flatMap(List::stream).distinct().count() == sizes.getSum();
+        && shares.stream().flatMap(List::stream).map(PartitionRef::partition).sorted().toList().equals(world.shape.leaves().stream().sorted().toList());
   }
 
   private void act() {

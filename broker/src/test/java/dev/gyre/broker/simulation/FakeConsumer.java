@@ -6,16 +6,19 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** Reads a partition from its start, from whichever broker it takes for the leader. */
-final class FakeConsumer extends Client {
-  private long position;
+class FakeConsumer extends Client {
+ long position;
+
   private int lossEpoch = -1;
 
   FakeConsumer(World world, History history, int host) {
     super(world, history, host);
   }
 
-  @Override
-  boolean isDone() {
+  /** It is given batches, from its position on. */
+void onBatches(List<RecordBatch> batches) {}
+
+@Override boolean isDone() {
     return position == history.end() && lossEpoch == history.lossEpoch();
   }
 
@@ -45,10 +48,11 @@ final class FakeConsumer extends Client {
     } else {
       List<RecordBatch> batches = broker.read(partition, from, term.committed().offset());
       if (batches.isEmpty()) {
-        reply.accept(this::disconnect);
+if (term.committed().isComplete()) { history.descent.onReadToTheEnd(from); }
+reply.accept(this::disconnect);
       } else {
         history.onRead(broker, batches);
-        reply.accept(() -> position = batches.get(batches.size() - 1).endOffset());
+        reply.accept(() -> { onBatches(batches); position = batches.get(batches.size() - 1).endOffset(); });
       }
     }
   }

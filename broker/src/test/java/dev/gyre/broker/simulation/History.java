@@ -43,6 +43,7 @@ final class History {
 
   final Custody custody;
   final Remains remains;
+ final Descent descent;
 
   TopicNode topic;
 
@@ -69,6 +70,7 @@ final class History {
     partition = new PartitionRef(topic.id(), index);
     custody = new Custody(world, this);
     remains = new Remains(world, this);
+ descent = new Descent(world, this);
   }
 
   String name() {
@@ -114,6 +116,7 @@ final class History {
           this::toString);
     }
     custody.onNode(last, next);
+ descent.onNode(last, next);
     if (next.leaderEpoch() != last.leaderEpoch()) {
       world.count(next.vacancy() == null ? Sight.ELECTION : Sight.VACANCY);
       world.onTurningPoint(next.vacancy() == null ? next.leader() : last.leader());
@@ -239,7 +242,7 @@ final class History {
   public String toString() {
     return node == null
         ? name() + ", not placed"
-        : "%s on %s, epoch %d, leader %d, in sync %s of at least %d, committed to %d%s"
+        : "%s on %s, epoch %d, leader %d, in sync %s of at least %d, committed to %d%s%s"
             .formatted(
                 name(),
                 describe(node.assignment()),
@@ -247,8 +250,7 @@ final class History {
                 node.leader(),
                 node.inSync().stream().map(seat -> seat.broker() + "#" + seat.run()).toList(),
                 node.minInSync(),
-                end(),
-                node.vacancy() == null ? "" : ", " + node.vacancy());
+                end(), node.seal() == null ? "" : ", " + node.seal(), node.vacancy() == null ? "" : ", " + node.vacancy());
   }
 
   private static String describe(Assignment assignment) {
@@ -283,7 +285,8 @@ final class History {
       RecordBatch batch = archive.get(List.of((long) log.state.epochs().epochAt(end()), end()));
       ONE_RECORD_PER_OFFSET.require(batch != null, detail);
       add(batch);
-      onCommitted.accept(batch);
+      descent.onCommitted(batch);
+ onCommitted.accept(batch);
     }
     checkSeats(known);
   }
@@ -300,6 +303,7 @@ final class History {
   }
 
   private void checkSeats(int from) {
+ descent.checkEnd();
     for (Seat seat : node.inSync()) {
       Machine machine = world.machine(seat.broker());
       if (isWhole(seat)) {

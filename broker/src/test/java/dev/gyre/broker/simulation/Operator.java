@@ -72,7 +72,8 @@ final class Operator {
     retired = true;
     // A new version defeats the orders that are still on their way.
     world.zooKeeper.put(world.state().rebalance().node());
-    world.order(Orders.resume());
+    world.zooKeeper.put(world.topic());
+ world.order(Orders.resume());
     RingNode ring = world.state().ring().node();
     if (!ring.drained().isEmpty() && ring.members().size() < world.topic().replicas()) {
       // A drain and a resize have each missed the other.
@@ -86,7 +87,8 @@ final class Operator {
 
   /** For a world that has settled. */
   void checkBalance() {
-    boolean automatic = ClusterSettings.stored(world.setup.settings()).autoRebalance() && !resized;
+    // A split or a merge places its children, and moves nothing else.
+boolean automatic = ClusterSettings.stored(world.setup.settings()).autoRebalance() && !resized && world.shape.reshapes().isEmpty();
     if (!automatic && !Orders.preview(world.state()).isEmpty()) {
       world.order(Orders.rebalance());
       world.settle();
@@ -140,7 +142,7 @@ final class Operator {
             Map.of("min-in-sync", min == 1 && dice.chance(0.5) ? "auto" : "" + min)));
   }
 
-  private void send(Orders.Order order) {
+  void send(Orders.Order order) {
     FakeBroker broker = dice.pick(world.machines).broker;
     if (broker != null && broker.isServing()) {
       broker.life.run(() -> attempt(order, broker));

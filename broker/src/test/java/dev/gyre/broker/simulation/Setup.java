@@ -22,7 +22,10 @@ record Setup(
     Duration sessionTimeout,
     long pace,
     Map<String, String> settings,
-    boolean compacts) {
+    Kind kind) {
+/** A topic cannot be both compacted and elastic. */
+enum Kind { PLAIN, COMPACTED, ELASTIC }
+
 
   /** In place of a {@code min-in-sync}. */
   static final int AUTO = 0;
@@ -38,8 +41,7 @@ record Setup(
           Duration.ofSeconds(5),
           Duration.ofSeconds(6),
           Clock.MILLI,
-          Map.of(),
-          false);
+          Map.of(), Kind.PLAIN);
 
   /** Short timeouts leave the logic as it is, and spare a run most of its idle ticks. */
   static Setup random(Dice dice) {
@@ -59,7 +61,7 @@ record Setup(
             "settle-time", dice.pick(List.of("0s", "200ms", "1s")),
             "heal-after", dice.pick(List.of("1s", "1s", "2s", "never")),
             "throttle", randomThrottle(dice)),
-        dice.chance(0.35));
+        dice.pick(List.of(Kind.values())));
   }
 
   /** A batch has about 80 bytes, so the least makes a move take seconds. */
@@ -78,7 +80,7 @@ record Setup(
         sessionTimeout,
         pace,
         settings,
-        compacts);
+        kind);
   }
 
   Setup withSessionTimeout(Duration timeout) {
@@ -92,7 +94,7 @@ record Setup(
         timeout,
         pace,
         settings,
-        compacts);
+        kind);
   }
 
   /** With the {@code min-in-sync} that goes with the replicas. */
@@ -107,7 +109,7 @@ record Setup(
         sessionTimeout,
         pace,
         settings,
-        compacts);
+        kind);
   }
 
   Setup with(String key, String value) {
@@ -123,10 +125,14 @@ record Setup(
         sessionTimeout,
         pace,
         all,
-        compacts);
+        kind);
   }
 
-  Setup compacted() {
+  boolean isElastic() { return kind == Kind.ELASTIC; }
+
+Setup compacted() { return of(Kind.COMPACTED); }
+
+Setup of(Kind other) {
     return new Setup(
         brokers,
         partitions,
@@ -136,14 +142,13 @@ record Setup(
         lagTimeout,
         sessionTimeout,
         pace,
-        settings,
-        true);
+        settings, other);
   }
 
   Map<String, String> topicSettings() {
     return Map.of(
         "compact",
-        "" + compacts,
+        "" + (kind == Kind.COMPACTED), "elastic", "" + isElastic(),
         "durability",
         syncs ? "disk" : "replicated",
         "min-in-sync",

@@ -10,7 +10,9 @@ final class Simulation {
   private final World world;
   private final Dice dice;
   private final List<FakeProducer> producers = new ArrayList<>();
-  private final List<FakeConsumer> consumers = new ArrayList<>();
+  private final List<KeyedProducer> keyedProducers = new ArrayList<>();
+ private final List<LoneReader> loneReaders = new ArrayList<>();
+ private final List<FakeConsumer> consumers = new ArrayList<>();
   private final List<EndAsker> askers = new ArrayList<>();
   private final List<Trimmer> trimmers = new ArrayList<>();
 
@@ -46,7 +48,13 @@ final class Simulation {
     world.machines.forEach(machine -> machine.logs.segmentOffsets = world.segmentOffsets);
     world.machines.forEach(
         machine -> world.clock.after(dice.spread(1, 20 * world.setup.pace()), machine::start));
-    world.histories.forEach(this::addClients);
+    world.forEachPartition(this::addClients);
+if (world.setup.isElastic()) {
+  for (int host = Wires.FIRST_CLIENT; host < Wires.FIRST_CLIENT + 2; host++) {
+    keyedProducers.add(new KeyedProducer(world, host, this::tune));
+  }
+  loneReaders.add(new LoneReader(world, Wires.FIRST_CLIENT, this::tune));
+}
     if (dice.chance(0.8)) {
       world.clock.runUntil(() -> world.histories.get(0).node != null, 10 * world.lag());
     }
@@ -58,13 +66,13 @@ final class Simulation {
     var faults = new Faults(world, wipes);
     var operator = new Operator(world, wipes);
     var upkeep = new Upkeep(world, trimmers);
-    Crew crew = dice.chance(0.35) ? new Crew(world) : null;
+    Crew crew = dice.chance(world.setup.isElastic() ? 0.5 : 0.3) ? new Crew(world) : null;
     faults.begin(duration);
     if (dice.chance(0.65)) {
       operator.begin(duration);
     }
-    if (crew != null) {
-      crew.begin(duration);
+    if (world.setup.isElastic()) { new Reshaper(world, operator).begin(duration); }
+ if (crew != null) { crew.begin(duration);
     }
     IntConsumer strike = world.turningPoints;
     world.turningPoints = strike.andThen(broker -> workSoon());
@@ -75,7 +83,7 @@ final class Simulation {
     operator.end();
     if (crew != null) {
       crew.calmDown();
-      crew.finish(() -> producers.forEach(producer -> producer.produce(1)));
+      crew.finish(this::produceEverywhere);
     }
     upkeep.end();
     world.settle();
@@ -94,10 +102,16 @@ final class Simulation {
       crew.finish(() -> {});
     }
     world.settle();
-  }
+world.keys.checkAllStored();
+loneReaders.forEach(LoneReader::checkAllRead);
+}
 
-  private void serveAll() {
-    producers.forEach(producer -> producer.produce(1));
+private void produceEverywhere() {
+  producers.forEach(producer -> producer.produce(1));
+  keyedProducers.forEach(producer -> producer.produce(6));
+}
+
+private void serveAll() { produceEverywhere();
     askers.forEach(EndAsker::ask);
     for (Client client : world.clients) {
       client.wake();
@@ -108,8 +122,7 @@ final class Simulation {
   }
 
   private void addClients(History history) {
-    for (int i = 0; i < 2; i++) {
-      producers.add(tune(new FakeProducer(world, history, Wires.FIRST_CLIENT + i)));
+    for (int i = world.setup.isElastic() ? 1 : 0; i < 2; i++) { producers.add(tune(new FakeProducer(world, history, Wires.FIRST_CLIENT + i)));
     }
     consumers.add(tune(new FakeConsumer(world, history, Wires.FIRST_CLIENT + dice.between(0, 1))));
     trimmers.add(tune(new Trimmer(world, history, Wires.FIRST_CLIENT)));
@@ -129,7 +142,13 @@ final class Simulation {
   }
 
   private void work() {
-    dice.pick(producers).produce(dice.pick(List.of(1, 1, 2, 6)));
+    int batches = dice.pick(List.of(1, 1, 2, 6));
+if (keyedProducers.isEmpty() || dice.chance(0.3)) {
+  dice.pick(producers).produce(batches);
+} else {
+  dice.pick(keyedProducers).produce(3 * batches);
+  loneReaders.forEach(LoneReader::wake);
+}
     dice.pick(consumers).wake();
     if (dice.chance(0.5)) {
       dice.pick(askers).ask();

@@ -6,6 +6,7 @@ import dev.gyre.broker.replication.Term;
 import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.PartitionRef;
+import dev.gyre.ring.Lineage;
 import dev.gyre.ring.Member;
 import dev.gyre.zookeeper.BindingNode;
 import dev.gyre.zookeeper.ClusterState;
@@ -19,6 +20,7 @@ import dev.gyre.zookeeper.Write;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 
 /**
@@ -38,7 +40,14 @@ final class World {
   final FakeNetwork network;
   final FakeZooKeeper zooKeeper;
   final List<Machine> machines = new ArrayList<>();
-  final List<History> histories = new ArrayList<>();
+  
+/** The partitions of both topics. */
+final List<History> histories = new ArrayList<>();
+
+/** Those of the topic of records, by number. */
+final List<History> partitions = new ArrayList<>();
+
+final KeyAudit keys = new KeyAudit(this);
   final List<Client> clients = new ArrayList<>();
   final RingWatch ring = new RingWatch(this);
   final long[] sights = new long[Sight.values().length];
@@ -51,7 +60,10 @@ final class World {
   /** As {@link FakeLogs#segmentOffsets}, for disks to come. */
   int segmentOffsets = 1;
 
-  /** The one partition of the groups' topic, once there is that topic. */
+  /** Every split and merge that is stored, placed or not. It has no ends. */
+Lineage shape;
+
+/** The one partition of the groups' topic, once there is that topic. */
   History groups;
 
   GroupAudit audit;
@@ -60,6 +72,7 @@ final class World {
   IntConsumer turningPoints = broker -> {};
 
   private final long operatorSession;
+ private final List<Consumer<History>> partitionTakers = new ArrayList<>();
 
   World(Setup setup, Dice dice) {
     this.setup = setup;
@@ -82,9 +95,7 @@ final class World {
     for (int id = 1; id <= setup.brokers(); id++) {
       machines.add(new Machine(this, id));
     }
-    for (int index = 0; index < setup.partitions(); index++) {
-      histories.add(new History(this, topic, index));
-    }
+    growTo(topic);
     operatorSession = zooKeeper.openSession();
     zooKeeper.put(new SettingsNode(setup.settings()));
     zooKeeper.onChange(this::onChange);
@@ -108,14 +119,20 @@ final class World {
   }
 
   History historyOf(PartitionRef partition) {
-    return partition.topicId().equals(topic().id()) ? histories.get(partition.partition()) : groups;
+    return partition.topicId().equals(topic().id()) ? partitions.get(partition.partition()) : groups;
   }
 
   History historyOf(PartitionNode node) {
     return historyOf(new PartitionRef(node.topic(), node.index()));
   }
 
-  /** As the first consumer of a group does. */
+  /** Hands over the partitions of the topic of records, now and as they are added. */
+void forEachPartition(Consumer<History> taker) {
+  partitions.forEach(taker);
+  partitionTakers.add(taker);
+}
+
+/** As the first consumer of a group does. */
   void createGroupTopic() {
     var topic =
         new TopicNode(
@@ -207,11 +224,22 @@ final class World {
     return sum;
   }
 
-  private void onChange() {
+  private void growTo(TopicNode topic) {
+  shape = Lineage.of(topic.roots(), topic.reshapes(), Map.of());
+  while (partitions.size() < topic.partitions()) {
+    var history = new History(this, topic, partitions.size());
+    partitions.add(history);
+    histories.add(history);
+    partitionTakers.forEach(taker -> taker.accept(history));
+  }
+}
+
+private void onChange() {
     ClusterState state = state();
     clock.note(() -> "ZooKeeper has " + describe(state));
     histories.forEach(history -> history.topic = state.topics().get(history.topic.id()).node());
-    state.bindings().forEach((id, stored) -> machine(id).onBinding(stored.node()));
+    if (topic().partitions() > partitions.size()) { growTo(topic()); }
+ state.bindings().forEach((id, stored) -> machine(id).onBinding(stored.node()));
     ring.onChange(state);
     for (Stored<PartitionNode> stored : state.partitionsAt(TopicNode.Stage.IN_USE).toList()) {
       History history = historyOf(stored.node());
