@@ -5,7 +5,6 @@ import dev.gyre.protocol.GyreException;
 import dev.gyre.ring.Lineage;
 import dev.gyre.zookeeper.PartitionNode;
 import dev.gyre.zookeeper.Seal;
-import dev.gyre.zookeeper.Stored;
 import dev.gyre.zookeeper.TopicNode;
 import dev.gyre.zookeeper.Write;
 
@@ -15,40 +14,47 @@ import dev.gyre.zookeeper.Write;
  */
 final class Gate {
   private final Horizon written;
-  private Stored<PartitionNode> stored;
+  private Role role;
   private boolean opened;
 
   Gate(Role role, Horizon written) {
+    this.role = role;
     this.written = written;
-    stored = role.stored();
     opened = written.offset() > 0;
   }
 
-  void update(Role role) {
-    stored = role.stored();
-    opened = opened || hasInherited(role);
+  void update(Role latest) {
+    role = latest;
+    opened = opened || hasInherited();
   }
 
   boolean isOpen() {
-    return opened && stored.node().seal() == null;
+    return opened && role.node().seal() == null;
   }
 
   /**
    * Whether ZooKeeper says that the log ends where it does. After a loss it may name another end.
    */
   boolean isSealed() {
-    Seal seal = stored.node().seal();
+    Seal seal = role.node().seal();
     return seal != null && seal.end() == written.offset();
   }
 
   /** Whether the log's end has to be stored. */
   boolean isClosing() {
-    return stored.node().seal() != null && !isSealed();
+    return role.node().seal() != null && !isSealed();
   }
 
   /** Stores the end. Every replica that could be elected must have just this log. */
   Write seal() {
-    return stored.replace(stored.node().with(new Seal(written.offset())));
+    PartitionNode node = role.node();
+    PartitionNode sealed = node.with(new Seal(written.offset()));
+    // Clients watch for new epochs and new seals, and would miss an end that has only changed.
+    return role.stored()
+        .replace(
+            Seal.ORDERED.equals(node.seal())
+                ? sealed
+                : sealed.ledBy(role.standing().binding(node.leader()), node.inSync()));
   }
 
   /**
@@ -61,7 +67,7 @@ final class Gate {
         : new GyreException(ErrorCode.UNAVAILABLE, "It waits for a split or a merge to end.");
   }
 
-  private static boolean hasInherited(Role role) {
+  private boolean hasInherited() {
     TopicNode topic = role.standing().topicOf(role.node());
     int index = role.node().index();
     if (index < topic.roots()) {
