@@ -10,6 +10,7 @@ import dev.gyre.protocol.message.CommitOffsets;
 import dev.gyre.protocol.message.PartitionOffset;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.SetOffsets;
+import dev.gyre.ring.Lineage;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -63,8 +64,9 @@ final class Bookmarks {
       }
       if (topic != null
           && request.onlyMissing()
+          && partition.partition() >= topic.lineage().roots()
           && inherited
-              .computeIfAbsent(topic, unused -> inheritedIn(group, topic))
+              .computeIfAbsent(topic, unused -> inheritedIn(group, topic, request))
               .get(partition.partition())) {
         continue;
       }
@@ -136,11 +138,20 @@ final class Bookmarks {
         && topic.lineage().isFinished(place.partition().partition(), bookmark.offset());
   }
 
-  /** The children of partitions that the group has a place in. It reads those from their start. */
-  private static BitSet inheritedIn(Group group, Catalog.Topic topic) {
-    return topic
-        .lineage()
-        .descendantsOf(index -> group.places.containsKey(new PartitionRef(topic.id(), index)));
+  /**
+   * The descendants of partitions that the group has a place in, or is about to begin before their
+   * ends. It reads those from their start, or it would skip records in the middle of a key's.
+   */
+  private static BitSet inheritedIn(Group group, Catalog.Topic topic, SetOffsets request) {
+    var wanted = new HashMap<PartitionRef, Long>();
+    request.offsets().forEach(one -> wanted.put(one.partition(), one.offset()));
+    Lineage lineage = topic.lineage();
+    return lineage.descendantsOf(
+        index -> {
+          var partition = new PartitionRef(topic.id(), index);
+          return group.places.containsKey(partition)
+              || !lineage.isFinished(index, wanted.getOrDefault(partition, 0L));
+        });
   }
 
   private static long growthBy(Group group, List<Entry.Place> places) {

@@ -24,18 +24,23 @@ import dev.gyre.protocol.message.ReleasePartitions;
 import dev.gyre.protocol.message.SetOffsets;
 import dev.gyre.protocol.message.Share;
 import dev.gyre.ring.Lineage;
+import dev.gyre.ring.Reshape;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class CoordinatorTest {
   private static final Catalog.Topic ORDERS =
       new Catalog.Topic("orders", new UUID(1, 1), Lineage.of(2));
   private static final PartitionRef FIRST = new PartitionRef(ORDERS.id(), 0);
   private static final Bookmark PROGRESS = new Bookmark(5, List.of(new OffsetRange(7, 9)));
+  private static final Reshape SPLIT = Reshape.split(0, 1_000);
   private static final int SESSION_TICKS = 10;
   private static final int RELEASE_TICKS = 30;
 
@@ -234,6 +239,61 @@ class CoordinatorTest {
     coordinator = takeOver();
     a.join();
     assertThat(a.kept()).hasSize(next.partitions());
+  }
+
+  @Test
+  void childrenAreGrantedOnceTheirParentIsSealedAndCommittedToItsEnd() {
+    reshape(Map.of(), SPLIT);
+    a.join();
+    Claim parent = a.kept().get(0);
+    a.ask(a.commit(parent, Bookmark.at(9)));
+    assertThat(numbersOf(a.kept())).containsExactly(0);
+
+    reshape(Map.of(0, 10L), SPLIT);
+    assertThat(numbersOf(a.kept())).containsExactly(0);
+
+    a.ask(a.commit(parent, Bookmark.at(10)));
+    assertThat(numbersOf(a.kept())).containsExactly(1, 2);
+    assertThat(a.revoked()).containsExactly(parent);
+  }
+
+  @Test
+  void aMergedChildWaitsForBothParentsAndNobodyForAnEmptyOne() {
+    reshape(Map.of(0, 0L, 1, 4L, 2, 6L), SPLIT, new Reshape(List.of(1, 2), SPLIT.cut()));
+    a.join();
+    List<Claim> parents = a.kept();
+
+    a.ask(a.commit(parents.get(0), Bookmark.at(4)));
+    assertThat(numbersOf(a.kept())).containsExactly(2);
+
+    a.ask(a.commit(parents.get(1), Bookmark.at(6)));
+    assertThat(numbersOf(a.kept())).containsExactly(3);
+  }
+
+  /** The parent was sealed, and the child written, between the questions for their ends. */
+  @ParameterizedTest
+  @CsvSource({"10, 7", "8, 0"})
+  void aNewGroupBeginsWithinAChildOnlyIfItBeginsAfterAllOfTheParent(long inParent, long inChild) {
+    reshape(Map.of(0, 10L), SPLIT);
+    var child = new PartitionRef(ORDERS.id(), 1);
+
+    a.ask(
+        new SetOffsets(
+            "g",
+            List.of(new PartitionOffset(FIRST, inParent), new PartitionOffset(child, 7)),
+            true));
+
+    assertThat(Math.max(0, bookmarkOf(child).offset())).isEqualTo(inChild);
+  }
+
+  private void reshape(Map<Integer, Long> ends, Reshape... reshapes) {
+    Lineage lineage = Lineage.of(1, List.of(reshapes), ends);
+    coordinator.onTopics(Catalog.of(List.of(new Catalog.Topic("orders", ORDERS.id(), lineage))));
+    settle();
+  }
+
+  private static List<Integer> numbersOf(List<Claim> claims) {
+    return claims.stream().map(claim -> claim.partition().partition()).toList();
   }
 
   private Coordinator takeOver() {
