@@ -53,10 +53,10 @@ public final class Orders {
   }
 
   public static Order reshape(TopicNode topic, Reshape reshape) {
-  return new ReshapeOrder(topic.name(), topic.id(), reshape)::next;
-}
+    return new ReshapeOrder(topic.name(), topic.id(), reshape)::next;
+  }
 
-public static Order alterSettings(Map<String, String> settings) {
+  public static Order alterSettings(Map<String, String> settings) {
     return Intents.alterSettings(settings)::next;
   }
 

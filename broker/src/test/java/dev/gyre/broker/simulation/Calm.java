@@ -43,8 +43,10 @@ final class Calm {
     if (!node.assignment().equals(Assignment.of(node.replicas()))) {
       return "a move or a drop is not finished";
     }
-    if (!history.descent.isCarriedOut()) { return "it is not sealed"; }
-if (node.replicas().size() != history.topic.replicas()
+    if (!history.descent.isCarriedOut()) {
+      return "it is not sealed";
+    }
+    if (node.replicas().size() != history.topic.replicas()
         || !node.replicas().stream().allMatch(standing.state().ring().node()::has)) {
       return "the replicas are misplaced";
     }

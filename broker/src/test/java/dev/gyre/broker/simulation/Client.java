@@ -56,18 +56,18 @@ abstract class Client {
   void onDisconnect() {}
 
   /** It has found that it is done, and sleeps until it is woken. */
-void onRest() {}
+  void onRest() {}
 
-/** It has asked a broker who leads. */
-void onLookUp(ClusterState state) {}
+  /** It has asked a broker who leads. */
+  void onLookUp(ClusterState state) {}
 
-/** What a broker with this state tells clients of the topic. */
-final Lineage lineageIn(ClusterState state) {
-  Stored<TopicNode> topic = state.topics().get(partition.topicId());
-  return state.lineageOf(topic.node());
-}
+  /** What a broker with this state tells clients of the topic. */
+  final Lineage lineageIn(ClusterState state) {
+    Stored<TopicNode> topic = state.topics().get(partition.topicId());
+    return state.lineageOf(topic.node());
+  }
 
-final void wake() {
+  final void wake() {
     if (!lookDue) {
       lookDue = true;
       world.clock.after(world.dice.upTo(2 * interval), this::look);
@@ -149,7 +149,10 @@ final void wake() {
             || (unanswered > 0 && world.clock.now() - lastHeard > patience))) {
       disconnect();
     }
-    if (isDone()) { onRest(); return; }
+    if (isDone()) {
+      onRest();
+      return;
+    }
     if (connection == null) {
       connect();
     }
@@ -163,8 +166,8 @@ final void wake() {
     FakeBroker asked = world.dice.pick(world.machines).broker;
     if (isInReach(asked) && asked.life.isRunning()) {
       ClusterState state = asked.membership.view().state();
-onLookUp(state);
-for (Stored<PartitionNode> seen : state.partitionsOf(history.topic)) {
+      onLookUp(state);
+      for (Stored<PartitionNode> seen : state.partitionsOf(history.topic)) {
         if (seen.node().index() == partition.partition()
             && (route == null || seen.node().leaderEpoch() >= route.leaderEpoch())) {
           route = seen.node();

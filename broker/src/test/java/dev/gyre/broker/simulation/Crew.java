@@ -93,7 +93,12 @@ final class Crew {
     }
     IntSummaryStatistics sizes = shares.stream().mapToInt(List::size).summaryStatistics();
     return sizes.getMax() - sizes.getMin() <= 1
-        && shares.stream().flatMap(List::stream).map(PartitionRef::partition).sorted().toList().equals(world.shape.leaves().stream().sorted().toList());
+        && shares.stream()
+            .flatMap(List::stream)
+            .map(PartitionRef::partition)
+            .sorted()
+            .toList()
+            .equals(world.shape.leaves().stream().sorted().toList());
   }
 
   private void act() {

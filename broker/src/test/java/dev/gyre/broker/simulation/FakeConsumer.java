@@ -7,7 +7,7 @@ import java.util.function.Consumer;
 
 /** Reads a partition from its start, from whichever broker it takes for the leader. */
 class FakeConsumer extends Client {
- long position;
+  long position;
 
   private int lossEpoch = -1;
 
@@ -16,9 +16,10 @@ class FakeConsumer extends Client {
   }
 
   /** It is given batches, from its position on. */
-void onBatches(List<RecordBatch> batches) {}
+  void onBatches(List<RecordBatch> batches) {}
 
-@Override boolean isDone() {
+  @Override
+  boolean isDone() {
     return position == history.end() && lossEpoch == history.lossEpoch();
   }
 
@@ -48,11 +49,17 @@ void onBatches(List<RecordBatch> batches) {}
     } else {
       List<RecordBatch> batches = broker.read(partition, from, term.committed().offset());
       if (batches.isEmpty()) {
-if (term.committed().isComplete()) { history.descent.onReadToTheEnd(from); }
-reply.accept(this::disconnect);
+        if (term.committed().isComplete()) {
+          history.descent.onReadToTheEnd(from);
+        }
+        reply.accept(this::disconnect);
       } else {
         history.onRead(broker, batches);
-        reply.accept(() -> { onBatches(batches); position = batches.get(batches.size() - 1).endOffset(); });
+        reply.accept(
+            () -> {
+              onBatches(batches);
+              position = batches.get(batches.size() - 1).endOffset();
+            });
       }
     }
   }

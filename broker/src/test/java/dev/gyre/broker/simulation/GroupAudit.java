@@ -164,8 +164,11 @@ final class GroupAudit {
 
   void onHandled(Claim claim, int offset) {
     Book book = bookOf(claim.partition());
-    world.keys.checkTurn(world.historyOf(claim.partition()), offset, (earlier, at) -> bookOf(earlier).handledOrMissed.get(at.intValue()));
-book.handledOrMissed.set(offset);
+    world.keys.checkTurn(
+        world.historyOf(claim.partition()),
+        offset,
+        (earlier, at) -> bookOf(earlier).handledOrMissed.get(at.intValue()));
+    book.handledOrMissed.set(offset);
     List<Claim> handlers = book.handlers.computeIfAbsent(offset, unused -> new ArrayList<>());
     for (Claim other : isVoid() ? List.<Claim>of() : handlers) {
       world.count(Sight.HANDLED_TWICE);
@@ -276,8 +279,11 @@ book.handledOrMissed.set(offset);
   }
 
   private Tenancy grant(UUID member, Claim claim) {
-    require(Check.CHILD_IS_GRANTED_AFTER_ITS_ANCESTORS, world.historyOf(claim.partition()).descent.isDueAt(ancestor -> stored(ancestor).offset()), claim::toString);
-var tenancy = new Tenancy();
+    require(
+        Check.CHILD_IS_GRANTED_AFTER_ITS_ANCESTORS,
+        world.historyOf(claim.partition()).descent.isDueAt(ancestor -> stored(ancestor).offset()),
+        claim::toString);
+    var tenancy = new Tenancy();
     tenancy.member = member;
     tenancy.claim = claim;
     tenancies.put(claim, tenancy);

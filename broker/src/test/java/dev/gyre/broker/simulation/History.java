@@ -43,7 +43,7 @@ final class History {
 
   final Custody custody;
   final Remains remains;
- final Descent descent;
+  final Descent descent;
 
   TopicNode topic;
 
@@ -70,7 +70,7 @@ final class History {
     partition = new PartitionRef(topic.id(), index);
     custody = new Custody(world, this);
     remains = new Remains(world, this);
- descent = new Descent(world, this);
+    descent = new Descent(world, this);
   }
 
   String name() {
@@ -116,7 +116,7 @@ final class History {
           this::toString);
     }
     custody.onNode(last, next);
- descent.onNode(last, next);
+    descent.onNode(last, next);
     if (next.leaderEpoch() != last.leaderEpoch()) {
       world.count(next.vacancy() == null ? Sight.ELECTION : Sight.VACANCY);
       world.onTurningPoint(next.vacancy() == null ? next.leader() : last.leader());
@@ -250,7 +250,9 @@ final class History {
                 node.leader(),
                 node.inSync().stream().map(seat -> seat.broker() + "#" + seat.run()).toList(),
                 node.minInSync(),
-                end(), node.seal() == null ? "" : ", " + node.seal(), node.vacancy() == null ? "" : ", " + node.vacancy());
+                end(),
+                node.seal() == null ? "" : ", " + node.seal(),
+                node.vacancy() == null ? "" : ", " + node.vacancy());
   }
 
   private static String describe(Assignment assignment) {
@@ -286,7 +288,7 @@ final class History {
       ONE_RECORD_PER_OFFSET.require(batch != null, detail);
       add(batch);
       descent.onCommitted(batch);
- onCommitted.accept(batch);
+      onCommitted.accept(batch);
     }
     checkSeats(known);
   }
@@ -303,7 +305,7 @@ final class History {
   }
 
   private void checkSeats(int from) {
- descent.checkEnd();
+    descent.checkEnd();
     for (Seat seat : node.inSync()) {
       Machine machine = world.machine(seat.broker());
       if (isWhole(seat)) {

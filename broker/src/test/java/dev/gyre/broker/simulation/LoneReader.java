@@ -63,7 +63,8 @@ final class LoneReader {
     @Override
     void onBatches(List<RecordBatch> batches) {
       for (long offset = position; offset < batches.get(batches.size() - 1).endOffset(); offset++) {
-        world.keys.checkTurn(history, offset, (earlier, at) -> at < lanes.get(earlier.partition()).position);
+        world.keys.checkTurn(
+            history, offset, (earlier, at) -> at < lanes.get(earlier.partition()).position);
       }
     }
 

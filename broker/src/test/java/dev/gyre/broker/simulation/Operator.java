@@ -73,7 +73,7 @@ final class Operator {
     // A new version defeats the orders that are still on their way.
     world.zooKeeper.put(world.state().rebalance().node());
     world.zooKeeper.put(world.topic());
- world.order(Orders.resume());
+    world.order(Orders.resume());
     RingNode ring = world.state().ring().node();
     if (!ring.drained().isEmpty() && ring.members().size() < world.topic().replicas()) {
       // A drain and a resize have each missed the other.
@@ -88,7 +88,10 @@ final class Operator {
   /** For a world that has settled. */
   void checkBalance() {
     // A split or a merge places its children, and moves nothing else.
-boolean automatic = ClusterSettings.stored(world.setup.settings()).autoRebalance() && !resized && world.shape.reshapes().isEmpty();
+    boolean automatic =
+        ClusterSettings.stored(world.setup.settings()).autoRebalance()
+            && !resized
+            && world.shape.reshapes().isEmpty();
     if (!automatic && !Orders.preview(world.state()).isEmpty()) {
       world.order(Orders.rebalance());
       world.settle();

@@ -106,7 +106,9 @@ abstract class Sender extends Client {
               offset -> {
                 if (offset < end) {
                   world.count(Sight.DUPLICATE);
-if (history.node.seal() != null) { world.count(Sight.DUPLICATE_AT_A_SEAL); }
+                  if (history.node.seal() != null) {
+                    world.count(Sight.DUPLICATE_AT_A_SEAL);
+                  }
                   RecordBatch original = broker.logs.copy(partition).batchAt(offset);
                   if (original == null || original.isThinned()) {
                     world.count(Sight.DUPLICATE_OF_DELETED);

@@ -23,9 +23,12 @@ record Setup(
     long pace,
     Map<String, String> settings,
     Kind kind) {
-/** A topic cannot be both compacted and elastic. */
-enum Kind { PLAIN, COMPACTED, ELASTIC }
-
+  /** A topic cannot be both compacted and elastic. */
+  enum Kind {
+    PLAIN,
+    COMPACTED,
+    ELASTIC
+  }
 
   /** In place of a {@code min-in-sync}. */
   static final int AUTO = 0;
@@ -41,7 +44,8 @@ enum Kind { PLAIN, COMPACTED, ELASTIC }
           Duration.ofSeconds(5),
           Duration.ofSeconds(6),
           Clock.MILLI,
-          Map.of(), Kind.PLAIN);
+          Map.of(),
+          Kind.PLAIN);
 
   /** Short timeouts leave the logic as it is, and spare a run most of its idle ticks. */
   static Setup random(Dice dice) {
@@ -85,16 +89,7 @@ enum Kind { PLAIN, COMPACTED, ELASTIC }
 
   Setup withSessionTimeout(Duration timeout) {
     return new Setup(
-        brokers,
-        partitions,
-        replicas,
-        minInSync,
-        syncs,
-        lagTimeout,
-        timeout,
-        pace,
-        settings,
-        kind);
+        brokers, partitions, replicas, minInSync, syncs, lagTimeout, timeout, pace, settings, kind);
   }
 
   /** With the {@code min-in-sync} that goes with the replicas. */
@@ -128,11 +123,15 @@ enum Kind { PLAIN, COMPACTED, ELASTIC }
         kind);
   }
 
-  boolean isElastic() { return kind == Kind.ELASTIC; }
+  boolean isElastic() {
+    return kind == Kind.ELASTIC;
+  }
 
-Setup compacted() { return of(Kind.COMPACTED); }
+  Setup compacted() {
+    return of(Kind.COMPACTED);
+  }
 
-Setup of(Kind other) {
+  Setup of(Kind other) {
     return new Setup(
         brokers,
         partitions,
@@ -142,13 +141,16 @@ Setup of(Kind other) {
         lagTimeout,
         sessionTimeout,
         pace,
-        settings, other);
+        settings,
+        other);
   }
 
   Map<String, String> topicSettings() {
     return Map.of(
         "compact",
-        "" + (kind == Kind.COMPACTED), "elastic", "" + isElastic(),
+        "" + (kind == Kind.COMPACTED),
+        "elastic",
+        "" + isElastic(),
         "durability",
         syncs ? "disk" : "replicated",
         "min-in-sync",

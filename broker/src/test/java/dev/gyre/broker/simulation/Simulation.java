@@ -11,8 +11,8 @@ final class Simulation {
   private final Dice dice;
   private final List<FakeProducer> producers = new ArrayList<>();
   private final List<KeyedProducer> keyedProducers = new ArrayList<>();
- private final List<LoneReader> loneReaders = new ArrayList<>();
- private final List<FakeConsumer> consumers = new ArrayList<>();
+  private final List<LoneReader> loneReaders = new ArrayList<>();
+  private final List<FakeConsumer> consumers = new ArrayList<>();
   private final List<EndAsker> askers = new ArrayList<>();
   private final List<Trimmer> trimmers = new ArrayList<>();
 
@@ -49,12 +49,12 @@ final class Simulation {
     world.machines.forEach(
         machine -> world.clock.after(dice.spread(1, 20 * world.setup.pace()), machine::start));
     world.forEachPartition(this::addClients);
-if (world.setup.isElastic()) {
-  for (int host = Wires.FIRST_CLIENT; host < Wires.FIRST_CLIENT + 2; host++) {
-    keyedProducers.add(new KeyedProducer(world, host, this::tune));
-  }
-  loneReaders.add(new LoneReader(world, Wires.FIRST_CLIENT, this::tune));
-}
+    if (world.setup.isElastic()) {
+      for (int host = Wires.FIRST_CLIENT; host < Wires.FIRST_CLIENT + 2; host++) {
+        keyedProducers.add(new KeyedProducer(world, host, this::tune));
+      }
+      loneReaders.add(new LoneReader(world, Wires.FIRST_CLIENT, this::tune));
+    }
     if (dice.chance(0.8)) {
       world.clock.runUntil(() -> world.histories.get(0).node != null, 10 * world.lag());
     }
@@ -71,8 +71,11 @@ if (world.setup.isElastic()) {
     if (dice.chance(0.65)) {
       operator.begin(duration);
     }
-    if (world.setup.isElastic()) { new Reshaper(world, operator).begin(duration); }
- if (crew != null) { crew.begin(duration);
+    if (world.setup.isElastic()) {
+      new Reshaper(world, operator).begin(duration);
+    }
+    if (crew != null) {
+      crew.begin(duration);
     }
     IntConsumer strike = world.turningPoints;
     world.turningPoints = strike.andThen(broker -> workSoon());
@@ -102,16 +105,17 @@ if (world.setup.isElastic()) {
       crew.finish(() -> {});
     }
     world.settle();
-world.keys.checkAllStored();
-loneReaders.forEach(LoneReader::checkAllRead);
-}
+    world.keys.checkAllStored();
+    loneReaders.forEach(LoneReader::checkAllRead);
+  }
 
-private void produceEverywhere() {
-  producers.forEach(producer -> producer.produce(1));
-  keyedProducers.forEach(producer -> producer.produce(6));
-}
+  private void produceEverywhere() {
+    producers.forEach(producer -> producer.produce(1));
+    keyedProducers.forEach(producer -> producer.produce(6));
+  }
 
-private void serveAll() { produceEverywhere();
+  private void serveAll() {
+    produceEverywhere();
     askers.forEach(EndAsker::ask);
     for (Client client : world.clients) {
       client.wake();
@@ -122,7 +126,8 @@ private void serveAll() { produceEverywhere();
   }
 
   private void addClients(History history) {
-    for (int i = world.setup.isElastic() ? 1 : 0; i < 2; i++) { producers.add(tune(new FakeProducer(world, history, Wires.FIRST_CLIENT + i)));
+    for (int i = world.setup.isElastic() ? 1 : 0; i < 2; i++) {
+      producers.add(tune(new FakeProducer(world, history, Wires.FIRST_CLIENT + i)));
     }
     consumers.add(tune(new FakeConsumer(world, history, Wires.FIRST_CLIENT + dice.between(0, 1))));
     trimmers.add(tune(new Trimmer(world, history, Wires.FIRST_CLIENT)));
@@ -143,12 +148,12 @@ private void serveAll() { produceEverywhere();
 
   private void work() {
     int batches = dice.pick(List.of(1, 1, 2, 6));
-if (keyedProducers.isEmpty() || dice.chance(0.3)) {
-  dice.pick(producers).produce(batches);
-} else {
-  dice.pick(keyedProducers).produce(3 * batches);
-  loneReaders.forEach(LoneReader::wake);
-}
+    if (keyedProducers.isEmpty() || dice.chance(0.3)) {
+      dice.pick(producers).produce(batches);
+    } else {
+      dice.pick(keyedProducers).produce(3 * batches);
+      loneReaders.forEach(LoneReader::wake);
+    }
     dice.pick(consumers).wake();
     if (dice.chance(0.5)) {
       dice.pick(askers).ask();

@@ -78,8 +78,9 @@ class SplitTest extends Story {
                     .flatMap(
                         step ->
                             Stream.of(Victim.values())
-// Until it is placed, a child has no leader.
-.filter(victim -> step != Step.STORED || victim != Victim.CHILDS_LEADER)
+                                // Until it is placed, a child has no leader.
+                                .filter(
+                                    victim -> step != Step.STORED || victim != Victim.CHILDS_LEADER)
                                 .map(victim -> Arguments.of(kind, step, victim))));
   }
 
@@ -101,7 +102,9 @@ class SplitTest extends Story {
     History child = world.partitions.get(born);
     until(
         () -> {
-          if (step == Step.WRITTEN && isAllSent()) { keyed.produce(6); }
+          if (step == Step.WRITTEN && isAllSent()) {
+            keyed.produce(6);
+          }
           return hasReached(step, parent, child);
         });
 
@@ -153,7 +156,16 @@ class SplitTest extends Story {
       case PLACED -> child.node != null;
       case ORDERED -> parent.node.seal() != null;
       case CLOSED ->
-          parent.leader().membership.view().state().partitionsOf(world.topic()).get(parent.partition.partition()).node().seal() != null;
+          parent
+                  .leader()
+                  .membership
+                  .view()
+                  .state()
+                  .partitionsOf(world.topic())
+                  .get(parent.partition.partition())
+                  .node()
+                  .seal()
+              != null;
       case SEALED -> parent.descent.storedEnd() >= 0;
       case WRITTEN -> child.end() > 0;
       case GRANTED ->

@@ -40,14 +40,14 @@ final class World {
   final FakeNetwork network;
   final FakeZooKeeper zooKeeper;
   final List<Machine> machines = new ArrayList<>();
-  
-/** The partitions of both topics. */
-final List<History> histories = new ArrayList<>();
 
-/** Those of the topic of records, by number. */
-final List<History> partitions = new ArrayList<>();
+  /** The partitions of both topics. */
+  final List<History> histories = new ArrayList<>();
 
-final KeyAudit keys = new KeyAudit(this);
+  /** Those of the topic of records, by number. */
+  final List<History> partitions = new ArrayList<>();
+
+  final KeyAudit keys = new KeyAudit(this);
   final List<Client> clients = new ArrayList<>();
   final RingWatch ring = new RingWatch(this);
   final long[] sights = new long[Sight.values().length];
@@ -61,9 +61,9 @@ final KeyAudit keys = new KeyAudit(this);
   int segmentOffsets = 1;
 
   /** Every split and merge that is stored, placed or not. It has no ends. */
-Lineage shape;
+  Lineage shape;
 
-/** The one partition of the groups' topic, once there is that topic. */
+  /** The one partition of the groups' topic, once there is that topic. */
   History groups;
 
   GroupAudit audit;
@@ -72,7 +72,7 @@ Lineage shape;
   IntConsumer turningPoints = broker -> {};
 
   private final long operatorSession;
- private final List<Consumer<History>> partitionTakers = new ArrayList<>();
+  private final List<Consumer<History>> partitionTakers = new ArrayList<>();
 
   World(Setup setup, Dice dice) {
     this.setup = setup;
@@ -119,7 +119,9 @@ Lineage shape;
   }
 
   History historyOf(PartitionRef partition) {
-    return partition.topicId().equals(topic().id()) ? partitions.get(partition.partition()) : groups;
+    return partition.topicId().equals(topic().id())
+        ? partitions.get(partition.partition())
+        : groups;
   }
 
   History historyOf(PartitionNode node) {
@@ -127,12 +129,12 @@ Lineage shape;
   }
 
   /** Hands over the partitions of the topic of records, now and as they are added. */
-void forEachPartition(Consumer<History> taker) {
-  partitions.forEach(taker);
-  partitionTakers.add(taker);
-}
+  void forEachPartition(Consumer<History> taker) {
+    partitions.forEach(taker);
+    partitionTakers.add(taker);
+  }
 
-/** As the first consumer of a group does. */
+  /** As the first consumer of a group does. */
   void createGroupTopic() {
     var topic =
         new TopicNode(
@@ -225,21 +227,23 @@ void forEachPartition(Consumer<History> taker) {
   }
 
   private void growTo(TopicNode topic) {
-  shape = Lineage.of(topic.roots(), topic.reshapes(), Map.of());
-  while (partitions.size() < topic.partitions()) {
-    var history = new History(this, topic, partitions.size());
-    partitions.add(history);
-    histories.add(history);
-    partitionTakers.forEach(taker -> taker.accept(history));
+    shape = Lineage.of(topic.roots(), topic.reshapes(), Map.of());
+    while (partitions.size() < topic.partitions()) {
+      var history = new History(this, topic, partitions.size());
+      partitions.add(history);
+      histories.add(history);
+      partitionTakers.forEach(taker -> taker.accept(history));
+    }
   }
-}
 
-private void onChange() {
+  private void onChange() {
     ClusterState state = state();
     clock.note(() -> "ZooKeeper has " + describe(state));
     histories.forEach(history -> history.topic = state.topics().get(history.topic.id()).node());
-    if (topic().partitions() > partitions.size()) { growTo(topic()); }
- state.bindings().forEach((id, stored) -> machine(id).onBinding(stored.node()));
+    if (topic().partitions() > partitions.size()) {
+      growTo(topic());
+    }
+    state.bindings().forEach((id, stored) -> machine(id).onBinding(stored.node()));
     ring.onChange(state);
     for (Stored<PartitionNode> stored : state.partitionsAt(TopicNode.Stage.IN_USE).toList()) {
       History history = historyOf(stored.node());
