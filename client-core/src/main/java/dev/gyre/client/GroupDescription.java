@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A consumer group's members, and how far it has got.
  *
- * @param partitions those in which it has an offset, by topic and partition
+ * @param partitions those in which it has an offset, and their descendants, by topic and partition
  */
 public record GroupDescription(String group, List<Member> members, List<Partition> partitions) {
   /**
@@ -17,9 +17,19 @@ public record GroupDescription(String group, List<Member> members, List<Partitio
    */
   public record Member(UUID id, String name, String address) {}
 
+  /** Whether a partition is the group's to read. Only on an elastic topic can it be otherwise. */
+  public enum Stage {
+    /** An ancestor has to be finished first. */
+    WAITING,
+    READABLE,
+    /** It is sealed, and the group has committed all of it. */
+    FINISHED
+  }
+
   /**
    * The group's place in a partition. Start, end, lag and missed are -1 when its leader gave no
-   * offsets. They count offsets, which in a compacted topic can be more than the records.
+   * offsets, but a finished one has no lag and misses nothing. They count offsets, which in a
+   * compacted topic can be more than the records.
    *
    * @param offset the first record that the group has not finished
    * @param lag the offsets from there to the end, less those that are finished
@@ -35,6 +45,7 @@ public record GroupDescription(String group, List<Member> members, List<Partitio
       long endOffset,
       long lag,
       long missed,
+      Stage stage,
       @Nullable UUID owner,
       @Nullable String problem) {
     public TopicPartition topicPartition() {

@@ -13,7 +13,6 @@ import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.DeleteGroup;
 import dev.gyre.protocol.message.DescribeGroup;
 import dev.gyre.protocol.message.Done;
-import dev.gyre.protocol.message.Failure;
 import dev.gyre.protocol.message.FetchMetadata;
 import dev.gyre.protocol.message.ListGroups;
 import dev.gyre.protocol.message.ListOffsets.Offsets;
@@ -25,7 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Collectors;
 
 /** One call's dealings with the coordinators of groups. */
 final class GroupDesk {
@@ -50,18 +49,18 @@ final class GroupDesk {
   GroupDescription describe(String group, TopicSurvey survey) {
     DescribeGroup.Reply state = stateOf(group);
     var partitions = new ArrayList<GroupDescription.Partition>();
-    Map<UUID, Map<Integer, Offsets>> logs =
-        survey.offsets(routes(state.topics().stream().map(DescribeGroup.Topic::name).toList()));
-    for (DescribeGroup.Topic topic : state.topics()) {
-      Map<Integer, Offsets> offsets = logs.get(topic.id());
-      // Else the topic has just been deleted.
-      if (offsets != null) {
-        for (DescribeGroup.Partition place : topic.partitions()) {
-          UUID owner = place.owner() < 0 ? null : state.members().get(place.owner()).id();
-          partitions.add(
-              describe(topic.name(), place, requireNonNull(offsets.get(place.id())), owner));
-        }
-      }
+    List<String> names = state.topics().stream().map(DescribeGroup.Topic::name).toList();
+    Map<UUID, DescribeGroup.Topic> topics =
+        state.topics().stream().collect(Collectors.toMap(DescribeGroup.Topic::id, topic -> topic));
+    // A topic that is missing here has just been deleted.
+    List<Route> routes =
+        routes(names).stream().filter(route -> topics.containsKey(route.topic().id())).toList();
+    Map<UUID, Map<Integer, Offsets>> logs = survey.offsets(routes);
+    for (Route route : routes) {
+      UUID id = route.topic().id();
+      partitions.addAll(
+          new GroupLag(requireNonNull(topics.get(id)), route.lineage(), state.members())
+              .against(requireNonNull(logs.get(id))));
     }
     partitions.sort(Comparator.comparing(GroupDescription.Partition::topicPartition));
     return new GroupDescription(
@@ -138,20 +137,5 @@ final class GroupDesk {
     return topics.isEmpty()
         ? List.of()
         : Route.allOf(link.retry(deadline, () -> link.askAny(new FetchMetadata(topics, false))));
-  }
-
-  private static GroupDescription.Partition describe(
-      String topic, DescribeGroup.Partition place, Offsets log, @Nullable UUID owner) {
-    Failure failure = log.failure();
-    return new GroupDescription.Partition(
-        topic,
-        place.id(),
-        place.offset(),
-        log.start(),
-        log.end(),
-        failure != null ? -1 : Math.max(0, log.end() - place.offset() - place.finished()),
-        failure != null ? -1 : Math.max(0, log.start() - place.offset()),
-        owner,
-        failure != null ? failure.message() : null);
   }
 }

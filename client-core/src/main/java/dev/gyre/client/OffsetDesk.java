@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.Deadline;
+import dev.gyre.client.net.EndLookup;
 import dev.gyre.client.net.OffsetLookup;
 import dev.gyre.client.net.OffsetLookup.Query;
 import dev.gyre.client.net.OwnerCalls;
@@ -39,9 +40,15 @@ final class OffsetDesk {
   Map<TopicPartition, Long> find(
       String topic, List<Integer> partitions, Query query, ToLongFunction<Offsets> pick) {
     var found = new TreeMap<TopicPartition, Long>();
-    ask(topic, partitions.isEmpty() ? keeper(topic).route().partitionIds() : partitions, query)
-        .forEach(
-            (id, offsets) -> found.put(new TopicPartition(topic, id), pick.applyAsLong(offsets)));
+    RouteKeeper keeper = keeper(topic);
+    Set<Integer> ids =
+        existing(topic, partitions.isEmpty() ? keeper.route().partitionIds() : partitions);
+    Map<Integer, Offsets> logs =
+        query.equals(Query.TRUE_END)
+            ? EndLookup.require(link, keeper, ids, deadline)
+            : ask(topic, ids, query);
+    logs.forEach(
+        (id, offsets) -> found.put(new TopicPartition(topic, id), pick.applyAsLong(offsets)));
     return Collections.unmodifiableMap(found);
   }
 
@@ -69,7 +76,8 @@ final class OffsetDesk {
     byTopic(wanted)
         .forEach(
             (topic, offsets) -> {
-              Map<Integer, Offsets> logs = ask(topic, offsets.keySet(), Query.TRUE_END);
+              Map<Integer, Offsets> logs =
+                  ask(topic, existing(topic, offsets.keySet()), Query.TRUE_END);
               offsets.forEach(
                   (id, offset) -> {
                     Offsets log = requireNonNull(logs.get(id));
@@ -85,10 +93,13 @@ final class OffsetDesk {
     return checked;
   }
 
-  private Map<Integer, Offsets> ask(String topic, Collection<Integer> partitions, Query query) {
-    RouteKeeper keeper = keeper(topic);
-    partitions.forEach(keeper.route()::checkPartition);
-    return new OffsetLookup(link).require(keeper, Set.copyOf(partitions), query, deadline);
+  private Map<Integer, Offsets> ask(String topic, Set<Integer> partitions, Query query) {
+    return new OffsetLookup(link).require(keeper(topic), partitions, query, deadline);
+  }
+
+  private Set<Integer> existing(String topic, Collection<Integer> partitions) {
+    partitions.forEach(keeper(topic).route()::checkPartition);
+    return Set.copyOf(partitions);
   }
 
   private RouteKeeper keeper(String topic) {

@@ -28,6 +28,12 @@ sealed interface Arrival {
     public void release() {}
   }
 
+  /** The feed has delivered all of its partition, and the route shows the seal. */
+  record Sealed(Feed feed) implements Arrival {
+    @Override
+    public void release() {}
+  }
+
   /** The reason that a feed has ended, which comes after all that it delivered. */
   record Ended(Feed feed, GyreException cause) implements Arrival {
     @Override

@@ -1,8 +1,6 @@
 package dev.gyre.consumer;
 
 import dev.gyre.client.TopicPartition;
-import dev.gyre.client.net.EpochProbe;
-import dev.gyre.client.net.Route;
 import dev.gyre.client.net.RouteKeeper;
 import dev.gyre.protocol.message.Bookmark;
 import java.util.Collection;
@@ -18,76 +16,43 @@ import java.util.stream.Collectors;
 final class Assignment {
   private final Locator locator;
   private final Fetcher fetcher;
+  private final Inbox inbox;
   private final java.util.function.Consumer<MissedRecords> onMissed;
   private final Map<TopicPartition, Place> places = new HashMap<>();
 
-  /** The topics that are read whole without a group, and how many partitions of each it has. */
-  private final Map<RouteKeeper, Integer> whole = new HashMap<>();
+  /** Whether children wait here for their ancestors. In a group they wait at the coordinator. */
+  private final boolean holdsChildren;
 
-  /** Set by the I/O thread. */
-  private volatile boolean mayHaveGrown;
+  private boolean hasNews;
 
-  Assignment(
-      Locator locator, Fetcher fetcher, java.util.function.Consumer<MissedRecords> onMissed) {
+  Assignment(Locator locator, Fetcher fetcher, Inbox inbox, Options options) {
     this.locator = locator;
     this.fetcher = fetcher;
-    this.onMissed = onMissed;
+    this.inbox = inbox;
+    onMissed = options.onMissed;
+    holdsChildren = options.group == null;
   }
 
-  /**
-   * Takes the partitions of a consumer that has no group.
-   *
-   * @param onNews runs on the I/O thread when {@link #takeUpAdded} may have work
-   */
-  void start(Set<String> topics, Set<TopicPartition> partitions, Position from, Runnable onNews) {
-    var keepers = new HashMap<String, RouteKeeper>();
-    for (String topic : topics) {
-      RouteKeeper keeper = keepers.computeIfAbsent(topic, locator::find);
-      keeper.onNewOwners(
-          () -> {
-            mayHaveGrown = true;
-            onNews.run();
-          });
-      whole.put(keeper, keeper.route().partitionCount());
-      for (int id : keeper.route().partitionIds()) {
-        places.put(new TopicPartition(topic, id), new Place(keeper));
-      }
-    }
-    for (TopicPartition partition : partitions) {
-      RouteKeeper keeper = keepers.computeIfAbsent(partition.topic(), locator::find);
-      keeper.route().checkPartition(partition.partition());
-      places.put(partition, new Place(keeper));
-    }
-    seek(partitions(), from);
-    List<RouteKeeper> watched = List.copyOf(whole.keySet());
-    EpochProbe.watch(locator.link(), () -> watched);
-  }
-
-  /** Starts to read, from offset 0, the partitions that its whole topics have gained. */
-  void takeUpAdded() {
-    if (!mayHaveGrown) {
-      return;
-    }
-    mayHaveGrown = false;
-    whole.replaceAll(
-        (keeper, had) -> {
-          Route route = keeper.route();
-          for (int id = had; id < route.partitionCount(); id++) {
-            var partition = new TopicPartition(route.topic().name(), id);
-            places.put(partition, new Place(keeper));
-            refetch(partition);
-          }
-          return route.partitionCount();
-        });
+  /** Nothing is fetched until it is moved somewhere. */
+  void add(RouteKeeper keeper, TopicPartition partition) {
+    places.put(partition, new Place(keeper, partition.partition()));
   }
 
   void add(Grant grant, boolean floating) {
-    var place = new Place(grant.keeper());
-    place.position = grant.bookmark().offset();
-    place.finished = new Finished(grant.bookmark().finished());
-    place.floating = floating;
-    places.put(grant.partition(), place);
+    add(grant.keeper(), grant.partition());
+    place(grant.partition()).resumeAt(grant.bookmark(), floating);
     refetch(grant.partition());
+  }
+
+  /** Whether, since the last call, a partition has ended, or a child has begun to wait. */
+  boolean takeNews() {
+    boolean had = hasNews;
+    hasNews = false;
+    return had;
+  }
+
+  boolean has(TopicPartition partition) {
+    return places.containsKey(partition);
   }
 
   void remove(List<TopicPartition> partitions) {
@@ -115,16 +80,32 @@ final class Assignment {
     return bookmarks;
   }
 
+  /** It may move descendants too: see {@link Cut}. */
   void seek(Collection<TopicPartition> partitions, Position position) {
-    resolve(partitions, position)
+    locator
+        .cut(byTopic(partitions), this::has, position)
         .forEach(
-            (partition, offset) -> {
-              Place place = place(partition);
-              place.position = offset;
-              place.finished = Finished.NONE;
-              place.floating = position instanceof Position.Earliest;
-              refetch(partition);
-            });
+            (partition, offset) ->
+                moveTo(partition, offset, position instanceof Position.Earliest));
+  }
+
+  /** A child then waits until it is told not to. */
+  void moveTo(TopicPartition partition, long offset, boolean floating) {
+    Place place = place(partition);
+    place.moveTo(offset, floating);
+    place.waiting = holdsChildren && place.isChild();
+    tellIf(place.waiting);
+    refetch(partition);
+  }
+
+  void setWaiting(TopicPartition partition, boolean waiting) {
+    Place place = place(partition);
+    // What is removed while its ancestors are read would be a hole in their keys.
+    place.floating &= !waiting;
+    if (place.waiting != waiting) {
+      place.waiting = waiting;
+      refetch(partition);
+    }
   }
 
   /** The feed stays, since the reader passes over what lies before the position. */
@@ -162,29 +143,42 @@ final class Assignment {
     partitions.forEach(this::place);
     for (TopicPartition partition : partitions) {
       if (place(partition).paused != paused) {
+        // One that has been read to its seal holds nothing back, though the broker has yet to say
+        // so.
+        tellIf(place(partition).noteEnd());
         place(partition).paused = paused;
         refetch(partition);
       }
     }
   }
 
-  /** Drops what was pushed ahead, and asks for it again from the position unless it is paused. */
+  /** Drops what was pushed ahead, and asks for it again from the position if it is wanted. */
   void refetch(TopicPartition partition) {
     Place place = place(partition);
     if (place.feed != null) {
       fetcher.cancel(place.feed);
     }
-    place.feed = place.paused ? null : fetcher.open(place.keeper, partition, place.position);
+    tellIf(place.noteEnd());
+    place.feed = place.isWanted() ? fetcher.open(place.keeper, partition, place.position) : null;
   }
 
-  /** Asks the owners which offset the position is in each partition. */
-  Map<TopicPartition, Long> resolve(Collection<TopicPartition> partitions, Position position) {
-    return locator.resolve(
-        partitions.stream()
-            .collect(
-                Collectors.groupingBy(
-                    partition -> place(partition).keeper,
-                    Collectors.mapping(TopicPartition::partition, Collectors.toSet()))),
-        position);
+  Map<TopicPartition, Long> endOffsets() {
+    return locator.ends(byTopic(places.keySet()));
+  }
+
+  /** News that comes up in a read must not wait for the poll's timeout. */
+  private void tellIf(boolean isNews) {
+    if (isNews && !hasNews) {
+      hasNews = true;
+      inbox.nudge();
+    }
+  }
+
+  private Map<RouteKeeper, Set<Integer>> byTopic(Collection<TopicPartition> partitions) {
+    return partitions.stream()
+        .collect(
+            Collectors.groupingBy(
+                partition -> place(partition).keeper,
+                Collectors.mapping(TopicPartition::partition, Collectors.toSet())));
   }
 }

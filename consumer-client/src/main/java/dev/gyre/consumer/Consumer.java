@@ -9,7 +9,6 @@ import dev.gyre.client.net.Deadline;
 import dev.gyre.protocol.Address;
 import dev.gyre.protocol.Groups;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -21,10 +20,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads whole topics or chosen partitions, each partition in order. Brokers push committed records
  * ahead of {@link #poll}, up to the size of the buffer, and every batch's checksum is verified. It
- * follows a partition across restarts and failovers with no gap and no repeat.
+ * follows a partition across restarts and failovers with no gap and no repeat. On an elastic topic
+ * it returns all of a partition before any of its descendants, so that each key stays in order.
  *
  * <p>In a {@linkplain Builder#group group} it shares its topics with the other members, and starts
- * where the group last committed. Nothing is committed unless the application does so.
+ * where the group last committed. No record is committed unless the application does so.
  *
  * <p>One thread at a time may use it. Any thread may call {@link #wakeup}. The caller closes it.
  */
@@ -33,15 +33,18 @@ public final class Consumer<K, V> implements AutoCloseable {
   private final Inbox inbox = new Inbox();
   private final Fetcher fetcher;
   private final Assignment assignment;
-  private final MessageReader<K, V> reader;
+  private final Solo solo;
+  private final Poller<K, V> poller;
   private final Turnstile turnstile = new Turnstile();
   private @Nullable Member member;
 
   private Consumer(Options options, Serde<K> keys, Serde<V> values) {
     link = ClusterLink.connect(Address.parseAll(options.servers), "gyre-consumer");
     fetcher = new Fetcher(link, inbox, options.bufferBytes, options.timeout, options.group != null);
-    assignment = new Assignment(new Locator(link, options.timeout), fetcher, options.onMissed);
-    reader = new MessageReader<>(inbox, assignment, keys, values);
+    var locator = new Locator(link, options.timeout);
+    assignment = new Assignment(locator, fetcher, inbox, options);
+    solo = new Solo(assignment, locator, options);
+    poller = new Poller<>(inbox, new MessageReader<>(inbox, assignment, keys, values));
   }
 
   static <K, V> Consumer<K, V> connect(Options options, Serde<K> keys, Serde<V> values) {
@@ -58,7 +61,7 @@ public final class Consumer<K, V> implements AutoCloseable {
 
   private void start(Options options) {
     if (options.group == null) {
-      assignment.start(options.topics, options.partitions, options.from, inbox::nudge);
+      solo.start(inbox::nudge);
     } else {
       options.nameMember();
       member = new Member(link, inbox, assignment, options.group, options);
@@ -92,8 +95,8 @@ public final class Consumer<K, V> implements AutoCloseable {
     return turnstile.poll(
         () ->
             member == null
-                ? pollAlone(Deadline.after(timeout))
-                : pollAs(member, Deadline.after(timeout), wantsRecords));
+                ? poller.poll(solo, Deadline.after(timeout))
+                : poller.poll(member, Deadline.after(timeout), wantsRecords));
   }
 
   /**
@@ -109,7 +112,8 @@ public final class Consumer<K, V> implements AutoCloseable {
 
   /**
    * Like {@link #commit()}, for chosen partitions. Each offset is that of the next record to read,
-   * and is stored as it is, even if it is behind the last commit or ahead of the position.
+   * and is stored as it is, even if it is behind the last commit or ahead of the position. One that
+   * covers all that polls have returned of a sealed partition, read to its end, stands for the end.
    */
   public void commit(Map<TopicPartition, Long> nextOffsets) {
     turnstile.run(() -> member().commit(member().bookmarksAt(nextOffsets)));
@@ -149,7 +153,10 @@ public final class Consumer<K, V> implements AutoCloseable {
     inbox.wakeup();
   }
 
-  /** The partitions that it reads, paused or not, in order. */
+  /**
+   * The partitions that it reads, paused or not, in order. Without a group, that includes sealed
+   * ones that it has finished, and children that wait for their ancestors.
+   */
   public List<TopicPartition> assignment() {
     return turnstile.get(assignment::partitions);
   }
@@ -161,7 +168,7 @@ public final class Consumer<K, V> implements AutoCloseable {
 
   /** Asks the owners for the offset after each assigned partition's last committed record. */
   public Map<TopicPartition, Long> endOffsets() {
-    return turnstile.get(() -> assignment.resolve(assignment.partitions(), Position.latest()));
+    return turnstile.get(assignment::endOffsets);
   }
 
   /** Like {@link #seek(Collection, Position)}, for one partition. */
@@ -170,7 +177,9 @@ public final class Consumer<K, V> implements AutoCloseable {
   }
 
   /**
-   * Moves partitions to a position. It blocks while it asks their owners where that is.
+   * Moves partitions to a position. It blocks while it asks their owners where that is. Going back
+   * into a partition that was split or merged takes its descendants back to their first records, as
+   * in any {@link Cut}.
    *
    * @throws GyreException if an offset is out of range or an owner out of reach; none has moved
    *     then
@@ -179,7 +188,10 @@ public final class Consumer<K, V> implements AutoCloseable {
     turnstile.run(() -> assignment.seek(partitions, position));
   }
 
-  /** Stops the partitions at their positions. They take no memory while they are paused. */
+  /**
+   * Stops the partitions at their positions, and so the descendants that wait for them. They take
+   * no memory while they are paused.
+   */
   public void pause(Collection<TopicPartition> partitions) {
     turnstile.run(() -> assignment.setPaused(partitions, true));
   }
@@ -200,7 +212,7 @@ public final class Consumer<K, V> implements AutoCloseable {
             member.leave();
           }
           link.close();
-          reader.close();
+          poller.reader().close();
         });
   }
 
@@ -213,30 +225,6 @@ public final class Consumer<K, V> implements AutoCloseable {
       throw new IllegalStateException("Only a group has offsets. Name one with group(...).");
     }
     return member;
-  }
-
-  private List<Message<K, V>> pollAlone(Deadline deadline) {
-    List<Message<K, V>> messages;
-    do {
-      assignment.takeUpAdded();
-      messages = reader.read();
-    } while (messages.isEmpty() && inbox.await(deadline, true));
-    return messages;
-  }
-
-  private List<Message<K, V>> pollAs(Member self, Deadline deadline, boolean wantsRecords) {
-    self.polls().restart();
-    try {
-      while (true) {
-        boolean reads = self.settle() && wantsRecords;
-        List<Message<K, V>> messages = reads ? reader.read() : new ArrayList<>();
-        if (!messages.isEmpty() || !self.polls().excuse(() -> inbox.await(deadline, reads))) {
-          return messages;
-        }
-      }
-    } finally {
-      self.polls().restart();
-    }
   }
 
   /** The options of a consumer. It needs at least one topic or partition. */

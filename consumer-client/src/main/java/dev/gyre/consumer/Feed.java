@@ -2,6 +2,7 @@ package dev.gyre.consumer;
 
 import dev.gyre.client.TopicPartition;
 import dev.gyre.client.net.Deadline;
+import dev.gyre.client.net.Route;
 import dev.gyre.client.net.RouteKeeper;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
@@ -58,8 +59,44 @@ final class Feed {
     this.nextOffset = offset;
   }
 
+  /**
+   * What to tell the polling thread of a stream that the owner has ended, unless it is a failure.
+   */
+  CompletableFuture<Arrival> explainEnd(GyreException cause) {
+    return switch (cause.code()) {
+      case OFFSET_OUT_OF_RANGE -> askForRange().thenApply(range -> overtaken(range, cause));
+      case SEALED ->
+          isAtSeal(keeper.route())
+              ? CompletableFuture.completedFuture(new Arrival.Sealed(this))
+              : keeper.lookUp().thenApply(this::sealed);
+      default -> CompletableFuture.failedFuture(cause);
+    };
+  }
+
+  private Arrival overtaken(ListOffsets.Offsets range, GyreException cause) {
+    if (nextOffset < range.start()) {
+      return new Arrival.Overtaken(this, range.start());
+    }
+    // A new leader may keep what the old one had removed.
+    throw nextOffset > range.end()
+        ? cause
+        : new GyreException(ErrorCode.UNAVAILABLE, String.valueOf(cause.getMessage()));
+  }
+
+  private Arrival sealed(Route route) {
+    if (!isAtSeal(route)) {
+      throw new GyreException(
+          ErrorCode.UNAVAILABLE, "It is sealed there, and not every broker knows that yet.");
+    }
+    return new Arrival.Sealed(this);
+  }
+
+  private boolean isAtSeal(Route route) {
+    return route.lineage().isFinished(partition.partition(), nextOffset);
+  }
+
   /** Asks the owner, once, where the partition starts, and whether it reaches the next offset. */
-  CompletableFuture<ListOffsets.Offsets> askForRange() {
+  private CompletableFuture<ListOffsets.Offsets> askForRange() {
     int id = partition.partition();
     var request = new ListOffsets(List.of(keeper.route().ref(id)), ListOffsets.NO_TIME, nextOffset);
     return keeper

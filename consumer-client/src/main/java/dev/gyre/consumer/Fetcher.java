@@ -164,31 +164,16 @@ final class Fetcher {
       Feed feed = streams.get(ended.stream());
       forgetStream(feed);
       GyreException cause = ended.failure().toException();
-      if (cause.code() == ErrorCode.OFFSET_OUT_OF_RANGE) {
-        onOutOfRange(feed, cause);
-      } else {
-        onFailure(feed, cause);
-      }
+      feed.explainEnd(cause)
+          .whenComplete(
+              (arrival, failure) -> {
+                if (failure == null) {
+                  inbox.add(arrival);
+                } else {
+                  onFailure(feed, GyreException.from(failure));
+                }
+              });
     }
-  }
-
-  private void onOutOfRange(Feed feed, GyreException cause) {
-    feed.askForRange()
-        .whenComplete(
-            (range, failure) -> {
-              if (failure != null) {
-                onFailure(feed, GyreException.from(failure));
-              } else if (feed.nextOffset < range.start()) {
-                inbox.add(new Arrival.Overtaken(feed, range.start()));
-              } else if (feed.nextOffset > range.end()) {
-                onFailure(feed, cause);
-              } else {
-                // A new leader may keep what the old one had removed.
-                onFailure(
-                    feed,
-                    new GyreException(ErrorCode.UNAVAILABLE, String.valueOf(cause.getMessage())));
-              }
-            });
   }
 
   /**

@@ -124,8 +124,9 @@ final class Grants {
             (route, failure) -> {
               if (failure == null && route.topic().id().equals(topic)) {
                 keepers.putIfAbsent(topic, new RouteKeeper(link, route));
-                onReady.run();
               }
+              // Even after a failure: a feed's lookup may have found the partitions meanwhile.
+              onReady.run();
               if (lacksRoute(topic)) {
                 link.loop()
                     .schedule(() -> lookUp(topic, backoff), backoff.nextMillis(), MILLISECONDS);

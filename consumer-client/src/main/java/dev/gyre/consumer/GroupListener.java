@@ -20,4 +20,10 @@ public interface GroupListener {
 
   /** The member has been evicted. Others may own the partitions already, so it cannot commit. */
   default void onLost(List<TopicPartition> partitions) {}
+
+  /**
+   * Earlier polls have returned all of these sealed partitions, whose children wait for a commit.
+   * It is not called for a partition that is revoked first, nor for a handler.
+   */
+  default void onEnded(List<TopicPartition> partitions) {}
 }

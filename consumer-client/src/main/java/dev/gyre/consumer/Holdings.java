@@ -3,6 +3,7 @@ package dev.gyre.consumer;
 import static java.util.Objects.requireNonNull;
 
 import dev.gyre.client.TopicPartition;
+import dev.gyre.protocol.message.Bookmark;
 import dev.gyre.protocol.message.Claim;
 import dev.gyre.protocol.message.PartitionRef;
 import java.util.ArrayList;
@@ -111,6 +112,27 @@ final class Holdings {
         drop(gained);
         throw e;
       }
+    }
+  }
+
+  /**
+   * The group gets a sealed partition's children once its end is committed. An application that has
+   * committed every record that it was given has no reason to commit again, so that is done for it.
+   */
+  void heedEnds(java.util.function.Consumer<Map<TopicPartition, Bookmark>> commit) {
+    var ended = new ArrayList<TopicPartition>();
+    for (TopicPartition partition : assignment.partitions()) {
+      Place place = assignment.place(partition);
+      if (place.ended && !place.endHeeded) {
+        place.endHeeded = true;
+        ended.add(partition);
+        if (place.owesEnd()) {
+          commit.accept(Map.of(partition, Bookmark.at(place.position)));
+        }
+      }
+    }
+    if (!ended.isEmpty()) {
+      options.listener.onEnded(List.copyOf(ended));
     }
   }
 

@@ -3,6 +3,7 @@ package dev.gyre.consumer;
 import dev.gyre.client.TopicPartition;
 import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.Deadline;
+import dev.gyre.client.net.EndLookup;
 import dev.gyre.client.net.OffsetLookup;
 import dev.gyre.client.net.OffsetLookup.Query;
 import dev.gyre.client.net.Queries;
@@ -13,9 +14,11 @@ import dev.gyre.protocol.message.ListOffsets;
 import dev.gyre.protocol.message.ListOffsets.Offsets;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /** Finds topics, and the offsets that positions stand for. It blocks, for the timeout at most. */
 record Locator(ClusterLink link, Duration timeout) {
@@ -24,21 +27,50 @@ record Locator(ClusterLink link, Duration timeout) {
         link, link.retry(Deadline.after(timeout), () -> link.lookUp(topic, false)));
   }
 
-  /** Asks the owners which offset the position is in each partition. */
-  Map<TopicPartition, Long> resolve(Map<RouteKeeper, Set<Integer>> partitions, Position position) {
+  /** Where to start, in the partitions and those of their descendants that are read. */
+  Map<TopicPartition, Long> cut(
+      Map<RouteKeeper, Set<Integer>> partitions,
+      Predicate<TopicPartition> isRead,
+      Position position) {
     Deadline deadline = Deadline.after(timeout);
-    Query query = queryFor(position);
-    var resolved = new TreeMap<TopicPartition, Long>();
+    var cut = new TreeMap<TopicPartition, Long>();
+    partitions.forEach(
+        (keeper, named) ->
+            cut.putAll(
+                Cut.across(
+                    keeper.route().lineage(),
+                    named,
+                    id -> isRead.test(partition(keeper, id)),
+                    position,
+                    (ids, place) -> locate(keeper, ids, place, deadline))));
+    return cut;
+  }
+
+  Map<TopicPartition, Long> ends(Map<RouteKeeper, Set<Integer>> partitions) {
+    Deadline deadline = Deadline.after(timeout);
+    var ends = new TreeMap<TopicPartition, Long>();
     partitions.forEach(
         (keeper, ids) ->
-            new OffsetLookup(link)
-                .require(keeper, ids, query, deadline)
-                .forEach(
-                    (id, offsets) -> {
-                      var partition = new TopicPartition(keeper.route().topic().name(), id);
-                      resolved.put(partition, pick(partition, position, offsets));
-                    }));
-    return Collections.unmodifiableMap(resolved);
+            EndLookup.require(link, keeper, ids, deadline)
+                .forEach((id, offsets) -> ends.put(partition(keeper, id), offsets.end())));
+    return Collections.unmodifiableMap(ends);
+  }
+
+  private Map<TopicPartition, Long> locate(
+      RouteKeeper keeper, List<Integer> ids, Position position, Deadline deadline) {
+    var found = new TreeMap<TopicPartition, Long>();
+    new OffsetLookup(link)
+        .require(keeper, ids, queryFor(position), deadline)
+        .forEach(
+            (id, offsets) -> {
+              TopicPartition partition = partition(keeper, id);
+              found.put(partition, pick(partition, position, offsets));
+            });
+    return found;
+  }
+
+  private static TopicPartition partition(RouteKeeper keeper, int id) {
+    return new TopicPartition(keeper.route().topic().name(), id);
   }
 
   /** Only a true end needs the in-sync set, so what is known to be committed stays readable. */

@@ -112,6 +112,9 @@ final class Member {
     }
     if (isSure()) {
       reportedDoubtNanos = 0;
+      if (assignment.takeNews()) {
+        holdings.heedEnds(this::send);
+      }
       return true;
     }
     long doubtNanos = session.doubtNanos();
@@ -183,18 +186,20 @@ final class Member {
   }
 
   private CompletableFuture<Void> send(Map<TopicPartition, Bookmark> bookmarks) {
-    var byClaim = new HashMap<Claim, Bookmark>();
-    for (Map.Entry<TopicPartition, Bookmark> entry : bookmarks.entrySet()) {
-      Claim claim = holdings.claims().get(entry.getKey());
-      if (claim == null) {
+    for (TopicPartition partition : bookmarks.keySet()) {
+      if (!holdings.claims().containsKey(partition)) {
         return CompletableFuture.failedFuture(
             new GyreException(
                 ErrorCode.NOT_MEMBER,
                 "This member of group %s does not own %s. Nothing was stored."
-                    .formatted(group, entry.getKey())));
+                    .formatted(group, partition)));
       }
-      byClaim.put(claim, entry.getValue());
     }
+    var byClaim = new HashMap<Claim, Bookmark>();
+    bookmarks.forEach(
+        (partition, asked) ->
+            byClaim.put(
+                holdings.claims().get(partition), assignment.place(partition).commit(asked)));
     lastCommit = session.commit(byClaim);
     return lastCommit;
   }

@@ -83,6 +83,10 @@ final class MessageReader<K, V> {
       if (arrival instanceof Arrival.Ended ended) {
         throw ended.cause();
       }
+      if (arrival instanceof Arrival.Sealed) {
+        assignment.refetch(feed.partition);
+        return true;
+      }
       if (arrival instanceof Arrival.Overtaken overtaken) {
         if (messages.isEmpty()) {
           assignment.onOvertaken(feed, overtaken.start());
@@ -119,6 +123,7 @@ final class MessageReader<K, V> {
   private boolean decode(TopicPartition partition, RecordBatch batch) {
     Place place = assignment.place(partition);
     long position = place.position;
+    long handedOut = 0;
     boolean hasFinished = !place.finished.ranges().isEmpty();
     try {
       if (!midBatch) {
@@ -133,7 +138,7 @@ final class MessageReader<K, V> {
           position = offset;
           messages.add(message(partition));
           polledBytes += cursor.contentBytes() + HEADER_BYTES * cursor.headerCount();
-          position++;
+          handedOut = ++position;
         }
       }
       if (!midBatch) {
@@ -143,6 +148,7 @@ final class MessageReader<K, V> {
       return !midBatch;
     } finally {
       place.advance(position);
+      place.handedOut = Math.max(place.handedOut, handedOut);
     }
   }
 

@@ -10,6 +10,7 @@ import dev.gyre.protocol.message.DescribeGroup;
 import dev.gyre.protocol.message.PartitionOffset;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.SetOffsets;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -49,9 +50,11 @@ record StartingOffsets(CoordinatorLine line, Locator locator, String group, Opti
         }
       }
     }
+    // Children go first: the coordinator takes no start for one whose ancestor has an offset.
     List<PartitionOffset> offsets =
         starts.entrySet().stream()
             .map(start -> new PartitionOffset(start.getKey(), start.getValue()))
+            .sorted(Comparator.comparingInt(start -> -start.partition().partition()))
             .toList();
     for (List<PartitionOffset> some : Parts.split(offsets, Groups.MAX_PARTS)) {
       line.await(options.timeout, () -> line.ask(new SetOffsets(group, some, true)));
@@ -65,7 +68,10 @@ record StartingOffsets(CoordinatorLine line, Locator locator, String group, Opti
         route.partitionIds().stream()
             .filter(id -> !placed.contains(route.ref(id)))
             .collect(Collectors.toSet());
-    return locator.resolve(Map.of(keeper, missing), options.from).entrySet().stream()
+    return locator
+        .cut(Map.of(keeper, missing), heir -> missing.contains(heir.partition()), options.from)
+        .entrySet()
+        .stream()
         .collect(
             Collectors.toMap(start -> route.ref(start.getKey().partition()), Map.Entry::getValue));
   }

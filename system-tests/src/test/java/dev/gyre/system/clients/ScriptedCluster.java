@@ -69,7 +69,15 @@ final class ScriptedCluster implements BeforeEachCallback, AfterEachCallback {
     tell(ALL, partitions);
   }
 
+  void tellAll(Lineage lineage, PartitionInfo... partitions) {
+    tell(ALL, lineage, partitions);
+  }
+
   void tell(List<Integer> ids, PartitionInfo... partitions) {
+    tell(ids, Lineage.of(partitions.length), partitions);
+  }
+
+  private void tell(List<Integer> ids, Lineage lineage, PartitionInfo... partitions) {
     var view =
         new Metadata(
             ID,
@@ -77,14 +85,7 @@ final class ScriptedCluster implements BeforeEachCallback, AfterEachCallback {
             ALL.stream()
                 .map(id -> new BrokerInfo(id, "127.0.0.1", broker(id).address().port()))
                 .toList(),
-            List.of(
-                new TopicInfo(
-                    TOPIC,
-                    ID,
-                    1 << 20,
-                    Map.of(),
-                    List.of(partitions),
-                    Lineage.of(partitions.length))));
+            List.of(new TopicInfo(TOPIC, ID, 1 << 20, Map.of(), List.of(partitions), lineage)));
     ids.forEach(id -> broker(id).view = view);
   }
 

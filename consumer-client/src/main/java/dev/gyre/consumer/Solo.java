@@ -1,0 +1,100 @@
+package dev.gyre.consumer;
+
+import dev.gyre.client.TopicPartition;
+import dev.gyre.client.net.EpochProbe;
+import dev.gyre.client.net.Route;
+import dev.gyre.client.net.RouteKeeper;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Does for a consumer without a group what a coordinator does for a member: it takes up new
+ * partitions, and lets a child be read once its ancestors have been. Owned by the polling thread.
+ */
+final class Solo {
+  private final Assignment assignment;
+  private final Locator locator;
+  private final Options options;
+  private final Map<String, RouteKeeper> keepers = new HashMap<>();
+
+  /** The topics that are read whole, and how many partitions of each it has. */
+  private final Map<RouteKeeper, Integer> whole = new HashMap<>();
+
+  /** Set by the I/O thread. */
+  private volatile boolean mayHaveGrown;
+
+  Solo(Assignment assignment, Locator locator, Options options) {
+    this.assignment = assignment;
+    this.locator = locator;
+    this.options = options;
+  }
+
+  /**
+   * Blocks until it has found the starts. The I/O thread runs {@code onNews} to ask for a settle.
+   */
+  void start(Runnable onNews) {
+    for (String topic : options.topics) {
+      RouteKeeper keeper = keepers.computeIfAbsent(topic, locator::find);
+      keeper.onNewOwners(
+          () -> {
+            mayHaveGrown = true;
+            onNews.run();
+          });
+      Route route = keeper.route();
+      whole.put(keeper, route.partitionCount());
+      route.partitionIds().forEach(id -> assignment.add(keeper, new TopicPartition(topic, id)));
+    }
+    for (TopicPartition partition : options.partitions) {
+      RouteKeeper keeper = keepers.computeIfAbsent(partition.topic(), locator::find);
+      keeper.route().checkPartition(partition.partition());
+      assignment.add(keeper, partition);
+    }
+    assignment.seek(assignment.partitions(), options.from);
+    settle();
+    List<RouteKeeper> watched = List.copyOf(whole.keySet());
+    EpochProbe.watch(locator.link(), () -> watched);
+  }
+
+  /** Runs before every read, and costs nothing unless partitions have appeared, ended or moved. */
+  void settle() {
+    if (mayHaveGrown) {
+      mayHaveGrown = false;
+      whole.replaceAll(this::takeUpAdded);
+    }
+    // A child that is let go may turn out to be empty and sealed.
+    while (assignment.takeNews()) {
+      keepers.values().forEach(keeper -> order(keeper.route()));
+    }
+  }
+
+  /** They are read from offset 0. Returns how many the topic has now. */
+  private int takeUpAdded(RouteKeeper keeper, int had) {
+    Route route = keeper.route();
+    for (int id = had; id < route.partitionCount(); id++) {
+      var partition = new TopicPartition(route.topic().name(), id);
+      assignment.add(keeper, partition);
+      assignment.moveTo(partition, 0, false);
+    }
+    return route.partitionCount();
+  }
+
+  private void order(Route route) {
+    String topic = route.topic().name();
+    BitSet waiting =
+        route
+            .lineage()
+            .descendantsOf(
+                id -> {
+                  var ancestor = new TopicPartition(topic, id);
+                  return assignment.has(ancestor) && !assignment.place(ancestor).ended;
+                });
+    for (int id = route.lineage().roots(); id < route.partitionCount(); id++) {
+      var child = new TopicPartition(topic, id);
+      if (assignment.has(child)) {
+        assignment.setWaiting(child, waiting.get(id));
+      }
+    }
+  }
+}
