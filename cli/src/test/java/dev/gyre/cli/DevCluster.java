@@ -57,6 +57,10 @@ public final class DevCluster implements BeforeAllCallback {
             .awaitReady();
   }
 
+  public String servers() {
+    return servers;
+  }
+
   public Call gyre(String... args) {
     return Call.gyre(
         Stream.concat(Stream.of(args), Stream.of("--server", servers)).toArray(String[]::new));

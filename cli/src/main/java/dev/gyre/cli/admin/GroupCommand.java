@@ -10,6 +10,7 @@ import dev.gyre.client.GroupDescription;
 import dev.gyre.client.GroupDescription.Partition;
 import dev.gyre.client.GroupSummary;
 import dev.gyre.client.TopicPartition;
+import dev.gyre.consumer.Cut;
 import dev.gyre.consumer.Position;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.Groups;
@@ -71,7 +72,10 @@ public final class GroupCommand {
               names = "--to",
               required = true,
               paramLabel = "WHERE",
-              description = "earliest, latest, " + StartPosition.OFFSET_OR_TIME)
+              description =
+                  "earliest, latest, "
+                      + StartPosition.OFFSET_OR_TIME
+                      + " Going back into a sealed partition takes its descendants to their first records.")
           String to,
       @Mixin PartitionsOption partitions,
       @Option(names = "--dry-run", description = "Show the new offsets, and change nothing.")
@@ -82,7 +86,8 @@ public final class GroupCommand {
     try (Admin admin = server.admin()) {
       Optional<GroupDescription> before = describeIfKnown(admin, name);
       List<Partition> places = before.map(GroupDescription::partitions).orElse(List.of());
-      Map<TopicPartition, Long> offsets = partitions.offsetsAt(admin, topic, position);
+      Map<TopicPartition, Long> offsets =
+          Cut.find(server.addresses(), topic, partitions.ids, position);
       if (dryRun) {
         admin.checkOffsets(offsets);
       } else {

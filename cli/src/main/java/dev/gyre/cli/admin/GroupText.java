@@ -35,7 +35,11 @@ final class GroupText {
           known(place.startOffset()),
           known(place.endOffset()),
           known(place.lag()),
-          owner == null ? "" : names.getOrDefault(owner, ""));
+          switch (place.stage()) {
+            case WAITING -> "(waiting)";
+            case FINISHED -> "(finished)";
+            case READABLE -> owner == null ? "" : names.getOrDefault(owner, "");
+          });
       if (place.problem() != null) {
         remarks.add(place.topicPartition() + ": " + place.problem());
       } else if (place.missed() > 0) {

@@ -6,8 +6,10 @@ import dev.gyre.consumer.Message;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
@@ -23,6 +25,9 @@ final class Commits {
   /** The first record of each partition that was polled and will not be printed. */
   private final Map<TopicPartition, Long> heldBack = new HashMap<>();
 
+  /** The sealed partitions that have been printed whole, and are about to be revoked for that. */
+  private final Set<TopicPartition> finished = new HashSet<>();
+
   private Map<TopicPartition, Long> sent = Map.of();
   private CompletableFuture<Void> last = CompletableFuture.completedFuture(null);
   private long lastNanos = System.nanoTime();
@@ -37,7 +42,18 @@ final class Commits {
 
   void forget(List<TopicPartition> partitions) {
     partitions.forEach(heldBack::remove);
+    partitions.forEach(finished::remove);
     sent = Map.of();
+  }
+
+  /** Commits out of turn, since their children wait. */
+  void onEnded(List<TopicPartition> partitions) {
+    partitions.stream().filter(each -> !heldBack.containsKey(each)).forEach(finished::add);
+    start();
+  }
+
+  boolean awaitsChildren() {
+    return !finished.isEmpty();
   }
 
   boolean isDue() {
@@ -47,7 +63,9 @@ final class Commits {
   /** Starts a commit if anything has moved, and throws if the one before has failed. */
   void start() {
     lastNanos = System.nanoTime();
-    checkLast();
+    if (last.isDone()) {
+      checkLast();
+    }
     Map<TopicPartition, Long> places = places(consumer.assignment());
     if (!places.equals(sent)) {
       sent = places;

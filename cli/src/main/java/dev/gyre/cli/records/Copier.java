@@ -63,13 +63,7 @@ final class Copier implements GroupListener {
     ends = own;
     commits = new Commits(consumer);
     try {
-      loop(
-          consumer,
-          () ->
-              own != null
-                  && own.reached(consumer)
-                  && (!consumer.assignment().isEmpty()
-                      || requireNonNull(goal).check() == GroupGoal.State.REACHED));
+      loop(consumer, () -> own != null && mayLeave(consumer, own, requireNonNull(goal)));
       commitLast(consumer);
     } catch (RuntimeException e) {
       salvage(consumer, e);
@@ -77,6 +71,18 @@ final class Copier implements GroupListener {
     } finally {
       commits = null;
     }
+  }
+
+  /** A member that has finished a parent stays for the children, which its commit sets free. */
+  private boolean mayLeave(Consumer<byte[], byte[]> consumer, Ends own, GroupGoal goal) {
+    if (!own.reached(consumer)) {
+      return false;
+    }
+    // Only a poll tells which of them have ended.
+    print(consumer.poll(Duration.ZERO));
+    return own.reached(consumer)
+        && !requireNonNull(commits).awaitsChildren()
+        && (!consumer.assignment().isEmpty() || goal.check() == GroupGoal.State.REACHED);
   }
 
   /** Throws if it has been told to stop. */
@@ -89,6 +95,14 @@ final class Copier implements GroupListener {
   @Override
   public void onGained(List<TopicPartition> partitions) {
     onChange(partitions);
+  }
+
+  @Override
+  public void onEnded(List<TopicPartition> partitions) {
+    if (commits != null && !outputBroken) {
+      flush();
+      commits.onEnded(partitions);
+    }
   }
 
   @Override

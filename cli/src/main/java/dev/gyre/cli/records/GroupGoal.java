@@ -3,6 +3,7 @@ package dev.gyre.cli.records;
 import dev.gyre.cli.shell.CommandException;
 import dev.gyre.client.Admin;
 import dev.gyre.client.GroupDescription.Partition;
+import dev.gyre.client.GroupDescription.Stage;
 import dev.gyre.client.TopicPartition;
 import java.util.HashMap;
 import java.util.List;
@@ -17,7 +18,7 @@ import java.util.UUID;
 final class GroupGoal {
   enum State {
     REACHED,
-    /** Each partition that is short of its end has a member. */
+    /** Each partition that is short of its end has a member, or waits for one that has. */
     UNDER_WAY,
     UNATTENDED
   }
@@ -47,7 +48,7 @@ final class GroupGoal {
     for (Partition place : admin.describeGroup(group).partitions()) {
       if (place.offset() >= open.getOrDefault(place.topicPartition(), 0L)) {
         open.remove(place.topicPartition());
-      } else if (place.owner() != null) {
+      } else if (place.owner() != null || place.stage() == Stage.WAITING) {
         attended++;
       }
     }

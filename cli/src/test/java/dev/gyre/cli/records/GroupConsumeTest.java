@@ -28,7 +28,7 @@ class GroupConsumeTest {
   private String topic;
 
   /** A pipe whose reader takes nothing until it is opened. */
-  private static final class Gate extends ByteArrayOutputStream {
+  static final class Gate extends ByteArrayOutputStream {
     final CompletableFuture<Void> reached = new CompletableFuture<>();
     final CompletableFuture<Void> open = new CompletableFuture<>();
 
