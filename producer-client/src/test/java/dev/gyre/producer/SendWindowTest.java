@@ -20,6 +20,7 @@ class SendWindowTest {
   private static final GyreException LOST = new GyreException(ErrorCode.UNAVAILABLE, "Lost.");
   private static final GyreException MOVED = new GyreException(ErrorCode.NOT_LEADER, "Moved.");
   private static final GyreException GAP = new GyreException(ErrorCode.OUT_OF_SEQUENCE, "Gap.");
+  private static final GyreException SEALED = new GyreException(ErrorCode.SEALED, "Sealed.");
   private static final GyreException TOO_LARGE =
       new GyreException(ErrorCode.RECORD_TOO_LARGE, "Large.");
 
@@ -101,6 +102,61 @@ class SendWindowTest {
       window.restart();
     }
     assertThat(stamp(send())).isEqualTo("2/0/0");
+  }
+
+  @Test
+  void batchesThatMeetTheSealAreKeptForTheHeirsAndNotSentAgain() {
+    Slot first = send();
+    Slot second = send();
+    window.onRefused(first, SEALED);
+    assertThat(window.isInDoubt()).isTrue();
+    window.onLost(second, LOST);
+    window.restart();
+
+    assertThat(send()).isNull();
+    assertThat(window.isInDoubt()).isFalse();
+    assertThat(window.takeUnstored()).containsExactly(first.batch, second.batch);
+    assertThat(settled).isEmpty();
+  }
+
+  @Test
+  void aLostBatchIsInDoubtUntilItHasAnOffsetOrMeetsTheSeal() {
+    Slot first = send();
+    Slot second = send();
+    window.onLost(first, LOST);
+    window.onLost(second, LOST);
+    window.restart();
+    List.of(send(), send()).forEach(slot -> window.onRefused(slot, MOVED));
+    assertThat(window.isInDoubt()).isTrue();
+
+    window.restart();
+    window.onStored(send(), 0);
+    assertThat(window.isInDoubt()).isTrue();
+    window.onRefused(send(), SEALED);
+    assertThat(window.isInDoubt()).isFalse();
+    assertThat(window.takeUnstored()).containsExactly(second.batch);
+    assertThat(settled).containsExactly(first.batch);
+  }
+
+  @Test
+  void theSealSaysNothingOfAnEarlierBatch() {
+    Slot first = send();
+    Slot second = send();
+    window.onLost(first, LOST);
+    window.onRefused(second, SEALED);
+    assertThat(window.isInDoubt()).isTrue();
+    window.restart();
+    assertThat(send()).isSameAs(first);
+  }
+
+  @Test
+  void aBatchThatExpiresAfterMeetingTheSealIsKnownNotToBeStored() {
+    Slot slot = send();
+    window.onLost(slot, LOST);
+    window.restart();
+    window.onRefused(send(), SEALED);
+    window.failOldest(LOST);
+    assertThat(slot.batch.failure()).hasMessageContaining("Nothing was stored");
   }
 
   private Slot send() {

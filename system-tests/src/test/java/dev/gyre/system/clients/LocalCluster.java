@@ -95,10 +95,14 @@ final class LocalCluster implements AutoCloseable {
 
   /** Changes the cluster's state behind the brokers' backs. */
   void inZooKeeper(Function<ClusterState, Write> change) {
-    try (var session = Session.open(zookeeper.connectString(), Duration.ofSeconds(60))) {
+    try (var session = openSession()) {
       assertThat(session.commit(List.of(change.apply(StateMirror.open(session, null).refresh()))))
           .isTrue();
     }
+  }
+
+  Session openSession() {
+    return Session.open(zookeeper.connectString(), Duration.ofSeconds(60));
   }
 
   Path data(int id) {

@@ -61,6 +61,15 @@ final class NumberedLoad implements AutoCloseable {
     assertThat(firstFailure.get()).isNull();
   }
 
+  /** Returns once the threads have stopped getting on, as they do when the buffer is full. */
+  void awaitStandstill() {
+    var seen = new AtomicInteger();
+    await()
+        .during(Duration.ofMillis(200))
+        .atMost(Duration.ofSeconds(90))
+        .until(numbers::get, now -> seen.getAndSet(now) == now);
+  }
+
   /** The longest time from a send to its receipt, since this was last asked. */
   Duration takeLongestWait() {
     return Duration.ofNanos(longestNanos.getAndSet(0));
@@ -86,7 +95,7 @@ final class NumberedLoad implements AutoCloseable {
   }
 
   /** Parents come before their children, whose numbers are higher. */
-  static List<Message<String, String>> readByPartition(LocalCluster cluster, String topic) {
+  private static List<Message<String, String>> readByPartition(LocalCluster cluster, String topic) {
     var messages = new ArrayList<Message<String, String>>();
     int count = cluster.admin().describeTopic(topic).partitions().size();
     for (int id = 0; id < count; id++) {
