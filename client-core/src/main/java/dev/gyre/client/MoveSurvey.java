@@ -29,7 +29,12 @@ final class MoveSurvey {
         link.retry(deadline, () -> link.askPatiently(new PlanRebalance(change), silence));
     MoveLedger ledger = measure(plan.moves(), deadline);
     return new RebalancePlan(
-        ledger.moves(), ledger.adjustments(), ledger.shortages(), plan.before(), plan.after());
+        ledger.moves(),
+        ledger.adjustments(),
+        ledger.shortages(),
+        plan.before(),
+        plan.after(),
+        plan.load());
   }
 
   RebalanceStatus status() {

@@ -1,5 +1,6 @@
 package dev.gyre.client;
 
+import dev.gyre.protocol.message.LoadInfo;
 import dev.gyre.protocol.message.RingInfo;
 import java.util.List;
 
@@ -8,13 +9,15 @@ import java.util.List;
  * partition.
  *
  * @param shortages the targets that have no room for all their moves, by id
+ * @param load empty unless the rebalance is by load, and there is traffic
  */
 public record RebalancePlan(
     List<Move> moves,
     List<Adjustment> adjustments,
     List<Shortage> shortages,
     RingInfo before,
-    RingInfo after) {
+    RingInfo after,
+    LoadInfo load) {
 
   /**
    * A target that lacks room.

@@ -101,7 +101,7 @@ public final class Placement {
         .toList();
   }
 
-  private static List<Group> checkedGroups(Ring ring, Map<PartitionId, Integer> replicaCounts) {
+  static List<Group> checkedGroups(Ring ring, Map<PartitionId, Integer> replicaCounts) {
     long total = replicaCounts.values().stream().mapToLong(count -> Math.max(1, count)).sum();
     if (total > MAX_REPLICAS) {
       throw new IllegalArgumentException(

@@ -11,9 +11,10 @@ import org.jspecify.annotations.Nullable;
  * @param throttle bytes a second in place of the cluster's setting, until no move is left; or 0
  * @param order the latest, if there has been one
  */
-public record RebalanceNode(long balancedRing, boolean paused, long throttle, @Nullable Order order)
+public record RebalanceNode(
+    long balancedRing, boolean paused, long throttle, @Nullable Order order, Pins pins)
     implements Node {
-  public static final RebalanceNode FIRST = new RebalanceNode(0, false, 0, null);
+  public static final RebalanceNode FIRST = new RebalanceNode(0, false, 0, null, Pins.NONE);
 
   static final String PATH = "/rebalance";
 
@@ -21,6 +22,8 @@ public record RebalanceNode(long balancedRing, boolean paused, long throttle, @N
   public enum Aim {
     /** Every broker gets its share. */
     BALANCE,
+    /** As {@link #BALANCE}, but only a changed ring moves partitions that have no pin. */
+    LOAD,
     /**
      * Partitions get their topic's replica count, and leave lost and drained brokers. No others
      * move.
@@ -45,22 +48,26 @@ public record RebalanceNode(long balancedRing, boolean paused, long throttle, @N
   }
 
   public RebalanceNode with(Order next) {
-    return new RebalanceNode(balancedRing, paused, throttle, next);
+    return new RebalanceNode(balancedRing, paused, throttle, next, pins);
+  }
+
+  public RebalanceNode with(Pins next) {
+    return new RebalanceNode(balancedRing, paused, throttle, order, next);
   }
 
   public RebalanceNode withPaused(boolean isPaused) {
-    return new RebalanceNode(balancedRing, isPaused, throttle, order);
+    return new RebalanceNode(balancedRing, isPaused, throttle, order, pins);
   }
 
   public RebalanceNode withThrottle(long bytesPerSecond) {
-    return new RebalanceNode(balancedRing, paused, bytesPerSecond, order);
+    return new RebalanceNode(balancedRing, paused, bytesPerSecond, order, pins);
   }
 
   /** Once a plan is stored. What has been cancelled may have to be planned again. */
   public RebalanceNode planned(Aim aim, long ringVersion) {
     long balanced =
         switch (aim) {
-          case BALANCE -> ringVersion;
+          case BALANCE, LOAD -> ringVersion;
           case REPAIR -> balancedRing;
           case CANCEL -> -1;
         };
@@ -68,7 +75,8 @@ public record RebalanceNode(long balancedRing, boolean paused, long throttle, @N
         balanced,
         paused,
         throttle,
-        order == null ? null : new Order(order.id, order.aim, order.topic, true));
+        order == null ? null : new Order(order.id, order.aim, order.topic, true),
+        pins);
   }
 
   @Override

@@ -109,12 +109,13 @@ public final class ClusterAdmin {
   }
 
   /** What {@link #rebalance} would do. */
-  public CompletableFuture<PlanRebalance.Reply> planRebalance(RingChange change) {
+  public CompletableFuture<PlanRebalance.Reply> planRebalance(
+      RingChange change, Measurement measured) {
     var plan = new AtomicReference<PlanRebalance.Reply>();
     // On the admin thread, so that plans are made one at a time and hold up no view.
     Intent planning =
         state -> {
-          plan.set(MoveReport.preview(new Standing(state, refusing()), change));
+          plan.set(MoveReport.preview(new Standing(state, refusing()), change, measured));
           return List.of();
         };
     return queue.submit(planning).thenApply(view -> requireNonNull(plan.get()));
@@ -124,8 +125,9 @@ public final class ClusterAdmin {
    * Changes the ring, and orders the moves that balance it. An empty throttle leaves their speed as
    * it is.
    */
-  public CompletableFuture<Void> rebalance(RingChange change, String throttle) {
-    return change(() -> MoveOrders.rebalance(change, throttle, refusing()));
+  public CompletableFuture<Void> rebalance(
+      RingChange change, String throttle, Measurement measured) {
+    return change(() -> MoveOrders.rebalance(change, throttle, measured, refusing()));
   }
 
   /** Cancels all moves and pauses the automatic ones, or resumes those. */

@@ -22,15 +22,19 @@ import java.util.function.BiFunction;
 final class MoveOrders {
   private MoveOrders() {}
 
-  static Intent rebalance(RingChange change, String throttle, Set<UUID> refusing) {
+  static Intent rebalance(
+      RingChange change, String throttle, Measurement measured, Set<UUID> refusing) {
     long bytesPerSecond =
         throttle.isEmpty()
             ? 0
             : ClusterSettings.of(Map.of(ClusterSettings.THROTTLE_KEY, throttle)).throttle();
     return once(
         (state, id) -> {
-          RingNode ring = RingEditor.apply(new Standing(state, refusing), change);
-          RebalanceNode asked = ordered(state, new Order(id, Aim.BALANCE, null, false));
+          var standing = new Standing(state, refusing);
+          RingNode ring = RingEditor.apply(standing, change);
+          RebalanceNode asked =
+              ordered(state, new Order(id, aimOf(change), null, false))
+                  .with(Weighing.pinsAfter(standing, change, measured));
           // A drain was checked against the topics that there are.
           return List.of(
               state.catalog().check(),
@@ -39,6 +43,10 @@ final class MoveOrders {
                   .rebalance()
                   .replace(bytesPerSecond == 0 ? asked : asked.withThrottle(bytesPerSecond)));
         });
+  }
+
+  static Aim aimOf(RingChange change) {
+    return change.basis() == RingChange.Basis.LOAD ? Aim.LOAD : Aim.BALANCE;
   }
 
   /** A cancel takes the place of an order that is still being planned. */

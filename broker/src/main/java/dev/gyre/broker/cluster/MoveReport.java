@@ -1,7 +1,5 @@
 package dev.gyre.broker.cluster;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.gyre.broker.controller.Attendance;
 import dev.gyre.broker.controller.Inquest;
 import dev.gyre.broker.controller.MovePlanner;
@@ -9,6 +7,7 @@ import dev.gyre.broker.controller.Rebalancing;
 import dev.gyre.broker.controller.Standing;
 import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.message.FetchMoves;
+import dev.gyre.protocol.message.LoadInfo;
 import dev.gyre.protocol.message.MoveInfo;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.PlanRebalance;
@@ -16,6 +15,7 @@ import dev.gyre.protocol.message.RingChange;
 import dev.gyre.zookeeper.Assignment;
 import dev.gyre.zookeeper.ClusterState;
 import dev.gyre.zookeeper.PartitionNode;
+import dev.gyre.zookeeper.Pins;
 import dev.gyre.zookeeper.RebalanceNode;
 import dev.gyre.zookeeper.RingNode;
 import dev.gyre.zookeeper.Stored;
@@ -57,16 +57,20 @@ final class MoveReport {
   }
 
   /** Runs the planner as the controller would. */
-  static PlanRebalance.Reply preview(Standing standing, RingChange change) {
+  static PlanRebalance.Reply preview(Standing standing, RingChange change, Measurement measured) {
     RingNode ring = RingEditor.apply(standing, change);
+    Pins pins = Weighing.pinsAfter(standing, change, measured);
     Map<String, List<Integer>> goals =
-        new MovePlanner(standing.state(), ring).goals(RebalanceNode.Aim.BALANCE, null);
+        new MovePlanner(standing.state(), ring, pins).goals(MoveOrders.aimOf(change), null);
     Function<PartitionNode, List<Integer>> goalOf =
-        partition -> requireNonNull(goals.get(partition.path()));
+        partition -> goals.getOrDefault(partition.path(), partition.assignment().goal());
     return new PlanRebalance.Reply(
         moves(standing, partition -> partition.assignment().aimedAt(goalOf.apply(partition))),
         RingReport.now(standing),
-        RingReport.after(standing, ring, goalOf));
+        RingReport.after(standing, ring, pins, goalOf),
+        change.basis() == RingChange.Basis.LOAD
+            ? new Weighing(standing, measured).report(ring, goalOf)
+            : LoadInfo.NONE);
   }
 
   private static List<MoveInfo> moves(

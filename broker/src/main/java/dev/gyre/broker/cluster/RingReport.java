@@ -1,12 +1,15 @@
 package dev.gyre.broker.cluster;
 
+import dev.gyre.broker.controller.Census;
+import dev.gyre.broker.controller.Footing;
 import dev.gyre.broker.controller.Standing;
 import dev.gyre.protocol.message.RingInfo;
 import dev.gyre.ring.Member;
-import dev.gyre.ring.Placement;
 import dev.gyre.ring.Ring;
 import dev.gyre.ring.Share;
 import dev.gyre.zookeeper.PartitionNode;
+import dev.gyre.zookeeper.Pins;
+import dev.gyre.zookeeper.RebalanceNode;
 import dev.gyre.zookeeper.RingNode;
 import dev.gyre.zookeeper.Stored;
 import dev.gyre.zookeeper.TopicNode;
@@ -23,21 +26,25 @@ import java.util.stream.Stream;
 final class RingReport {
   private final Standing standing;
   private final RingNode stored;
-  private final Map<Integer, Integer> leaders = new HashMap<>();
-  private final Map<Integer, Integer> replicas = new HashMap<>();
-  private final Map<Integer, Integer> partitionsByReplicas = new HashMap<>();
+  private final Footing footing;
+  private final Census census;
 
   /** Those that hold something, and have not been seen to go with it. */
   private final Set<Integer> occupied = new HashSet<>();
 
-  private RingReport(Standing standing, RingNode stored) {
+  private RingReport(Standing standing, RingNode stored, Pins pins, boolean planned) {
     this.standing = standing;
     this.stored = stored;
+    footing = new Footing(standing.state(), pins);
+    census = new Census(planned);
   }
 
   /** As it is. A copy that is still being made does not count. */
   static RingInfo now(Standing standing) {
-    var report = new RingReport(standing, standing.state().ring().node());
+    RingNode ring = standing.state().ring().node();
+    RebalanceNode asked = standing.state().rebalance().node();
+    var report =
+        new RingReport(standing, ring, asked.pins(), asked.balancedRing() == ring.version());
     report
         .partitions()
         .forEach(
@@ -54,8 +61,8 @@ final class RingReport {
 
   /** As it will be when every partition has reached its goal. */
   static RingInfo after(
-      Standing standing, RingNode ring, Function<PartitionNode, List<Integer>> goals) {
-    var report = new RingReport(standing, ring);
+      Standing standing, RingNode ring, Pins pins, Function<PartitionNode, List<Integer>> goals) {
+    var report = new RingReport(standing, ring, pins, true);
     report
         .partitions()
         .forEach(
@@ -71,18 +78,15 @@ final class RingReport {
   }
 
   private void count(PartitionNode partition, int leader, List<Integer> brokers) {
-    leaders.merge(leader, 1, Integer::sum);
-    brokers.forEach(broker -> replicas.merge(broker, 1, Integer::sum));
+    census.add(footing.of(partition), standing.topicOf(partition).replicas(), leader, brokers);
     occupied.addAll(brokers);
-    partitionsByReplicas.merge(standing.topicOf(partition).replicas(), 1, Integer::sum);
   }
 
   private RingInfo toInfo() {
     Ring ring = stored.toRing();
     Map<Integer, Share> shares = new HashMap<>();
     if (!stored.active().isEmpty()) {
-      Placement.shares(stored.toActiveRing(), partitionsByReplicas)
-          .forEach(share -> shares.put(share.broker(), share));
+      census.shares(stored.toActiveRing()).forEach(share -> shares.put(share.broker(), share));
     }
     List<RingInfo.MemberInfo> members =
         Stream.concat(
@@ -104,7 +108,9 @@ final class RingReport {
             .map(Member::id)
             .filter(broker -> !occupied.contains(broker))
             .sorted()
-            .toList());
+            .toList(),
+        census.count(Footing.Kind.PINNED),
+        census.count(Footing.Kind.SEALED));
   }
 
   private RingInfo.MemberInfo describe(Member member, int vnodes, Share share) {
@@ -116,8 +122,8 @@ final class RingReport {
         vnodes,
         standing.isRegistered(id) && !standing.isRefusing(id),
         stored.lost().contains(id),
-        leaders.getOrDefault(id, 0),
-        replicas.getOrDefault(id, 0),
+        census.leaders(id),
+        census.replicas(id),
         share.leaders(),
         share.replicas());
   }

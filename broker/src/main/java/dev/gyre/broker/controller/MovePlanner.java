@@ -2,13 +2,18 @@ package dev.gyre.broker.controller;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gyre.broker.controller.Footing.Kind;
 import dev.gyre.protocol.Groups;
+import dev.gyre.ring.Load;
+import dev.gyre.ring.LoadPlacement;
 import dev.gyre.ring.Member;
 import dev.gyre.ring.PartitionId;
 import dev.gyre.ring.Placement;
+import dev.gyre.ring.Ring;
 import dev.gyre.zookeeper.Assignment;
 import dev.gyre.zookeeper.ClusterState;
 import dev.gyre.zookeeper.PartitionNode;
+import dev.gyre.zookeeper.Pins;
 import dev.gyre.zookeeper.RebalanceNode.Aim;
 import dev.gyre.zookeeper.RingNode;
 import dev.gyre.zookeeper.Stored;
@@ -30,11 +35,18 @@ import org.jspecify.annotations.Nullable;
 public final class MovePlanner {
   private final ClusterState state;
   private final RingNode ring;
+  private final Pins pins;
   private final Set<Integer> active;
 
   /** Plans for a ring that need not be the state's. */
   public MovePlanner(ClusterState state, RingNode ring) {
+    this(state, ring, state.rebalance().node().pins());
+  }
+
+  /** Plans for pins that need not be the state's either. */
+  public MovePlanner(ClusterState state, RingNode ring, Pins pins) {
     this.state = state;
+    this.pins = pins;
     this.ring = ring;
     active = ring.active().stream().map(Member::id).collect(Collectors.toSet());
   }
@@ -55,10 +67,18 @@ public final class MovePlanner {
    * @param only the one topic to repair, or null for all
    */
   public Map<String, List<Integer>> goals(Aim aim, @Nullable UUID only) {
+    var footing = new Footing(state, pins);
+    boolean whole = aim == Aim.BALANCE || aim == Aim.LOAD;
+    boolean recounts =
+        whole
+            && (ring.version() != state.rebalance().node().balancedRing()
+                || (aim == Aim.BALANCE && !isEvenAroundPins(footing)));
     Map<String, List<Integer>> goals = new HashMap<>();
-    Map<PartitionId, Integer> counts = new HashMap<>();
-    Map<PartitionId, List<Integer>> current = new HashMap<>();
-    Map<PartitionId, Wish> wishes = new HashMap<>();
+    var counted = new Lot();
+    var pinned = new Lot();
+    var sealed = new Lot();
+    Map<PartitionId, Load> loads = new HashMap<>();
+    Map<Integer, Double> otherTraffic = new HashMap<>();
     for (TopicNode topic : topics().toList()) {
       for (Stored<PartitionNode> stored : state.partitionsOf(topic)) {
         PartitionNode partition = stored.node();
@@ -68,28 +88,97 @@ public final class MovePlanner {
           continue;
         }
         var id = new PartitionId(topic.name(), partition.index());
-        boolean free =
-            aim == Aim.BALANCE
-                || ((only == null || only.equals(topic.id())) && isMisplaced(topic, assignment));
-        counts.put(id, Math.min(replicasOf(topic), active.size()));
-        // A copy that has begun is as good a place to stay as one that is whole.
-        current.put(id, free ? assignment.replicas() : assignment.goal());
-        if (free) {
-          wishes.put(id, new Wish(partition, replicasOf(topic)));
+        var wish = new Wish(partition, replicasOf(topic));
+        boolean due = (only == null || only.equals(topic.id())) && isMisplaced(topic, assignment);
+        Kind kind = footing.of(partition);
+        if (kind == Kind.COUNTED) {
+          // A copy that has begun is as good a place to stay as one that is whole.
+          boolean free = recounts || due;
+          counted.add(id, wish, free, free ? assignment.replicas() : assignment.goal());
+        } else if (kind == Kind.SEALED) {
+          sealed.add(id, wish, whole || due, wish.goalFirst());
+        } else if (whole || due) {
+          pinned.add(id, wish, true, wish.goalFirst());
+          loads.put(id, footing.load(partition));
+        } else {
+          double rate = footing.load(partition).bytesPerSecond();
+          otherTraffic.merge(assignment.goal().get(0), rate, Double::sum);
         }
       }
     }
-    if (!wishes.isEmpty()) {
-      Map<PartitionId, List<Integer>> placed =
-          Placement.place(ring.toActiveRing(), counts, current);
-      wishes.forEach(
-          (id, wish) ->
-              goals.put(wish.partition.path(), wish.madeUpFrom(requireNonNull(placed.get(id)))));
-    }
+    counted.place(Placement::place, goals);
+    sealed.place(LoadPlacement::mend, goals);
+    addUnpinnedTraffic(counted, otherTraffic);
+    pinned.place(
+        (on, counts, current) -> LoadPlacement.place(on, counts, current, loads, otherTraffic),
+        goals);
     return goals;
   }
 
+  private boolean isEvenAroundPins(Footing footing) {
+    if (pins.partitions().isEmpty()) {
+      return false;
+    }
+    var census = new Census(true);
+    for (TopicNode topic : topics().toList()) {
+      for (Stored<PartitionNode> stored : state.partitionsOf(topic)) {
+        List<Integer> goal = stored.node().assignment().goal();
+        census.add(footing.of(stored.node()), topic.replicas(), goal.get(0), goal);
+      }
+    }
+    return census.isEvenAroundPins(ring.toActiveRing());
+  }
+
+  private void addUnpinnedTraffic(Lot counted, Map<Integer, Double> traffic) {
+    Map<Integer, Double> rates = new HashMap<>();
+    counted.brokers.values().forEach(on -> rates.merge(on.get(0), pins.meanRate(), Double::sum));
+    rates.forEach(
+        (broker, rate) ->
+            traffic.merge(
+                broker, Math.max(0, rate + pins.surplus().getOrDefault(broker, 0L)), Double::sum));
+  }
+
+  private interface Placer {
+    Map<PartitionId, List<Integer>> place(
+        Ring ring, Map<PartitionId, Integer> counts, Map<PartitionId, List<Integer>> current);
+  }
+
+  /** Partitions that are placed together. Only those with a wish take the result. */
+  private final class Lot {
+    final Map<PartitionId, List<Integer>> brokers = new HashMap<>();
+    private final Map<PartitionId, Integer> counts = new HashMap<>();
+    private final Map<PartitionId, Wish> wishes = new HashMap<>();
+
+    void add(PartitionId id, Wish wish, boolean free, List<Integer> current) {
+      counts.put(id, Math.min(wish.replicas, active.size()));
+      brokers.put(id, current);
+      if (free) {
+        wishes.put(id, wish);
+      }
+    }
+
+    void place(Placer placer, Map<String, List<Integer>> goals) {
+      if (wishes.isEmpty()) {
+        return;
+      }
+      Map<PartitionId, List<Integer>> placed = placer.place(ring.toActiveRing(), counts, brokers);
+      wishes.forEach(
+          (id, wish) -> {
+            List<Integer> goal = wish.madeUpFrom(requireNonNull(placed.get(id)));
+            brokers.put(id, goal);
+            goals.put(wish.partition.path(), goal);
+          });
+    }
+  }
+
   private record Wish(PartitionNode partition, int replicas) {
+    /** A move that is under way goes on, and the copies that it would replace are still of use. */
+    List<Integer> goalFirst() {
+      return Stream.concat(partition.assignment().goal().stream(), partition.replicas().stream())
+          .distinct()
+          .toList();
+    }
+
     /**
      * Where there are too few brokers to go to, replicas stay on lost and drained ones, those in
      * sync first.

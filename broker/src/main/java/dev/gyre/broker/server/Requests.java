@@ -2,6 +2,7 @@ package dev.gyre.broker.server;
 
 import dev.gyre.broker.cluster.Cluster;
 import dev.gyre.broker.cluster.ClusterAdmin;
+import dev.gyre.broker.cluster.Measurement;
 import dev.gyre.broker.group.Contact;
 import dev.gyre.broker.replica.AppendService;
 import dev.gyre.protocol.ErrorCode;
@@ -34,6 +35,7 @@ import dev.gyre.protocol.message.Produce;
 import dev.gyre.protocol.message.Rebalance;
 import dev.gyre.protocol.message.Recover;
 import dev.gyre.protocol.message.ReshapeTopic;
+import dev.gyre.protocol.message.RingChange;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -118,9 +120,13 @@ final class Requests {
     } else if (request instanceof DeleteTopic delete) {
       return done(admin.deleteTopic(delete.name()));
     } else if (request instanceof PlanRebalance plan) {
-      return admin.planRebalance(plan.change());
+      return measureFor(plan.change())
+          .thenCompose(measured -> admin.planRebalance(plan.change(), measured));
     } else if (request instanceof Rebalance order) {
-      return done(admin.rebalance(order.change(), order.throttle()));
+      return done(
+          measureFor(order.change())
+              .thenCompose(
+                  measured -> admin.rebalance(order.change(), order.throttle(), measured)));
     } else if (request instanceof PauseMoves order) {
       return done(admin.pauseMoves(order.paused()));
     } else if (request instanceof FetchTraffic fetch) {
@@ -133,6 +139,15 @@ final class Requests {
           () -> services.reads().copies(fetch.partitions()), searchers);
     }
     throw invalid(request.getClass().getSimpleName() + " is not a request.");
+  }
+
+  private CompletableFuture<Measurement> measureFor(RingChange change) {
+    return change.basis() == RingChange.Basis.LOAD
+        ? services
+            .survey()
+            .ask(null)
+            .thenApply(found -> new Measurement(found.partitions(), found.silent()))
+        : CompletableFuture.completedFuture(Measurement.NONE);
   }
 
   private CompletableFuture<Produce.Reply> produce(Produce request, ByteBuf payload) {

@@ -21,7 +21,11 @@ public final class Orders {
   }
 
   public static Order rebalance(RingChange change, String throttle) {
-    return MoveOrders.rebalance(change, throttle, Set.of())::next;
+    return MoveOrders.rebalance(change, throttle, Measurement.NONE, Set.of())::next;
+  }
+
+  public static Order byLoad(Measurement measured) {
+    return MoveOrders.rebalance(RingChange.BY_LOAD, "", measured, Set.of())::next;
   }
 
   public static Order rebalance() {
@@ -66,6 +70,7 @@ public final class Orders {
 
   /** What a dry run shows. */
   public static List<MoveInfo> preview(ClusterState state) {
-    return MoveReport.preview(new Standing(state, Set.of()), RingChange.NONE).moves();
+    return MoveReport.preview(new Standing(state, Set.of()), RingChange.NONE, Measurement.NONE)
+        .moves();
   }
 }

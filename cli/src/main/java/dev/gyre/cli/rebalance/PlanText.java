@@ -8,6 +8,7 @@ import dev.gyre.client.Move;
 import dev.gyre.client.RebalancePlan;
 import dev.gyre.client.RebalancePlan.Shortage;
 import dev.gyre.client.RebalanceStatus;
+import dev.gyre.protocol.message.LoadInfo;
 import dev.gyre.protocol.message.RingInfo;
 import dev.gyre.protocol.message.RingInfo.MemberInfo;
 import java.time.Duration;
@@ -31,13 +32,21 @@ final class PlanText {
     var lines = new ArrayList<>(MoveText.tables(plan.moves(), plan.adjustments(), rows));
     lines.addAll(brokers(plan, incoming).lines());
     lines.add("");
-    lines.add("Before: " + RingText.balance(plan.before()));
-    lines.add("After:  " + RingText.balance(plan.after()));
+    LoadInfo load = plan.load();
+    if (load.brokers().isEmpty()) {
+      lines.add("Before: " + RingText.balance(plan.before()));
+      lines.add("After:  " + RingText.balance(plan.after()));
+    } else {
+      lines.addAll(LoadText.table(load));
+      lines.add("");
+      lines.add("Before: " + LoadText.busiest(load, LoadInfo.BrokerLoad::before));
+      lines.add("After:  " + LoadText.busiest(load, LoadInfo.BrokerLoad::after));
+    }
     lines.add(MoveText.summary(plan.moves(), plan.adjustments()) + time(incoming, throttle));
     return lines;
   }
 
-  /** What would keep the plan from being carried out. */
+  /** What would keep the plan from being carried out, or from reaching its aim. */
   static List<String> warnings(RebalancePlan plan) {
     var warnings = new ArrayList<String>();
     for (Shortage shortage : plan.shortages()) {
@@ -49,6 +58,7 @@ final class PlanText {
                   formatBytes(Math.max(0, shortage.spareBytes()))));
     }
     warnings.addAll(Blockage.lines(plan.moves(), plan.adjustments()));
+    warnings.addAll(LoadText.warnings(plan.load()));
     return warnings;
   }
 

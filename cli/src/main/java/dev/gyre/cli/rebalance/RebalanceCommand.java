@@ -11,6 +11,7 @@ import dev.gyre.client.Move;
 import dev.gyre.client.RebalancePlan;
 import dev.gyre.client.RebalanceStatus;
 import dev.gyre.protocol.message.RingChange;
+import dev.gyre.protocol.message.RingChange.Basis;
 import dev.gyre.protocol.message.RingInfo;
 import dev.gyre.ring.Member;
 import java.util.ArrayList;
@@ -32,14 +33,16 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "rebalance",
     sortOptions = false,
-    description = "Give every broker its share of the partitions, or drain a broker.")
+    description =
+        "Give every broker its share of the partitions or the traffic, or drain a broker.")
 public final class RebalanceCommand implements Runnable {
   private static final Pattern WEIGHT = Pattern.compile("(\\d{1,9})=(\\d*\\.?\\d+)");
 
   /** The options that choose another job than a rebalance, each with those that it takes. */
   private static final Map<String, List<String>> JOBS =
       Map.of(
-          "--dry-run", List.of("--drain", "--undrain", "--weight", "--throttle"),
+          "--dry-run",
+              List.of("--drain", "--undrain", "--weight", "--by-load", "--by-count", "--throttle"),
           "--status", List.of(),
           "--cancel", List.of("--no-wait"),
           "--resume", List.of());
@@ -66,6 +69,14 @@ public final class RebalanceCommand implements Runnable {
       paramLabel = "BROKER=W",
       description = "Set a broker's share, relative to the others. The usual weight is 1.")
   List<String> weights = new ArrayList<>();
+
+  @Option(
+      names = "--by-load",
+      description = "Even out the traffic that brokers lead, and pin the busy partitions.")
+  boolean byLoad;
+
+  @Option(names = "--by-count", description = "Drop the pins of --by-load, and go by counts alone.")
+  boolean byCount;
 
   @Option(
       names = "--throttle",
@@ -155,6 +166,9 @@ public final class RebalanceCommand implements Runnable {
       // Ending here with exit code 0 would pass for a finished drain.
     }
     PlanText.warnings(plan).forEach(warning -> shell.note("Warning: " + warning));
+    if (byLoad && plan.load().brokers().isEmpty()) {
+      shell.note("There is no traffic to go by, so the pins stay as they are.");
+    }
     if (dryRun) {
       shell.note("This was a dry run. Nothing was changed.");
     } else {
@@ -232,6 +246,16 @@ public final class RebalanceCommand implements Runnable {
     }
     drain.forEach(broker -> CommandException.requireAtLeast(0, broker, "--drain"));
     undrain.forEach(broker -> CommandException.requireAtLeast(0, broker, "--undrain"));
-    return new RingChange(drain, undrain, shares);
+    return new RingChange(drain, undrain, shares, basis());
+  }
+
+  private Basis basis() {
+    if (byLoad && byCount) {
+      throw CommandException.wrongCall("--by-load cannot be used with --by-count.");
+    }
+    if (byLoad) {
+      return Basis.LOAD;
+    }
+    return byCount ? Basis.COUNT : Basis.AS_BEFORE;
   }
 }

@@ -46,8 +46,18 @@ public final class RingText {
     List<String> lines = new ArrayList<>(List.of("Ring version " + ring.version()));
     lines.addAll(table.lines());
     lines.add(balance(ring));
+    lines.addAll(uncounted(ring));
     lines.addAll(drained(ring));
     return lines;
+  }
+
+  /** One line, or none. */
+  private static List<String> uncounted(RingInfo ring) {
+    return ring.pinned() + ring.sealed() == 0
+        ? List.of()
+        : List.of(
+            "Partitions pinned by load: %d. Sealed: %d. They add to the shares of the brokers that have them."
+                .formatted(ring.pinned(), ring.sealed()));
   }
 
   /** One line, or none. */

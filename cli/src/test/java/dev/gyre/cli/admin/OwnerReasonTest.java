@@ -37,7 +37,7 @@ class OwnerReasonTest {
     var draining = new MemberInfo(3, "", 1, 0, true, false, 1, 1, 0, 0);
     return OwnerReason.of(
         new KeyOwner(0, List.of(1, 2, 4), List.of(replicas), leader),
-        new RingInfo(1, 256, List.of(first, draining), List.of()),
+        new RingInfo(1, 256, List.of(first, draining), List.of(), 0, 0),
         false);
   }
 }

@@ -27,7 +27,7 @@ final class Samples {
   }
 
   static RingInfo ring(MemberInfo... members) {
-    return new RingInfo(1, 256, List.of(members), List.of());
+    return new RingInfo(1, 256, List.of(members), List.of(), 0, 0);
   }
 
   static RebalanceStatus status(RingInfo ring, List<Integer> dropping, Move... moves) {

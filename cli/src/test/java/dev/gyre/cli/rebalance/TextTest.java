@@ -12,6 +12,7 @@ import dev.gyre.client.Adjustment;
 import dev.gyre.client.Move;
 import dev.gyre.client.RebalancePlan;
 import dev.gyre.client.RebalancePlan.Shortage;
+import dev.gyre.protocol.message.LoadInfo;
 import dev.gyre.protocol.message.RingInfo;
 import dev.gyre.protocol.message.RingInfo.MemberInfo;
 import java.util.List;
@@ -27,7 +28,8 @@ class TextTest {
             List.of(new Adjustment("t", 2, List.of(1, 2), List.of(2, 1), "")),
             List.of(new Shortage(2, 30 * MB, -5)),
             ring(member(1, 2, 0), member(2, 1, 3)),
-            ring(member(2, 3, 3)));
+            ring(member(2, 3, 3)),
+            LoadInfo.NONE);
 
     assertThat(String.join("\n", PlanText.of(plan, 10 * MB, 40)))
         .isEqualTo(
@@ -72,11 +74,15 @@ class TextTest {
   @Test
   void theRingTellsLostDrainingAndDrainedBrokersApart() {
     var lost = new MemberInfo(3, "", 1, 256, false, true, 0, 0, 0, 0);
-    var ring = new RingInfo(7, 256, List.of(member(1, 1, 0), member(2, 3, 4), lost), List.of(4));
+    var ring =
+        new RingInfo(7, 256, List.of(member(1, 1, 0), member(2, 3, 4), lost), List.of(4), 2, 5);
 
     assertThat(String.join("\n", RingText.of(ring)))
         .containsPattern("(?m)^1 .* draining\n2 .* 3 +3 +4 +4 +member\n3 .* no .* lost$")
-        .contains("Broker 1 is draining, and still holds 1 replica.", "safe to stop: broker 4.");
+        .contains(
+            "Broker 1 is draining, and still holds 1 replica.",
+            "pinned by load: 2. Sealed: 5.",
+            "safe to stop: broker 4.");
   }
 
   @Test

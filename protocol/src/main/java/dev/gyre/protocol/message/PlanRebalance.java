@@ -21,15 +21,17 @@ public record PlanRebalance(RingChange change) implements Request<PlanRebalance.
     out.put(change);
   }
 
-  /** All the moves that there would then be, and the ring now and after them. */
-  public record Reply(List<MoveInfo> moves, RingInfo before, RingInfo after) implements Control {
+  /** All the moves that there would then be, and the ring and its traffic now and after them. */
+  public record Reply(List<MoveInfo> moves, RingInfo before, RingInfo after, LoadInfo load)
+      implements Control {
     static Reply read(FieldReader in) {
-      return new Reply(in.getList(MoveInfo::read), RingInfo.read(in), RingInfo.read(in));
+      return new Reply(
+          in.getList(MoveInfo::read), RingInfo.read(in), RingInfo.read(in), LoadInfo.read(in));
     }
 
     @Override
     public void write(FieldWriter out) {
-      out.putList(moves, FieldWriter::put).put(before).put(after);
+      out.putList(moves, FieldWriter::put).put(before).put(after).put(load);
     }
   }
 }

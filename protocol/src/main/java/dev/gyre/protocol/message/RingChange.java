@@ -1,5 +1,6 @@
 package dev.gyre.protocol.message;
 
+import com.esotericsoftware.kryo.KryoException;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -12,15 +13,38 @@ import java.util.TreeMap;
  * @param drain brokers to empty and take off the ring
  * @param undrain drained brokers to put back
  * @param weights by broker
+ * @param basis what brokers get their shares of
  */
-public record RingChange(List<Integer> drain, List<Integer> undrain, Map<Integer, Double> weights)
+public record RingChange(
+    List<Integer> drain, List<Integer> undrain, Map<Integer, Double> weights, Basis basis)
     implements Control {
   public static final RingChange NONE = new RingChange(List.of(), List.of(), Map.of());
+
+  public static final RingChange BY_LOAD = NONE.by(Basis.LOAD);
+
+  /** What a rebalance evens out. The order is part of the protocol. */
+  public enum Basis {
+    /** The stored load of the pinned partitions, and the counts of the others. */
+    AS_BEFORE,
+    /** The traffic as it is now. The busy partitions are pinned, in place of those that were. */
+    LOAD,
+    /** Counts alone. All pins are dropped. */
+    COUNT
+  }
+
+  public RingChange(List<Integer> drain, List<Integer> undrain, Map<Integer, Double> weights) {
+    this(drain, undrain, weights, Basis.AS_BEFORE);
+  }
 
   public RingChange {
     drain = List.copyOf(drain);
     undrain = List.copyOf(undrain);
     weights = Collections.unmodifiableMap(new TreeMap<>(weights));
+  }
+
+  /** The same change, on another basis. */
+  public RingChange by(Basis other) {
+    return new RingChange(drain, undrain, weights, other);
   }
 
   static RingChange read(FieldReader in) {
@@ -29,7 +53,11 @@ public record RingChange(List<Integer> drain, List<Integer> undrain, Map<Integer
     var weights = new HashMap<Integer, Double>();
     in.getList(entry -> Map.entry(entry.getInt(), entry.getDouble()))
         .forEach(entry -> weights.put(entry.getKey(), entry.getValue()));
-    return new RingChange(drain, undrain, weights);
+    int basis = in.getInt();
+    if (basis < 0 || basis >= Basis.values().length) {
+      throw new KryoException("there is no basis " + basis + " for a rebalance");
+    }
+    return new RingChange(drain, undrain, weights, Basis.values()[basis]);
   }
 
   @Override
@@ -38,6 +66,7 @@ public record RingChange(List<Integer> drain, List<Integer> undrain, Map<Integer
         .putList(undrain, FieldWriter::putInt)
         .putList(
             List.copyOf(weights.entrySet()),
-            (to, entry) -> to.putInt(entry.getKey()).putDouble(entry.getValue()));
+            (to, entry) -> to.putInt(entry.getKey()).putDouble(entry.getValue()))
+        .putInt(List.of(Basis.values()).indexOf(basis));
   }
 }

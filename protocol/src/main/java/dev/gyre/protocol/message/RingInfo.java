@@ -8,13 +8,25 @@ import java.util.List;
  * @param members by id. A broker that is being drained is listed, without vnodes, until it is
  *     empty.
  * @param drained the brokers that are empty and off the ring
+ * @param pinned how many partitions are placed by their load
+ * @param sealed how many take no more records, or soon will not
  */
 public record RingInfo(
-    long version, int vnodesPerWeight, List<MemberInfo> members, List<Integer> drained)
+    long version,
+    int vnodesPerWeight,
+    List<MemberInfo> members,
+    List<Integer> drained,
+    int pinned,
+    int sealed)
     implements Control {
   static RingInfo read(FieldReader in) {
     return new RingInfo(
-        in.getLong(), in.getInt(), in.getList(MemberInfo::read), in.getList(FieldReader::getInt));
+        in.getLong(),
+        in.getInt(),
+        in.getList(MemberInfo::read),
+        in.getList(FieldReader::getInt),
+        in.getInt(),
+        in.getInt());
   }
 
   @Override
@@ -22,14 +34,17 @@ public record RingInfo(
     out.putLong(version)
         .putInt(vnodesPerWeight)
         .putList(members, FieldWriter::put)
-        .putList(drained, FieldWriter::putInt);
+        .putList(drained, FieldWriter::putInt)
+        .putInt(pinned)
+        .putInt(sealed);
   }
 
   /**
    * A member, with the number of partitions that it leads and the number that it holds.
    *
    * @param lost it has been gone for {@code heal-after}, and has no share until it returns
-   * @param leaderShare the number that it would lead in an even cluster
+   * @param leaderShare the number that it would lead in an even cluster. A pinned or sealed
+   *     partition adds to the shares of the brokers that have it.
    */
   public record MemberInfo(
       int id,

@@ -25,8 +25,11 @@ class MessageCodecTest {
           1,
           2,
           List.of(new RingInfo.MemberInfo(3, "r", 0.5, 4, true, false, 5, 6, 7.5, 8.5)),
-          List.of(9));
-  private static final RingChange CHANGE = new RingChange(List.of(1), List.of(2), Map.of(3, 0.5));
+          List.of(9),
+          10,
+          11);
+  private static final RingChange CHANGE =
+      new RingChange(List.of(1), List.of(2), Map.of(3, 0.5), RingChange.Basis.LOAD);
   private static final MoveInfo MOVE =
       new MoveInfo(
           "t",
@@ -93,7 +96,13 @@ class MessageCodecTest {
           new FromLeader.Committed(List.of(new StreamOffset(1, 2))),
           new FromLeader.Probe(1),
           new PlanRebalance(CHANGE),
-          new PlanRebalance.Reply(List.of(MOVE), RING, RING),
+          new PlanRebalance.Reply(
+              List.of(MOVE),
+              RING,
+              RING,
+              new LoadInfo(
+                  List.of(new LoadInfo.BrokerLoad(1, 2, 3, 4)),
+                  List.of(new LoadInfo.HotPartition("t", 5, 6)))),
           new Rebalance(CHANGE, "5MB"),
           new PauseMoves(true),
           new FetchMoves(),
