@@ -109,7 +109,12 @@ public final class LogState {
    * @throws GyreException if it is neither
    */
   public OptionalLong findDuplicate(RecordBatch batch) {
-    return producers.check(batch);
+    return findDuplicate(batch, false);
+  }
+
+  /** The same, but it can let a producer that is not remembered start at this batch. */
+  public OptionalLong findDuplicate(RecordBatch batch, boolean mayResume) {
+    return producers.check(batch, mayResume);
   }
 
   /** Where a producer's batch is stored, if it is. */

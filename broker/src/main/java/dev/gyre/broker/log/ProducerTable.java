@@ -56,9 +56,10 @@ final class ProducerTable {
   /**
    * The offset at which the batch is stored already; empty if it is the next one to store.
    *
+   * @param mayResume whether a producer that is not remembered may start at this batch
    * @throws GyreException if it is neither
    */
-  OptionalLong check(RecordBatch batch) {
+  OptionalLong check(RecordBatch batch, boolean mayResume) {
     if (batch.producerId() == RecordBatch.NO_PRODUCER) {
       return OptionalLong.empty();
     }
@@ -66,6 +67,7 @@ final class ProducerTable {
     int expected = 0;
     if (producer == null) {
       quota.checkRoom();
+      expected = mayResume ? Math.max(0, batch.baseSequence()) : 0;
     } else if (batch.producerEpoch() < producer.window.getLast().epoch) {
       throw new GyreException(
           ErrorCode.FENCED,

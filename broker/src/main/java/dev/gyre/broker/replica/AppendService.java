@@ -37,8 +37,13 @@ public final class AppendService {
    * A batch as it came.
    *
    * @param batch direct memory, which the caller leaves alone until it has the answer
+   * @param mayResume as in {@link Append}
    */
-  public record Write(PartitionRef partition, ByteBuffer batch) {}
+  public record Write(PartitionRef partition, ByteBuffer batch, boolean mayResume) {
+    public Write(PartitionRef partition, ByteBuffer batch) {
+      this(partition, batch, false);
+    }
+  }
 
   public AppendService(Replicas replicas, Traffic traffic) {
     this.replicas = replicas;
@@ -73,7 +78,7 @@ public final class AppendService {
               "The records have no timestamp, so the topic's retention would delete them at once.");
         }
         traffic.add(write.partition(), batch);
-        appends.add(new Append(write.partition(), batch, outcomes.answerTo(i)));
+        appends.add(new Append(write.partition(), batch, write.mayResume(), outcomes.answerTo(i)));
       } catch (GyreException refusal) {
         outcomes.answerTo(i).refuse(refusal);
       }

@@ -113,12 +113,12 @@ final class Leader {
    *
    * @return a refusal that it has not given, because it is true only if this still is the leader
    */
-  @Nullable GyreException append(RecordBatch batch, Answer answer) {
+  @Nullable GyreException append(RecordBatch batch, boolean mayResume, Answer answer) {
     long baseOffset;
     try {
       OptionalLong original =
           gate.isOpen()
-              ? log.state().findDuplicate(batch)
+              ? log.state().findDuplicate(batch, mayResume)
               : OptionalLong.of(log.state().offsetOf(batch).orElseThrow(gate::refusal));
       baseOffset = original.orElse(written.offset());
       if (original.isEmpty() || baseOffset >= committed.offset()) {

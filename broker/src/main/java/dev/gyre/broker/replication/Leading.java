@@ -95,7 +95,7 @@ final class Leading {
       if (leader == null) {
         append.answer().refuse(Term.notLeader());
       } else {
-        GyreException inDoubt = leader.append(append.batch(), append.answer());
+        GyreException inDoubt = leader.append(append.batch(), append.mayResume(), append.answer());
         if (inDoubt != null) {
           confirm(append.partition(), new DoubtedRefusal(inDoubt, append.answer()));
         }
