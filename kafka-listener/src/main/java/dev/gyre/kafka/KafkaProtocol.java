@@ -8,6 +8,7 @@ import dev.gyre.kafka.admin.CreatePartitionsApi;
 import dev.gyre.kafka.admin.DeleteRecordsApi;
 import dev.gyre.kafka.admin.DescribeClusterApi;
 import dev.gyre.kafka.admin.DescribeConfigsApi;
+import dev.gyre.kafka.admin.LoginApi;
 import dev.gyre.kafka.admin.MetadataApi;
 import dev.gyre.kafka.admin.TopicApis;
 import dev.gyre.kafka.groups.CommitApis;
@@ -18,8 +19,13 @@ import dev.gyre.kafka.records.OffsetApis;
 import dev.gyre.kafka.records.ProduceApi;
 import dev.gyre.kafka.wire.Apis;
 import dev.gyre.kafka.wire.Brokers;
+import dev.gyre.kafka.wire.Call;
 import dev.gyre.kafka.wire.Conversation;
+import dev.gyre.kafka.wire.Notices;
 import dev.gyre.kafka.wire.Topics;
+import io.netty.channel.Channel;
+import io.netty.util.AttributeKey;
+import java.time.InstantSource;
 import org.apache.kafka.common.message.AlterConfigsRequestData;
 import org.apache.kafka.common.message.CreatePartitionsRequestData;
 import org.apache.kafka.common.message.CreateTopicsRequestData;
@@ -44,29 +50,77 @@ import org.apache.kafka.common.message.OffsetDeleteRequestData;
 import org.apache.kafka.common.message.OffsetFetchRequestData;
 import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData;
 import org.apache.kafka.common.message.ProduceRequestData;
+import org.apache.kafka.common.message.SaslHandshakeRequestData;
 import org.apache.kafka.common.message.SyncGroupRequestData;
+import org.jspecify.annotations.Nullable;
 
 /** Serves Kafka's clients. The table here is all that is advertised. */
 public final class KafkaProtocol implements Protocol {
+  // The handlers that have state for each connection.
+  private static final AttributeKey<ProduceApi> WRITES = AttributeKey.valueOf("kafka-writes");
+  private static final AttributeKey<FetchApi> FETCHES = AttributeKey.valueOf("kafka-fetches");
+
+  private final InstantSource clock;
+  private @Nullable Shared shared;
+
+  /** What all of a broker's connections have in common. */
+  private record Shared(Services services, Topics topics, Apis apis) {}
+
+  public KafkaProtocol() {
+    this(InstantSource.system());
+  }
+
+  /** The clock dates producers' ids. */
+  public KafkaProtocol(InstantSource clock) {
+    this.clock = clock;
+  }
+
   @Override
   public void serve(Wire wire, Services services) {
-    var topics = new Topics(services.cluster());
+    Shared common = sharedBy(services);
+    var fetches = new FetchApi(services.reads(), common.topics);
+    Channel channel = wire.channel();
+    channel.attr(WRITES).set(new ProduceApi(services, common.topics, clock));
+    channel.attr(FETCHES).set(fetches);
+    channel.closeFuture().addListener(closed -> fetches.close());
+    channel.pipeline().addLast(wire.admission().reader(), new Conversation(wire, common.apis));
+  }
+
+  private synchronized Shared sharedBy(Services services) {
+    if (shared == null || !shared.services.equals(services)) {
+      var notices = new Notices();
+      var topics = new Topics(services.cluster(), services.traffic(), notices);
+      shared = new Shared(services, topics, tableOf(services, topics, notices));
+    }
+    return shared;
+  }
+
+  private static Apis tableOf(Services services, Topics topics, Notices notices) {
     var apis = new Apis();
     var brokers = new Brokers(services);
     var positions = new OffsetApis(services, topics);
-    var members = new MemberApis(services.groups());
-    var offsets = new CommitApis(services.groups(), topics);
-    var groups = new GroupApis(services, brokers);
-    var fetches = new FetchApi(services.reads(), topics);
-    wire.channel().closeFuture().addListener(closed -> fetches.close());
+    var members = new MemberApis(services.groups(), notices);
+    var offsets = new CommitApis(services.groups(), topics, notices);
+    var groups = new GroupApis(services, brokers, topics);
 
     // librdkafka turns compression and groups off unless old versions are on offer.
-    apis.add(ProduceRequestData.class, 0, 11, new ProduceApi(services, topics)::produce);
-    apis.add(InitProducerIdRequestData.class, 0, 4, ProduceApi::initProducerId);
-    apis.add(FetchRequestData.class, 4, 12, fetches::fetch);
+    apis.add(
+        ProduceRequestData.class,
+        0,
+        11,
+        (request, call) -> own(WRITES, call).produce(request, call));
+    apis.add(
+        InitProducerIdRequestData.class,
+        0,
+        4,
+        (request, call) -> own(WRITES, call).initProducerId(request));
+    apis.add(
+        FetchRequestData.class, 4, 12, (request, call) -> own(FETCHES, call).fetch(request, call));
     apis.add(ListOffsetsRequestData.class, 1, 6, positions::listOffsets);
     apis.add(OffsetForLeaderEpochRequestData.class, 2, 4, positions::endOfEpoch);
-    apis.add(MetadataRequestData.class, 0, 12, new MetadataApi(services, brokers)::metadata);
+    apis.add(
+        MetadataRequestData.class, 0, 12, new MetadataApi(services, brokers, topics)::metadata);
+    apis.add(SaslHandshakeRequestData.class, 0, 1, new LoginApi(notices)::handshake);
 
     apis.add(FindCoordinatorRequestData.class, 0, 4, groups::findCoordinator);
     apis.add(JoinGroupRequestData.class, 0, 9, members::join);
@@ -95,7 +149,10 @@ public final class KafkaProtocol implements Protocol {
     apis.add(IncrementalAlterConfigsRequestData.class, 0, 1, alterations::alter);
     apis.add(DeleteRecordsRequestData.class, 0, 2, new DeleteRecordsApi(services, topics)::delete);
     apis.add(DescribeClusterRequestData.class, 0, 2, new DescribeClusterApi(brokers)::describe);
+    return apis;
+  }
 
-    wire.channel().pipeline().addLast(wire.admission().reader(), new Conversation(wire, apis));
+  private static <T> T own(AttributeKey<T> handler, Call call) {
+    return call.wire().channel().attr(handler).get();
   }
 }

@@ -21,7 +21,10 @@ public record CreatePartitionsApi(Cluster cluster, Topics topics) {
             call,
             request.topics(),
             CreatePartitionsTopic::name,
-            topic -> topics.catchUp(List.of(topic.name())).thenCompose(known -> grow(topic, admin)),
+            topic ->
+                topics
+                    .catchUp(List.of(topic.name()))
+                    .thenCompose(known -> grow(topic, admin, call)),
             (topic, verdict) ->
                 new CreatePartitionsTopicResult()
                     .setName(topic.name())
@@ -30,7 +33,12 @@ public record CreatePartitionsApi(Cluster cluster, Topics topics) {
         .thenApply(new CreatePartitionsResponseData()::setResults);
   }
 
-  private CompletableFuture<Verdict> grow(CreatePartitionsTopic topic, ClusterAdmin admin) {
+  private CompletableFuture<Verdict> grow(
+      CreatePartitionsTopic topic, ClusterAdmin admin, Call call) {
+    String refusal = topics.refusal(topic.name(), call);
+    if (refusal != null) {
+      return Verdict.refuse(Topics.REFUSED_WITH_REASON, refusal);
+    }
     // The broker takes the present count for a repeated request. Kafka refuses it.
     if (cluster
         .view()

@@ -26,22 +26,26 @@ import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseTopi
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** Says who leads what. */
-public record MetadataApi(Services services, Brokers brokers) {
+/**
+ * Says who leads what. An elastic topic is described to whoever names it, so that a producer gets
+ * as far as a reply that can say why it is refused.
+ */
+public record MetadataApi(Services services, Brokers brokers, Topics topics) {
   public CompletableFuture<MetadataResponseData> metadata(MetadataRequestData request, Call call) {
-    CompletableFuture<List<MetadataResponseTopic>> topics;
+    CompletableFuture<List<MetadataResponseTopic>> described;
     if (request.topics() == null || (call.version() == 0 && request.topics().isEmpty())) {
       Set<Integer> live = brokers.live().keySet();
-      topics =
+      described =
           CompletableFuture.completedFuture(
               services.cluster().view().metadata(List.of()).topics().stream()
+                  .filter(topic -> topics.isListed(topic.name()))
                   .map(topic -> describe(topic, live))
                   .toList());
     } else {
-      topics =
+      described =
           find(request.topics().stream().distinct().toList(), request.allowAutoTopicCreation());
     }
-    return topics.thenApply(
+    return described.thenApply(
         found -> {
           var reply =
               new MetadataResponseData()

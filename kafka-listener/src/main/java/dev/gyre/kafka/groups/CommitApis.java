@@ -6,6 +6,7 @@ import dev.gyre.broker.group.Assemblies.Mark;
 import dev.gyre.broker.group.Generation;
 import dev.gyre.kafka.wire.Call;
 import dev.gyre.kafka.wire.Codes;
+import dev.gyre.kafka.wire.Notices;
 import dev.gyre.kafka.wire.Parts;
 import dev.gyre.kafka.wire.Topics;
 import dev.gyre.protocol.ErrorCode;
@@ -47,7 +48,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.protocol.types.SchemaException;
 
 /** Stores, reads and deletes groups' offsets. */
-public record CommitApis(GroupService groups, Topics topics) {
+public record CommitApis(GroupService groups, Topics topics, Notices notices) {
   private static final int MAX_NOTE_CHARS = 4096;
   private static final int FIRST_FETCH_WITH_ERROR = 2;
   private static final int FIRST_FETCH_WITH_GROUPS = 8;
@@ -60,12 +61,15 @@ public record CommitApis(GroupService groups, Topics topics) {
     for (var topic : request.topics()) {
       var topicReply = new OffsetCommitResponseTopic().setName(topic.name());
       reply.topics().add(topicReply);
+      boolean refused = topics.refusal(topic.name(), call) != null;
       for (var part : topic.partitions()) {
         var answer = new OffsetCommitResponsePartition().setPartitionIndex(part.partitionIndex());
         topicReply.partitions().add(answer);
         String note = Objects.requireNonNullElse(part.committedMetadata(), "");
         Optional<PartitionRef> partition = topics.lookUp(topic.name(), part.partitionIndex());
-        if (partition.isEmpty() || note.length() > MAX_NOTE_CHARS) {
+        if (refused) {
+          answer.setErrorCode(Topics.REFUSED.code());
+        } else if (partition.isEmpty() || note.length() > MAX_NOTE_CHARS) {
           answer.setErrorCode(
               (partition.isEmpty()
                       ? Errors.UNKNOWN_TOPIC_OR_PARTITION
@@ -89,7 +93,7 @@ public record CommitApis(GroupService groups, Topics topics) {
             (assemblies, done) -> assemblies.commit(request.groupId(), caller, marks, done))
         .handle(
             (done, failure) -> {
-              short error = Codes.ofGroup(failure);
+              short error = notices.ofGroup(call, request.groupId(), failure);
               answers.forEach(
                   answer ->
                       answer.setErrorCode(

@@ -9,6 +9,7 @@ import dev.gyre.kafka.wire.Brokers;
 import dev.gyre.kafka.wire.Call;
 import dev.gyre.kafka.wire.Codes;
 import dev.gyre.kafka.wire.Parts;
+import dev.gyre.kafka.wire.Topics;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.GyreException;
@@ -47,7 +48,7 @@ import org.jspecify.annotations.Nullable;
  * Finds, lists, describes and deletes groups. Those of Gyre's own consumers show as stable consumer
  * groups.
  */
-public record GroupApis(Services services, Brokers brokers) {
+public record GroupApis(Services services, Brokers brokers, Topics topics) {
   private static final int FIRST_FIND_WITH_LIST = 4;
   private static final int FIRST_DESCRIBE_WITH_NOT_FOUND = 6;
   private static final String TYPE = "classic";
@@ -226,10 +227,10 @@ public record GroupApis(Services services, Brokers brokers) {
                     .toList()));
   }
 
-  private static List<DescribedGroupMember> membersOf(DescribeGroup.Reply group) {
+  private List<DescribedGroupMember> membersOf(DescribeGroup.Reply group) {
     var owned = new HashMap<Integer, List<TopicPartition>>();
-    group
-        .topics()
+    group.topics().stream()
+        .filter(topic -> topics.isListed(topic.name()))
         .forEach(
             topic ->
                 topic

@@ -9,6 +9,7 @@ import dev.gyre.broker.group.Generation.Participant;
 import dev.gyre.broker.group.Opaque;
 import dev.gyre.kafka.wire.Call;
 import dev.gyre.kafka.wire.Codes;
+import dev.gyre.kafka.wire.Notices;
 import dev.gyre.kafka.wire.Parts;
 import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.message.Done;
@@ -31,7 +32,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** Joining a group, staying in it and leaving it. */
-public record MemberApis(GroupService groups) {
+public record MemberApis(GroupService groups, Notices notices) {
   private static final int FIRST_JOIN_WITH_INVITATION = 4;
   private static final int FIRST_JOIN_WITH_NULLS = 7;
   private static final int FIRST_JOIN_WITH_SKIP = 9;
@@ -64,7 +65,8 @@ public record MemberApis(GroupService groups) {
                     (assemblies, reply) ->
                         assemblies.join(group, request.protocolType(), member, isNew, reply))
                 .thenApply(welcome -> replyOf(welcome, call.version()));
-    return answer.exceptionally(failure -> refusal.setErrorCode(Codes.ofGroup(failure)));
+    return answer.exceptionally(
+        failure -> refusal.setErrorCode(notices.ofGroup(call, group, failure)));
   }
 
   public CompletableFuture<SyncGroupResponseData> sync(SyncGroupRequestData request, Call call) {
@@ -92,7 +94,10 @@ public record MemberApis(GroupService groups) {
                     .setProtocolType(part.kind())
                     .setProtocolName(part.method())
                     .setAssignment(part.bytes().array()))
-        .exceptionally(failure -> new SyncGroupResponseData().setErrorCode(Codes.ofGroup(failure)));
+        .exceptionally(
+            failure ->
+                new SyncGroupResponseData()
+                    .setErrorCode(notices.ofGroup(call, request.groupId(), failure)));
   }
 
   public CompletableFuture<HeartbeatResponseData> heartbeat(

@@ -31,14 +31,12 @@ import org.jspecify.annotations.Nullable;
  * a client that reads straight on is never looked up in an index.
  */
 public final class FetchApi {
-
   private final ReadService reads;
   private final Topics topics;
   private Map<PartitionRef, PartitionReader> readers = new HashMap<>();
   private volatile @Nullable Fetch current;
 
   public FetchApi(ReadService reads, Topics topics) {
-
     this.reads = reads;
     this.topics = topics;
   }
@@ -56,6 +54,7 @@ public final class FetchApi {
     for (FetchRequestData.FetchTopic topic : request.topics()) {
       var topicReply = new FetchableTopicResponse().setTopic(topic.topic());
       reply.responses().add(topicReply);
+      boolean refused = topics.use(topic.topic(), call) != null;
       for (FetchPartition wanted : topic.partitions()) {
         PartitionData answer =
             new PartitionData()
@@ -63,7 +62,11 @@ public final class FetchApi {
                 .setHighWatermark(-1)
                 .setRecords(MemoryRecords.EMPTY);
         topicReply.partitions().add(answer);
-        open(topic.topic(), wanted, answer, earlier, doubts).ifPresent(portions::add);
+        if (refused) {
+          answer.setErrorCode(Topics.REFUSED.code());
+        } else {
+          open(topic.topic(), wanted, answer, earlier, doubts).ifPresent(portions::add);
+        }
       }
     }
     earlier.values().forEach(PartitionReader::close);

@@ -58,7 +58,7 @@ public record OffsetApis(Services services, Topics topics) {
                             .setTopic(topic.topic())
                             .setPartitions(
                                 topic.partitions().stream()
-                                    .map(wanted -> endOf(topic.topic(), wanted))
+                                    .map(wanted -> endOf(topic.topic(), wanted, call))
                                     .toList())));
     return CompletableFuture.completedFuture(reply);
   }
@@ -66,6 +66,9 @@ public record OffsetApis(Services services, Topics topics) {
   private CompletableFuture<ListOffsetsPartitionResponse> find(
       String topic, ListOffsetsPartition wanted, Call call) {
     var answer = new ListOffsetsPartitionResponse().setPartitionIndex(wanted.partitionIndex());
+    if (topics.refusal(topic, call) != null) {
+      return CompletableFuture.completedFuture(answer.setErrorCode(Topics.REFUSED.code()));
+    }
     long time = wanted.timestamp();
     try {
       PartitionRef partition = topics.find(topic, wanted.partitionIndex());
@@ -115,8 +118,11 @@ public record OffsetApis(Services services, Topics topics) {
         .setOffset(offset);
   }
 
-  private EpochEndOffset endOf(String topic, OffsetForLeaderPartition wanted) {
+  private EpochEndOffset endOf(String topic, OffsetForLeaderPartition wanted, Call call) {
     var answer = new EpochEndOffset().setPartition(wanted.partition());
+    if (topics.refusal(topic, call) != null) {
+      return answer.setErrorCode(Topics.REFUSED.code());
+    }
     try {
       Bounds bounds = services.reads().bounds(topics.find(topic, wanted.partition()));
       int epoch = wanted.leaderEpoch();

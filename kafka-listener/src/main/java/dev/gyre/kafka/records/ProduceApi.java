@@ -12,12 +12,12 @@ import dev.gyre.protocol.message.Failure;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.Produce.Outcome;
 import java.nio.ByteBuffer;
-import java.security.SecureRandom;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.message.InitProducerIdRequestData;
 import org.apache.kafka.common.message.InitProducerIdResponseData;
 import org.apache.kafka.common.message.ProduceRequestData;
@@ -33,28 +33,35 @@ import org.jspecify.annotations.Nullable;
  * One connection's writes. Whatever {@code acks} asks for, a record gets its topic's durability.
  */
 public final class ProduceApi {
-  private static final SecureRandom RANDOM = new SecureRandom();
+  /**
+   * It writes to a new leader while batches are still on their way to the old one, so no connection
+   * sees all of its backlog. It has no need to resume, as it starts afresh whenever it is unknown.
+   */
+  private static final String JAVA_CLIENT = "apache-kafka-java";
 
   private final Services services;
   private final Topics topics;
-
-  /** The partitions whose last batch on this connection was refused for a reason that may pass. */
-  private final Set<PartitionRef> interrupted = new HashSet<>();
+  private final InstantSource clock;
+  private final Backlogs backlogs = new Backlogs();
 
   private CompletableFuture<?> previous = CompletableFuture.completedFuture(null);
 
-  public ProduceApi(Services services, Topics topics) {
+  /** A batch on its way to the log. It has no place if it has no producer. */
+  private record Part(
+      AppendService.Write write, Backlogs.@Nullable Place place, PartitionProduceResponse answer) {}
+
+  public ProduceApi(Services services, Topics topics, InstantSource clock) {
     this.services = services;
     this.topics = topics;
+    this.clock = clock;
   }
 
-  /** Ids are random, as those of Gyre's own producers are, so nothing has to hand them out. */
-  public static CompletableFuture<InitProducerIdResponseData> initProducerId(
-      InitProducerIdRequestData request, Call call) {
+  public CompletableFuture<InitProducerIdResponseData> initProducerId(
+      InitProducerIdRequestData request) {
     var reply = new InitProducerIdResponseData();
     return CompletableFuture.completedFuture(
         request.transactionalId() == null
-            ? reply.setProducerId(RANDOM.nextLong() & Long.MAX_VALUE)
+            ? reply.setProducerId(ProducerIds.issue(clock.millis()))
             : reply
                 .setProducerEpoch((short) -1)
                 .setErrorCode(Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED.code()));
@@ -62,18 +69,21 @@ public final class ProduceApi {
 
   public CompletableFuture<ProduceResponseData> produce(ProduceRequestData request, Call call) {
     var reply = new ProduceResponseData();
-    var writes = new ArrayList<AppendService.Write>();
-    var answers = new ArrayList<PartitionProduceResponse>();
+    var parts = new ArrayList<Part>();
     for (ProduceRequestData.TopicProduceData topic : request.topicData()) {
       var topicReply = new TopicProduceResponse().setName(topic.name());
       reply.responses().add(topicReply);
-      for (PartitionProduceData part : topic.partitionData()) {
-        var answer = new PartitionProduceResponse().setIndex(part.index()).setBaseOffset(-1);
+      String refusal = topics.use(topic.name(), call);
+      for (PartitionProduceData data : topic.partitionData()) {
+        var answer = new PartitionProduceResponse().setIndex(data.index()).setBaseOffset(-1);
         topicReply.partitionResponses().add(answer);
-        AppendService.Write write = toWrite(request, topic.name(), part, answer);
-        if (write != null) {
-          writes.add(write);
-          answers.add(answer);
+        if (request.acks() < -1 || request.acks() > 1) {
+          answer.setErrorCode(Errors.INVALID_REQUIRED_ACKS.code());
+        } else if (refusal != null) {
+          backlogs.doubt(clock.millis());
+          answer.setErrorCode(Topics.REFUSED_WITH_REASON.code()).setErrorMessage(refusal);
+        } else {
+          admit(topic.name(), data, answer, call).ifPresent(parts::add);
         }
       }
     }
@@ -84,19 +94,19 @@ public final class ProduceApi {
     CompletableFuture<ProduceResponseData> answered =
         services
             .appends()
-            .append(writes)
+            .append(parts.stream().map(Part::write).toList())
             .exceptionally(
                 stopped ->
                     Collections.nCopies(
-                        writes.size(),
+                        parts.size(),
                         Outcome.refused(
                             new GyreException(
                                 ErrorCode.UNCOMMITTED, String.valueOf(Codes.messageOf(stopped))))))
             .thenCombineAsync(
                 previous.exceptionally(closing -> null),
                 (outcomes, earlier) -> {
-                  for (int i = 0; i < writes.size(); i++) {
-                    fill(answers.get(i), writes.get(i), outcomes.get(i));
+                  for (int i = 0; i < parts.size(); i++) {
+                    fill(parts.get(i), outcomes.get(i));
                   }
                   return request.acks() == 0 ? requireSuccess(reply) : reply;
                 },
@@ -105,34 +115,49 @@ public final class ProduceApi {
     return answered;
   }
 
-  /** Null if it has put a refusal in the answer instead. */
-  private AppendService.@Nullable Write toWrite(
-      ProduceRequestData request,
-      String topic,
-      PartitionProduceData part,
-      PartitionProduceResponse answer) {
-    if (request.acks() < -1 || request.acks() > 1) {
-      answer.setErrorCode(Errors.INVALID_REQUIRED_ACKS.code());
-      return null;
-    }
+  /** Empty if it has put a refusal in the answer instead. */
+  private Optional<Part> admit(
+      String topic, PartitionProduceData data, PartitionProduceResponse answer, Call call) {
+    long nowMillis = clock.millis();
+    ByteBuffer bytes =
+        data.records() instanceof MemoryRecords records ? records.buffer() : ByteBuffer.allocate(0);
     try {
-      return new AppendService.Write(
-          topics.find(topic, part.index()),
-          part.records() instanceof MemoryRecords records
-              ? records.buffer()
-              : ByteBuffer.allocate(0));
+      PartitionRef partition = topics.find(topic, data.index());
+      Backlogs.Place place = placeOf(partition, bytes, nowMillis);
+      boolean mayResume =
+          place != null && place.mayResume() && !call.software().equals(JAVA_CLIENT);
+      return Optional.of(
+          new Part(new AppendService.Write(partition, bytes, mayResume), place, answer));
     } catch (GyreException unknown) {
+      backlogs.doubt(nowMillis);
       answer.setErrorCode(Codes.of(unknown)).setErrorMessage(unknown.getMessage());
+      return Optional.empty();
+    }
+  }
+
+  private Backlogs.@Nullable Place placeOf(
+      PartitionRef partition, ByteBuffer bytes, long nowMillis) {
+    try {
+      RecordBatch batch = RecordBatch.at(bytes, bytes.position());
+      return batch.producerId() == RecordBatch.NO_PRODUCER
+          ? null
+          : backlogs.add(partition, batch, nowMillis);
+    } catch (GyreException malformed) {
+      backlogs.doubt(nowMillis);
       return null;
     }
   }
 
-  private void fill(PartitionProduceResponse answer, AppendService.Write write, Outcome outcome) {
-    PartitionRef partition = write.partition();
+  private void fill(Part part, Outcome outcome) {
+    Backlogs.Place place = part.place;
     Failure failure = outcome.failure();
-    answer.setBaseOffset(outcome.baseOffset()).setLogStartOffset(startOf(partition));
+    part.answer
+        .setBaseOffset(outcome.baseOffset())
+        .setLogStartOffset(startOf(part.write.partition()));
     if (failure == null) {
-      interrupted.remove(partition);
+      if (place != null) {
+        place.onStored();
+      }
       return;
     }
     Errors error =
@@ -140,17 +165,17 @@ public final class ProduceApi {
           // A client that is told "unknown" starts its sequence afresh, and one that is told "out
           // of order" first sends the batch before again.
           case UNKNOWN_PRODUCER ->
-              interrupted.contains(partition)
+              place != null && place.awaitsRetry()
                   ? Errors.OUT_OF_ORDER_SEQUENCE_NUMBER
                   : Errors.UNKNOWN_PRODUCER_ID;
           case INVALID_REQUEST -> Errors.INVALID_RECORD;
-          case CORRUPT_BATCH -> faultOf(write.batch());
+          case CORRUPT_BATCH -> faultOf(part.write.batch());
           default -> Codes.of(failure.code());
         };
-    if (failure.code().isPassing()) {
-      interrupted.add(partition);
+    if (place != null && error.exception() instanceof RetriableException) {
+      place.onPassingRefusal();
     }
-    answer.setErrorCode(error.code()).setErrorMessage(failure.message());
+    part.answer.setErrorCode(error.code()).setErrorMessage(failure.message());
   }
 
   /** Clients send a batch again that was damaged on its way, and not one that was made wrong. */

@@ -11,7 +11,7 @@ import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 
-/** The requests that one connection serves, and in which versions. */
+/** The requests that are served, and in which versions. */
 public final class Apis {
   private static final int MAX_API_VERSIONS_VERSION = 4;
 

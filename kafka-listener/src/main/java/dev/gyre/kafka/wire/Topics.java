@@ -5,6 +5,7 @@ import dev.gyre.broker.cluster.ClusterAdmin;
 import dev.gyre.broker.cluster.Topic;
 import dev.gyre.broker.replica.Bounds;
 import dev.gyre.broker.settings.Text;
+import dev.gyre.broker.traffic.Traffic;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.PartitionRef;
@@ -14,9 +15,39 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 
-/** Kafka's names for topics and partitions, and Gyre's. */
-public record Topics(Cluster cluster) {
+/** Kafka's names for topics and partitions and Gyre's, and which topics its clients may use. */
+public record Topics(Cluster cluster, Traffic traffic, Notices notices) {
+  /** Refuses a topic in a reply that has a message. Clients pass that on, and do not retry. */
+  public static final Errors REFUSED_WITH_REASON = Errors.INVALID_TOPIC_EXCEPTION;
+
+  /**
+   * Refuses it in any other. After any code but this, Java's consumer looks offsets up for ever.
+   */
+  public static final Errors REFUSED = Errors.TOPIC_AUTHORIZATION_FAILED;
+
+  /** Why the client may not use the topic, which is also logged. Null if it may. */
+  public @Nullable String refusal(String name, Call call) {
+    if (!isElastic(name)) {
+      return null;
+    }
+    String reason =
+        "%s is elastic, and Kafka's clients cannot use it: they compute partitions themselves, and would break the order of keys. Use Gyre's clients, or a topic that is not elastic."
+            .formatted(name);
+    notices.refuse(call, "topic " + name, reason);
+    return reason;
+  }
+
+  /** The same for a write or a fetch, which for a while keeps the topic from being made elastic. */
+  public @Nullable String use(String name, Call call) {
+    String refusal = refusal(name, call);
+    if (refusal == null) {
+      cluster.view().topic(name).ifPresent(topic -> traffic.noteKafkaClient(topic.id()));
+    }
+    return refusal;
+  }
+
   /** As this broker last saw it. */
   public Optional<PartitionRef> lookUp(String topic, int index) {
     return cluster
@@ -50,8 +81,18 @@ public record Topics(Cluster cluster) {
         : cluster.admin().metadata(missing, false);
   }
 
+  /** Empty for a topic that is gone, or is not listed. */
   public Optional<String> nameOf(PartitionRef partition) {
-    return cluster.view().topic(partition.topicId()).map(Topic::name);
+    return cluster.view().topic(partition.topicId()).map(Topic::name).filter(this::isListed);
+  }
+
+  /** Patterns and tools go on to use all that is listed, and one refusal would fail them whole. */
+  public boolean isListed(String name) {
+    return !isElastic(name);
+  }
+
+  private boolean isElastic(String name) {
+    return cluster.view().topic(name).filter(topic -> topic.settings().elastic()).isPresent();
   }
 
   /** What is wrong with the leader epoch that a client believes in. It may name none. */

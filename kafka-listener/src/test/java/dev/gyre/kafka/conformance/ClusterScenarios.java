@@ -14,6 +14,7 @@ import org.apache.kafka.common.message.FindCoordinatorRequestData;
 import org.apache.kafka.common.message.InitProducerIdRequestData;
 import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.MetadataResponseData;
+import org.apache.kafka.common.message.SaslHandshakeRequestData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.Errors;
@@ -29,6 +30,7 @@ final class ClusterScenarios {
           inEveryVersion(ApiKeys.METADATA, "asking creates a topic", ClusterScenarios::creation),
           inEveryVersion(
               ApiKeys.FIND_COORDINATOR, "groups have coordinators", ClusterScenarios::coordinators),
+          inEveryVersion(ApiKeys.SASL_HANDSHAKE, "a login is refused", ClusterScenarios::login),
           once("transactions", ClusterScenarios::transactions),
           inEveryVersion(
               ApiKeys.DESCRIBE_CLUSTER, "the cluster is described", ClusterScenarios::cluster));
@@ -109,6 +111,15 @@ final class ClusterScenarios {
         trial.version(ApiKeys.FIND_COORDINATOR) < 4
             ? request.setKey("a")
             : request.setCoordinatorKeys(List.of("a", "b", "")));
+  }
+
+  private static void login(Trial trial) throws IOException {
+    trial.refused("ask", new SaslHandshakeRequestData().setMechanism("PLAIN"));
+    trial.differs(
+        Difference.NO_LOGINS,
+        "errorCode",
+        Errors.UNSUPPORTED_SASL_MECHANISM,
+        Errors.ILLEGAL_SASL_STATE);
   }
 
   private static void transactions(Trial trial) throws IOException {

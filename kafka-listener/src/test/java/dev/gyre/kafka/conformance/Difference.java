@@ -10,11 +10,12 @@ enum Difference {
   ANY_TIME(
       "A record's time is the producer's own matter. There is no limit on how far ahead it is."),
   UNKNOWN_PRODUCER(
-      "A producer has to begin at sequence 0, or a first batch that is retried would be lost."),
+      "A new producer has to begin at sequence 0, or a first batch that is retried would be lost."),
   REFUSAL_DETAILS(
       "A refused write always says where the log starts, and never which record is at fault."),
   NO_APPEND_TIME("A retry is answered as its original was. Kafka adds the batch's time."),
   LENIENCE("What does no harm is served: zstd in an old version, and the same question twice."),
+  NO_LOGINS("A login is refused for its mechanism, which clients report in plain words."),
   NO_RIGHTS("There are no access rules, so no operations are listed as authorized."),
   NO_GROUP_NO_MEMBER("A member of a group that is gone is an unknown member, and so joins again."),
   NO_TOPIC_NO_ID("A creation that is only checked gives no id."),

@@ -36,10 +36,14 @@ final class GyreServer implements AutoCloseable {
             "kafka-port",
             "0"));
     broker = Broker.start(BrokerSettings.of(given), new LocalDisk(), protocol);
-    try (var admin = Admin.connect(broker.address().toString())) {
+    try (var admin = admin()) {
       admin.alterSettings(
           Map.of("auto-create-topics", "true", "default-partitions", "2", "default-replicas", "1"));
     }
+  }
+
+  Admin admin() {
+    return Admin.connect(broker.address().toString());
   }
 
   int port() {

@@ -7,13 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.gyre.client.Serdes;
 import dev.gyre.consumer.Message;
 import dev.gyre.producer.Outgoing;
-import dev.gyre.producer.Producer;
 import dev.gyre.protocol.Compression;
 import dev.gyre.protocol.Header;
-import dev.gyre.system.process.Patience;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -24,6 +21,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaShareConsumer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.security.plain.PlainLoginModule;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -92,16 +90,8 @@ class JavaRecordsTest extends ListenerTest {
 
   @Test
   void aCompactedTopicIsReadToItsEndThoughItsLastRecordsAreGone() {
-    String topic =
-        newTopic(Map.of("compact", "true", "compact-within", "1s", "tombstone-retention", "1s"));
-    try (var producer = kafka.producer("compression.type=lz4")) {
-      for (String round : List.of("first", "second", "last")) {
-        VALUES.forEach(value -> producer.send(new ProducerRecord<>(topic, keyOf(value), round)));
-        producer.flush();
-      }
-      values(100, 500).forEach(v -> producer.send(new ProducerRecord<>(topic, keyOf(v), null)));
-    }
-    Patience.await("compaction").until(() -> stored(topic).size() == 100);
+    String topic = newTopic(COMPACTED);
+    writeAndCompact(topic);
 
     var table = new HashMap<String, String>();
     try (var consumer = kafka.consumer()) {
@@ -129,6 +119,19 @@ class JavaRecordsTest extends ListenerTest {
   }
 
   @Test
+  void aClientThatWouldLogInIsToldThatThereIsNoMechanism() {
+    try (var producer =
+        kafka.producer(
+            "security.protocol=SASL_PLAINTEXT",
+            "sasl.mechanism=PLAIN",
+            "sasl.jaas.config=%s required username=a password=b;"
+                .formatted(PlainLoginModule.class.getName()))) {
+      assertThatThrownBy(() -> producer.partitionsFor(newTopic()))
+          .hasMessageContaining("'PLAIN' not enabled in the server, enabled mechanisms are []");
+    }
+  }
+
+  @Test
   void theNewerGroupProtocolFailsAndNamesTheSettingThatWorks() {
     try (var consumer = kafka.consumer("group.id=newer", "group.protocol=consumer")) {
       consumer.subscribe(List.of(newTopic()));
@@ -146,10 +149,6 @@ class JavaRecordsTest extends ListenerTest {
       assertThatThrownBy(() -> repeatUntil("a refusal", () -> consumer.poll(POLL), () -> false))
           .hasMessageContaining("does not support the share group protocol");
     }
-  }
-
-  private Producer.Builder<String, String> gyreProducer() {
-    return Producer.builder(cluster.servers(), Serdes.string(), Serdes.string());
   }
 
   private Map<String, Integer> partitionsByKey(String topic) {

@@ -4,6 +4,7 @@ import dev.gyre.client.Admin;
 import dev.gyre.client.Serdes;
 import dev.gyre.consumer.Consumer;
 import dev.gyre.consumer.Message;
+import dev.gyre.producer.Producer;
 import dev.gyre.system.process.Cluster;
 import dev.gyre.system.process.Patience;
 import dev.gyre.system.process.Ports;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -23,6 +25,9 @@ import org.junit.jupiter.api.Tag;
 abstract class ListenerTest extends ProcessTest {
   static final int PARTITIONS = 6;
   static final Duration POLL = Duration.ofMillis(50);
+
+  static final Map<String, String> COMPACTED =
+      Map.of("compact", "true", "compact-within", "1s", "tombstone-retention", "1s");
 
   Cluster cluster;
   Admin admin;
@@ -53,6 +58,23 @@ abstract class ListenerTest extends ProcessTest {
     String name = "topic-" + ++topics;
     admin.createTopic(name, PARTITIONS, 3, settings);
     return name;
+  }
+
+  /** Writes 1,900 records, and waits until 100 with the value "last" lie between empty batches. */
+  void writeAndCompact(String topic) {
+    try (var producer = kafka.producer("compression.type=lz4")) {
+      for (String round : List.of("first", "second", "last")) {
+        values(0, 500)
+            .forEach(value -> producer.send(new ProducerRecord<>(topic, keyOf(value), round)));
+        producer.flush();
+      }
+      values(100, 500).forEach(v -> producer.send(new ProducerRecord<>(topic, keyOf(v), null)));
+    }
+    Patience.await("compaction").until(() -> stored(topic).size() == 100);
+  }
+
+  Producer.Builder<String, String> gyreProducer() {
+    return Producer.builder(cluster.servers(), Serdes.string(), Serdes.string());
   }
 
   Consumer.Builder<String, String> gyreConsumer(String topic) {

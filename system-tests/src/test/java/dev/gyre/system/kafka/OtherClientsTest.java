@@ -2,10 +2,12 @@ package dev.gyre.system.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gyre.protocol.Compression;
 import dev.gyre.system.process.Child;
 import dev.gyre.system.process.Patience;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -37,12 +39,44 @@ class OtherClientsTest extends ListenerTest {
     assertNextMemberReads(client, topic, values(1000, 1100));
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"KCAT", "KAFKA_PYTHON"})
+  void readsWhatGyresProducerWroteInEveryCodec(Client client) {
+    client.require(terminal);
+    String topic = newTopic();
+    var sent = new ArrayList<String>();
+    for (Compression codec : Compression.values()) {
+      // Enough for batches of several blocks.
+      List<String> values = values(sent.size(), sent.size() + 5000);
+      try (var producer = gyreProducer().compression(codec).connect()) {
+        values.forEach(value -> producer.send(topic, keyOf(value), value));
+      }
+      sent.addAll(values);
+    }
+
+    assertThat(StoredCodecs.of(cluster.data(1), topic)).hasSameSizeAs(Compression.values());
+    assertNextMemberReads(client, topic, sent);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"KCAT", "KAFKA_PYTHON"})
+  void readsPastTheEmptyBatchesOfACompactedTopic(Client client) {
+    client.require(terminal);
+    String topic = newTopic(COMPACTED);
+    writeAndCompact(topic);
+    assertNextMemberReads(client, topic, Collections.nCopies(100, "last"));
+
+    // It resumes where only empty batches follow, but for these in a few partitions.
+    kafka.send(topic, values(1000, 1002));
+    assertNextMemberReads(client, topic, values(1000, 1002));
+  }
+
   private void assertNextMemberReads(Client client, String topic, List<String> values) {
     Child member = client.consume(terminal, kafka.servers(), topic);
     Patience.await("records in " + member.outFile())
         .until(() -> !member.process().isAlive() || member.out().lines().count() >= values.size());
-    assertThat(Client.stop(member).out().lines())
+    assertThat(Client.stop(member).out().lines().sorted())
         .as(member::toString)
-        .containsExactlyInAnyOrderElementsOf(values);
+        .isEqualTo(values.stream().sorted().toList());
   }
 }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.client.TopicSummary;
 import dev.gyre.system.process.Child;
+import java.util.ArrayList;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -57,6 +59,26 @@ class ToolsTest extends ListenerTest {
 
     assertThat(groups("--delete" + group)).contains("successful");
     assertThat(admin.listGroups()).noneMatch(listed -> listed.toString().contains(topic));
+  }
+
+  @Test
+  void aSplitTopicAndItsGroupDoNotDisturbTheTools() {
+    String plain = newTopic();
+    String elastic = newTopic(Map.of("elastic", "true"));
+    admin.splitPartition(elastic, 0);
+    try (var producer = gyreProducer().connect()) {
+      producer.send(plain, "key", "value");
+      producer.send(elastic, "key", "value");
+    }
+
+    assertThat(topics("--list").lines()).contains(plain).doesNotContain(elastic);
+    assertThat(topics("--describe")).contains(plain);
+    try (var member = gyreConsumer(plain).topics(plain, elastic).group("mixed").connect()) {
+      var read = new ArrayList<>();
+      repeatUntil("both records", () -> read.addAll(member.poll(POLL)), () -> read.size() == 2);
+      member.commit();
+      assertThat(groups("--describe --group mixed")).contains(plain).doesNotContain(elastic);
+    }
   }
 
   @Test

@@ -1,0 +1,73 @@
+package dev.gyre.kafka.wire;
+
+import dev.gyre.broker.settings.Text;
+import dev.gyre.protocol.GyreException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Logs the reasons for refusals, since most of Kafka's replies have room only for a code. Each
+ * subject is logged once a minute at most. Thread-safe.
+ */
+public final class Notices {
+  static final long PERIOD_NANOS = Duration.ofMinutes(1).toNanos();
+  static final int MAX_PER_PERIOD = 32;
+
+  private final LongSupplier clock;
+  private final Consumer<String> log;
+  private final Set<String> logged = new HashSet<>();
+  private long periodNanos;
+
+  public Notices() {
+    this(System::nanoTime, LoggerFactory.getLogger(Notices.class)::warn);
+  }
+
+  Notices(LongSupplier clock, Consumer<String> log) {
+    this.clock = clock;
+    this.log = log;
+    periodNanos = clock.getAsLong();
+  }
+
+  public void refuse(Call call, String subject, String reason) {
+    post(
+        subject,
+        "Refused Kafka client %s at %s. %s"
+            .formatted(Text.quote(String.valueOf(call.clientId())), call.host(), reason));
+  }
+
+  /** As {@link Codes#ofGroup}. It logs the refusals that last until somebody acts. */
+  public short ofGroup(Call call, String group, @Nullable Throwable failure) {
+    if (failure != null) {
+      GyreException cause = GyreException.from(failure);
+      switch (cause.code()) {
+        case LIMIT_EXCEEDED, INCOMPATIBLE_MEMBER, INVALID_SESSION_TIMEOUT, INVALID_REQUEST ->
+            refuse(
+                call,
+                "group " + cause.code(),
+                "Group %s: %s".formatted(Text.quote(group), cause.getMessage()));
+        default -> {}
+      }
+    }
+    return Codes.ofGroup(failure);
+  }
+
+  void post(String subject, String line) {
+    if (isDue(subject)) {
+      log.accept(line);
+    }
+  }
+
+  private synchronized boolean isDue(String subject) {
+    long nowNanos = clock.getAsLong();
+    if (nowNanos - periodNanos >= PERIOD_NANOS) {
+      periodNanos = nowNanos;
+      logged.clear();
+    }
+    return logged.size() < MAX_PER_PERIOD && logged.add(subject);
+  }
+}
