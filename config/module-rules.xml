@@ -89,6 +89,9 @@
       <allow pkg="dev\.gyre\.broker\.(peer|replica|replication|cluster|controller|store|log|disk|settings|traffic)" regex="true"/>
       <allow pkg="io.netty"/>
     </subpackage>
+    <subpackage name="elastic">
+      <allow pkg="dev\.gyre\.(ring|zookeeper|broker\.(elastic|cluster|peer|settings))" regex="true"/>
+    </subpackage>
     <subpackage name="replica">
       <allow class="dev.gyre.zookeeper.Write"/>
       <allow pkg="dev\.gyre\.broker\.(replica|replication|cluster|controller|store|log|settings|traffic)" regex="true"/>

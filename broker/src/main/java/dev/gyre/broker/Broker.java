@@ -6,6 +6,7 @@ import dev.gyre.broker.coordination.GroupService;
 import dev.gyre.broker.disk.Disk;
 import dev.gyre.broker.disk.FileOps;
 import dev.gyre.broker.disk.LocalDisk;
+import dev.gyre.broker.elastic.Steward;
 import dev.gyre.broker.peer.Peers;
 import dev.gyre.broker.peer.Repairs;
 import dev.gyre.broker.peer.TrafficSurvey;
@@ -55,6 +56,7 @@ public final class Broker implements AutoCloseable {
   private @Nullable Repairs repairs;
   private @Nullable Janitor janitor;
   private @Nullable GroupService groups;
+  private @Nullable Steward steward;
 
   private Broker(BrokerSettings settings, @Nullable Protocol kafka) {
     this.settings = settings;
@@ -129,6 +131,9 @@ public final class Broker implements AutoCloseable {
   public synchronized void close() {
     if (terminated.isDone()) {
       return;
+    }
+    if (steward != null) {
+      steward.close();
     }
     if (cluster != null && store != null && !store.failure().isDone()) {
       cluster.handOver(settings.lagTimeout());
@@ -211,6 +216,9 @@ public final class Broker implements AutoCloseable {
     var traffic = new Traffic(System::nanoTime, store::sizeOf);
     UUID incarnation = cluster.incarnation();
     repairs = new Repairs(id(), store, cluster, others);
+    var survey = new TrafficSurvey(others, cluster);
+    var elastic = new Steward(cluster, survey);
+    steward = elastic;
     cluster.join(
         new Self(
             id(),
@@ -225,6 +233,7 @@ public final class Broker implements AutoCloseable {
           traffic.onCluster(view.standing().state(), incarnation);
           local.apply(view);
           others.apply(view);
+          elastic.apply(view);
         },
         local::proposals);
     cluster.whenSuperseded(
@@ -244,7 +253,7 @@ public final class Broker implements AutoCloseable {
             local,
             groups,
             traffic,
-            new TrafficSurvey(others, cluster),
+            survey,
             cluster));
   }
 

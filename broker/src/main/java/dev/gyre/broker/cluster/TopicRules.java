@@ -84,6 +84,7 @@ final class TopicRules {
 
   static void checkElasticity(TopicNode topic) {
     TopicSettings settings = TopicSettings.stored(topic.settings());
+    settings.scaling().check();
     if (settings.elastic() && settings.upkeep().compact()) {
       throw new GyreException(
           ErrorCode.INVALID_SETTING,

@@ -6,8 +6,11 @@ import dev.gyre.broker.cluster.Cluster;
 import dev.gyre.broker.cluster.ClusterView;
 import dev.gyre.broker.controller.Standing;
 import dev.gyre.broker.replica.Replicas;
+import dev.gyre.client.net.Connection;
 import dev.gyre.client.net.Line;
 import dev.gyre.protocol.Address;
+import dev.gyre.protocol.message.Control;
+import dev.gyre.protocol.message.Request;
 import dev.gyre.zookeeper.BindingNode;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
@@ -26,6 +29,8 @@ public final class Peers implements AutoCloseable {
 
   private static final int MIN_CREDIT_BYTES = 1 << 20;
   private static final int MAX_CREDIT_BYTES = 8 << 20;
+
+  private static final int PATIENCE_SECONDS = 3;
 
   private final int self;
   private final Replicas replicas;
@@ -52,6 +57,22 @@ public final class Peers implements AutoCloseable {
 
   EventLoop loop() {
     return loop;
+  }
+
+  /** Asks a broker, which may be this one, over a connection of its own. It ends within seconds. */
+  public <R extends Control> CompletableFuture<R> ask(BindingNode broker, Request<R> request) {
+    CompletableFuture<Connection> opened =
+        CompletableFuture.supplyAsync(
+            () -> new Connection(loop, lineTo(broker), (from, frame) -> frame.payload().release()),
+            loop);
+    return opened
+        .thenComposeAsync(
+            connection -> connection.ready().thenCompose(ready -> ready.request(request)), loop)
+        .orTimeout(PATIENCE_SECONDS, SECONDS)
+        .whenComplete(
+            (reply, failure) ->
+                opened.thenAcceptAsync(
+                    connection -> connection.close("the question is settled"), loop));
   }
 
   public void apply(ClusterView view) {

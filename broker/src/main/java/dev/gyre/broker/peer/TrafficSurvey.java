@@ -6,14 +6,12 @@ import dev.gyre.broker.controller.Standing;
 import dev.gyre.broker.settings.TopicSettings;
 import dev.gyre.broker.settings.Units;
 import dev.gyre.broker.traffic.Traffic;
-import dev.gyre.client.net.Connection;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.FetchTraffic;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.PartitionTraffic;
 import dev.gyre.zookeeper.BindingNode;
-import io.netty.channel.EventLoop;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -24,14 +22,12 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Asks every running broker for its traffic, this one included. Thread-safe, and it does not block.
  */
 public record TrafficSurvey(Peers peers, Cluster cluster) {
-  private static final int PATIENCE_SECONDS = 3;
 
   /**
    * What the brokers have said.
@@ -82,22 +78,7 @@ public record TrafficSurvey(Peers peers, Cluster cluster) {
 
   private CompletableFuture<Optional<FetchTraffic.Reply>> ask(
       BindingNode broker, FetchTraffic request) {
-    EventLoop loop = peers.loop();
-    CompletableFuture<Connection> opened =
-        CompletableFuture.supplyAsync(
-            () ->
-                new Connection(
-                    loop, Peers.lineTo(broker), (from, frame) -> frame.payload().release()),
-            loop);
-    return opened
-        .thenComposeAsync(
-            connection -> connection.ready().thenCompose(ready -> ready.request(request)), loop)
-        .orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
-        .handle(
-            (reply, failure) -> {
-              opened.thenAcceptAsync(connection -> connection.close("the survey is over"), loop);
-              return Optional.ofNullable(reply);
-            });
+    return peers.ask(broker, request).handle((reply, failure) -> Optional.ofNullable(reply));
   }
 
   private static Findings gather(

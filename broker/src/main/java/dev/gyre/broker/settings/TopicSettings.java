@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.stream.Stream;
 
 /**
  * The settings of one topic.
@@ -19,7 +20,8 @@ public record TopicSettings(
     boolean syncs,
     OptionalInt minInSync,
     Upkeep upkeep,
-    boolean elastic) {
+    boolean elastic,
+    Scaling scaling) {
   private static final Setting<String> DURABILITY =
       new Setting<>(
           "durability",
@@ -56,7 +58,7 @@ public record TopicSettings(
           "retention-size",
           "unlimited",
           Kind.size("1KB", "1024TB").or("unlimited"),
-          "Records are deleted from the front of a partition while this much is left in it.");
+          "Records are deleted from the front of a partition while this much is left in it. A sealed partition is emptied once its descendants hold this much.");
   private static final Setting<Boolean> COMPACT =
       new Setting<>(
           "compact",
@@ -86,17 +88,20 @@ public record TopicSettings(
   private static final long MIN_SEGMENT_BYTES = 64 << 10;
 
   static final List<Setting<?>> ALL =
-      List.of(
-          DURABILITY,
-          MIN_IN_SYNC,
-          MAX_RECORD_SIZE,
-          SEGMENT_SIZE,
-          RETENTION,
-          RETENTION_SIZE,
-          COMPACT,
-          COMPACT_WITHIN,
-          TOMBSTONE_RETENTION,
-          ELASTIC);
+      Stream.concat(
+              Stream.<Setting<?>>of(
+                  DURABILITY,
+                  MIN_IN_SYNC,
+                  MAX_RECORD_SIZE,
+                  SEGMENT_SIZE,
+                  RETENTION,
+                  RETENTION_SIZE,
+                  COMPACT,
+                  COMPACT_WITHIN,
+                  TOMBSTONE_RETENTION,
+                  ELASTIC),
+              Scaling.ALL.stream())
+          .toList();
 
   /** What may be deleted from a topic's logs. */
   public record Upkeep(
@@ -131,7 +136,8 @@ public record TopicSettings(
             COMPACT.get(given),
             COMPACT_WITHIN.get(given),
             TOMBSTONE_RETENTION.get(given)),
-        ELASTIC.get(given));
+        ELASTIC.get(given),
+        Scaling.stored(given));
   }
 
   /** A partition can have fewer replicas than the setting asks for, while moves add the others. */

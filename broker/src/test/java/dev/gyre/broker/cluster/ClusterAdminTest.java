@@ -45,7 +45,8 @@ class ClusterAdminTest extends ClusterFixture {
                 true,
                 OptionalInt.empty(),
                 TopicSettings.stored(Map.of()).upkeep(),
-                false));
+                false,
+                TopicSettings.stored(Map.of()).scaling()));
 
     admin.deleteTopic("orders").join();
     assertThat(broker.view().topic("orders")).isEmpty();

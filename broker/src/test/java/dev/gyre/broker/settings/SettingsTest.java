@@ -62,7 +62,8 @@ class SettingsTest {
                 true,
                 OptionalInt.empty(),
                 TopicSettings.stored(Map.of()).upkeep(),
-                false));
+                false,
+                TopicSettings.stored(Map.of()).scaling()));
     assertThat(ClusterSettings.of(Map.of()))
         .isEqualTo(
             new ClusterSettings(
