@@ -149,8 +149,10 @@ final class Bookmarks {
     return lineage.descendantsOf(
         index -> {
           var partition = new PartitionRef(topic.id(), index);
+          // A start that takes several requests names the children first.
+          Long start = wanted.get(partition);
           return group.places.containsKey(partition)
-              || !lineage.isFinished(index, wanted.getOrDefault(partition, 0L));
+              || (start != null && !lineage.isFinished(index, start));
         });
   }
 

@@ -286,6 +286,17 @@ class CoordinatorTest {
     assertThat(Math.max(0, bookmarkOf(child).offset())).isEqualTo(inChild);
   }
 
+  @Test
+  void aStartInAChildMayComeInARequestBeforeItsParents() {
+    reshape(Map.of(0, 10L), SPLIT);
+    var child = new PartitionRef(ORDERS.id(), 1);
+
+    a.ask(new SetOffsets("g", List.of(new PartitionOffset(child, 7)), true));
+    a.ask(new SetOffsets("g", List.of(new PartitionOffset(FIRST, 10)), true));
+
+    assertThat(bookmarkOf(child).offset()).isEqualTo(7);
+  }
+
   private void reshape(Map<Integer, Long> ends, Reshape... reshapes) {
     Lineage lineage = Lineage.of(1, List.of(reshapes), ends);
     coordinator.onTopics(Catalog.of(List.of(new Catalog.Topic("orders", ORDERS.id(), lineage))));
