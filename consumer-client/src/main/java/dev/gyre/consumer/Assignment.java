@@ -40,8 +40,10 @@ final class Assignment {
 
   void add(Grant grant, boolean floating) {
     add(grant.keeper(), grant.partition());
-    place(grant.partition()).resumeAt(grant.bookmark(), floating);
-    refetch(grant.partition());
+    Place place = place(grant.partition());
+    place.resumeAt(grant.bookmark(), floating);
+    // Even at the seal that its route shows: an accepted loss may have moved that.
+    place.feed = fetcher.open(place.keeper, grant.partition(), place.position);
   }
 
   /** Whether, since the last call, a partition has ended, or a child has begun to wait. */
