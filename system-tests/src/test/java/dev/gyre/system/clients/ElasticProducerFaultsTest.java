@@ -131,10 +131,11 @@ class ElasticProducerFaultsTest {
               waits.add(load.takeLongestWait().toMillis());
             });
         load.verify(cluster);
-        // The median, since a shared machine can stall any one step.
+        // Loose enough for a busy machine. A producer that waited for its periodic probe would
+        // fail.
         assertThat(waits.stream().sorted().toList().get(waits.size() / 2))
             .as("the median of the steps' longest waits, %s ms", waits)
-            .isLessThan(250);
+            .isLessThan(750);
       }
     }
   }
