@@ -34,6 +34,8 @@ public final class FetchApi {
   private final ReadService reads;
   private final Topics topics;
   private Map<PartitionRef, PartitionReader> readers = new HashMap<>();
+  private Gaps earlierGaps = new Gaps();
+  private Gaps gaps = new Gaps();
   private volatile @Nullable Fetch current;
 
   public FetchApi(ReadService reads, Topics topics) {
@@ -49,6 +51,8 @@ public final class FetchApi {
     }
     Map<PartitionRef, PartitionReader> earlier = readers;
     readers = new HashMap<>();
+    earlierGaps = gaps;
+    gaps = new Gaps();
     var portions = new ArrayList<Portion>();
     var doubts = new ArrayList<CompletableFuture<?>>();
     for (FetchRequestData.FetchTopic topic : request.topics()) {
@@ -81,6 +85,9 @@ public final class FetchApi {
             Parts.allOf(doubts),
             (read, confirmed) -> {
               portions.forEach(portion -> portion.finish(reads));
+              if (Gaps.areKeptFrom(call)) {
+                gaps.withhold();
+              }
               return reply;
             });
   }
@@ -112,11 +119,15 @@ public final class FetchApi {
         return Optional.empty();
       }
       PartitionReader kept = earlier.get(partition);
+      boolean isSameTerm = kept != null && !kept.isDeposed();
+      long asked = wanted.fetchOffset();
+      long offset = isSameTerm ? earlierGaps.skip(partition, asked) : asked;
       PartitionReader reader =
-          kept != null && kept.offset() == wanted.fetchOffset() && !kept.isDeposed()
+          kept != null && isSameTerm && kept.offset() == offset
               ? requireNonNull(earlier.remove(partition))
-              : reads.open(partition, wanted.fetchOffset(), newListener());
+              : reads.open(partition, offset, newListener());
       readers.put(partition, reader);
+      gaps.watch(partition, asked, offset, answer);
       return Optional.of(new Portion(partition, reader, wanted.partitionMaxBytes(), answer));
     } catch (GyreException refusal) {
       answer.setErrorCode(Codes.of(refusal));

@@ -8,7 +8,9 @@ import dev.gyre.system.process.Patience;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -66,13 +68,23 @@ class OtherClientsTest extends ListenerTest {
     writeAndCompact(topic);
     assertNextMemberReads(client, topic, Collections.nCopies(100, "last"));
 
-    // It resumes where only empty batches follow, but for these in a few partitions.
-    kafka.send(topic, values(1000, 1002));
-    assertNextMemberReads(client, topic, values(1000, 1002));
+    // From here, all partitions but one have only an empty batch to give.
+    var offsets =
+        new HashMap<>(admin.endOffsets(topic, IntStream.range(0, PARTITIONS).boxed().toList()));
+    offsets.replaceAll((partition, end) -> end - 1);
+    admin.seekGroup(topic, offsets);
+    kafka.send(topic, values(1000, 1001));
+    Child member = client.consume(terminal, kafka.servers(), topic);
+    member.awaitLine(values(1000, 1001)::contains);
+    kafka.send(topic, values(1001, 1100));
+    assertReads(member, values(1000, 1100));
   }
 
   private void assertNextMemberReads(Client client, String topic, List<String> values) {
-    Child member = client.consume(terminal, kafka.servers(), topic);
+    assertReads(client.consume(terminal, kafka.servers(), topic), values);
+  }
+
+  private static void assertReads(Child member, List<String> values) {
     Patience.await("records in " + member.outFile())
         .until(() -> !member.process().isAlive() || member.out().lines().count() >= values.size());
     assertThat(Client.stop(member).out().lines().sorted())
