@@ -2,17 +2,19 @@ package dev.gyre.broker.simulation;
 
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Runs a range of seeds on all cores. It is the main class of {@code sim/run}. */
 public final class Seeds {
   private static final String USAGE =
-      "Usage: sim/run [--from N] [--seeds N] [--keep-going] | --seed N [--trace]";
+      "Usage: sim/run [--from N] [--seeds N] [--elastic] [--keep-going] | --seed N [--trace]";
 
   /**
    * What a range of seeds came to.
@@ -28,7 +30,7 @@ public final class Seeds {
     var flags = new HashSet<String>();
     for (int i = 0; i < arguments.length; i++) {
       String name = arguments[i];
-      if (name.equals("--trace") || name.equals("--keep-going")) {
+      if (List.of("--trace", "--elastic", "--keep-going").contains(name)) {
         flags.add(name);
       } else if (numbers.containsKey(name)
           && i + 1 < arguments.length
@@ -47,7 +49,11 @@ public final class Seeds {
     } else {
       long start = System.nanoTime();
       Result result =
-          run(numbers.get("--from"), numbers.get("--seeds"), flags.contains("--keep-going"));
+          run(
+              numbers.get("--from"),
+              numbers.get("--seeds"),
+              flags.contains("--elastic") ? Setup::isElastic : setup -> true,
+              flags.contains("--keep-going"));
       result.failures.values().forEach(failure -> System.out.println(failure.getMessage()));
       System.out.printf(
           "%d seeds in %.1f s, %d failed. Seen: %s%n",
@@ -56,7 +62,8 @@ public final class Seeds {
     }
   }
 
-  static Result run(long from, long count, boolean keepGoing) {
+  static Result run(long from, long count, Predicate<Setup> wanted, boolean keepGoing) {
+    var done = new AtomicLong();
     var next = new AtomicLong(from);
     var sights = new ConcurrentSkipListMap<Sight, Long>();
     var failures = new ConcurrentSkipListMap<Long, AssertionError>();
@@ -65,6 +72,10 @@ public final class Seeds {
           long seed;
           while ((keepGoing || failures.isEmpty())
               && (seed = next.getAndIncrement()) < from + count) {
+            if (!wanted.test(Setup.random(new Dice(seed)))) {
+              continue;
+            }
+            done.incrementAndGet();
             try {
               long[] seen = Simulation.run(seed, null);
               for (Sight sight : Sight.values()) {
@@ -81,7 +92,7 @@ public final class Seeds {
                 .limit(Runtime.getRuntime().availableProcessors())
                 .toArray(CompletableFuture[]::new))
         .join();
-    return new Result(Math.min(count, next.get() - from), sights, failures);
+    return new Result(done.get(), sights, failures);
   }
 
   private static void exitWithUsage() {

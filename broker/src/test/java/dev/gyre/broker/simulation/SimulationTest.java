@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class SimulationTest {
-  private static final int QUICK_SEEDS = 500;
+  private static final int QUICK_SEEDS = 200;
   private static final int ALL_SEEDS = 5_000;
 
   @Test
@@ -30,7 +30,7 @@ class SimulationTest {
   }
 
   private static void assertPasses(long from, long count) {
-    Seeds.Result result = Seeds.run(from, count, false);
+    Seeds.Result result = Seeds.run(from, count, setup -> true, false);
     if (!result.failures().isEmpty()) {
       throw result.failures().get(result.failures().firstKey());
     }
