@@ -6,6 +6,7 @@ import dev.gyre.protocol.batch.RecordBatch;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -27,6 +28,8 @@ public final class PartitionLog {
 
   /** The segment that takes appends. One that an earlier process wrote never does. */
   private @Nullable Segment active;
+
+  private boolean mayHaveDirectory = true;
 
   public PartitionLog(
       CopyName name,
@@ -240,7 +243,16 @@ public final class PartitionLog {
     segments.deleteUnlisted(directory);
   }
 
+  /** Removes the directory of a log whose files are all gone. The next append makes it again. */
+  public void removeEmptyDirectory() {
+    if (mayHaveDirectory && segments.all().isEmpty() && discarded().isEmpty()) {
+      // It stays if a rewrite is still at work in it.
+      mayHaveDirectory = !directory.toFile().delete() && Files.exists(directory);
+    }
+  }
+
   private SegmentWriter openWriter(Path queue, long nowNanos) {
+    mayHaveDirectory = true;
     try {
       return active != null ? writers.get(queue, nowNanos) : writers.create(queue, nowNanos);
     } catch (IOException | RuntimeException e) {

@@ -55,9 +55,13 @@ final class Copies {
     dropped.add(name);
   }
 
-  /** Frees what has not been used for a while: producers' state, descriptors and mappings. */
+  /**
+   * Frees what has not been used for a while: producers' state, descriptors, mappings and empty
+   * directories.
+   */
   void tidy(long nowNanos, Duration idleTime) {
     all().forEach(log -> log.state().expireProducers(nowNanos));
+    all().forEach(PartitionLog::removeEmptyDirectory);
     writers.closeUnusedSince(nowNanos - idleTime.toNanos());
   }
 
