@@ -72,6 +72,6 @@ final class KeySample {
     long median = points.getQuantile(0.5);
     double below = points.getRank(median, QuantileSearchCriteria.EXCLUSIVE);
     double above = 1 - points.getRank(median, QuantileSearchCriteria.INCLUSIVE);
-    return below > above ? median : median + 1;
+    return below > above || median == points.getMaxItem() ? median : median + 1;
   }
 }
