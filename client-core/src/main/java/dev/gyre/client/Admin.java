@@ -139,7 +139,7 @@ public final class Admin implements AutoCloseable {
             topic ->
                 new TopicSummary(
                     topic.name(),
-                    topic.partitions().size(),
+                    topic.lineage().leaves().size(),
                     topic.partitions().get(0).replicas().size()))
         .sorted(Comparator.comparing(TopicSummary::name))
         .toList();
@@ -148,6 +148,11 @@ public final class Admin implements AutoCloseable {
   /** Describes a topic, also when some of its partitions do not serve. */
   public TopicDescription describeTopic(String name) {
     return topicSurvey().describe(name);
+  }
+
+  /** Measures a topic's partitions and heavy keys, also when some of its leaders do not answer. */
+  public TopicTraffic measureTraffic(String name) {
+    return new TrafficDesk(link, Deadline.after(timeout), silence()).measure(name);
   }
 
   /** The offset of each partition's first record. No partitions stands for all of the topic's. */
@@ -231,7 +236,12 @@ public final class Admin implements AutoCloseable {
     List<Integer> clockwise =
         Ring.of(info.version(), info.vnodesPerWeight(), members)
             .clockwise(new PartitionId(topic, partition.id()));
-    return new KeyOwner(partition.id(), clockwise, partition.replicas(), partition.leader());
+    return new KeyOwner(
+        partition.id(),
+        clockwise,
+        partition.replicas(),
+        partition.leader(),
+        route.lineage().range(partition.id()));
   }
 
   /** What {@link #rebalance} would do now. It changes nothing, and is refused if that would be. */

@@ -18,14 +18,14 @@ import java.util.function.Function;
 /** Orders the splits and merges of one call. */
 record ReshapeDesk(ClusterLink link, Deadline deadline) {
   List<Integer> split(String topic, int partition) {
-    Route route = lookUp(topic);
+    Route route = lookUpElastic(topic);
     KeyRange range = checked(route, lineage -> lineage.rangeOfLeaf(partition));
     long median = medianOf(route, partition);
     return order(route, Reshape.split(partition, range.canCutAt(median) ? median : range.middle()));
   }
 
   int merge(String topic, int one, int other) {
-    Route route = lookUp(topic);
+    Route route = lookUpElastic(topic);
     return order(route, checked(route, lineage -> lineage.mergeOf(one, other))).get(0);
   }
 
@@ -59,7 +59,7 @@ record ReshapeDesk(ClusterLink link, Deadline deadline) {
                 .lookUp()
                 .thenApply(
                     fresh -> {
-                      if (!fresh.lineage().isSealed(parent)) {
+                      if (!reshape.parents().stream().allMatch(fresh.lineage()::isSealed)) {
                         throw new GyreException(
                             ErrorCode.UNAVAILABLE, "Not every broker knows of the change yet.");
                       }
@@ -67,8 +67,12 @@ record ReshapeDesk(ClusterLink link, Deadline deadline) {
                     }));
   }
 
-  private Route lookUp(String topic) {
-    return link.retry(deadline, () -> link.lookUp(topic, false));
+  private Route lookUpElastic(String topic) {
+    Route route = link.retry(deadline, () -> link.lookUp(topic, false));
+    if (!Boolean.parseBoolean(route.topic().settings().get("elastic"))) {
+      throw ReshapeTopic.notElastic(topic);
+    }
+    return route;
   }
 
   private static <T> T checked(Route route, Function<Lineage, T> question) {

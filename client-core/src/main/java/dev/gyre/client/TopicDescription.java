@@ -1,5 +1,6 @@
 package dev.gyre.client;
 
+import dev.gyre.ring.KeyRange;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -18,6 +19,8 @@ public record TopicDescription(
    * @param leader -1 while there is none
    * @param endOffset the offset after the last committed record
    * @param problem why the partition does not serve, or null if it does
+   * @param range the keys that it is for
+   * @param sealed whether it has ended for good, and its children take its keys
    */
   public record Partition(
       int id,
@@ -27,5 +30,9 @@ public record TopicDescription(
       long startOffset,
       long endOffset,
       long bytes,
-      @Nullable String problem) {}
+      @Nullable String problem,
+      KeyRange range,
+      List<Integer> parents,
+      List<Integer> children,
+      boolean sealed) {}
 }

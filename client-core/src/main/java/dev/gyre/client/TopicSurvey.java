@@ -12,6 +12,7 @@ import dev.gyre.protocol.message.Failure;
 import dev.gyre.protocol.message.ListOffsets.Offsets;
 import dev.gyre.protocol.message.PartitionInfo;
 import dev.gyre.protocol.message.TopicInfo;
+import dev.gyre.ring.Lineage;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -91,11 +92,12 @@ final class TopicSurvey {
         topic.id(),
         topic.settings(),
         topic.partitions().stream()
-            .map(info -> describe(info, requireNonNull(offsets.get(info.id()))))
+            .map(info -> describe(info, topic.lineage(), requireNonNull(offsets.get(info.id()))))
             .toList());
   }
 
-  private static TopicDescription.Partition describe(PartitionInfo info, Offsets offsets) {
+  private static TopicDescription.Partition describe(
+      PartitionInfo info, Lineage lineage, Offsets offsets) {
     Failure failure = offsets.failure();
     return new TopicDescription.Partition(
         info.id(),
@@ -105,6 +107,10 @@ final class TopicSurvey {
         offsets.start(),
         offsets.end(),
         offsets.bytes(),
-        failure != null ? failure.message() : info.problem().isEmpty() ? null : info.problem());
+        failure != null ? failure.message() : info.problem().isEmpty() ? null : info.problem(),
+        lineage.range(info.id()),
+        lineage.parents(info.id()),
+        lineage.children(info.id()),
+        lineage.isSealed(info.id()));
   }
 }

@@ -110,10 +110,7 @@ public final class Lineage {
     return IntStream.range(0, size())
         .filter(this::isLeaf)
         .boxed()
-        .sorted(
-            Comparator.comparing(
-                this::range,
-                Comparator.comparingInt(KeyRange::root).thenComparingLong(KeyRange::from)))
+        .sorted(Comparator.comparing(this::range, KeyRange.ORDER))
         .toList();
   }
 

@@ -3,6 +3,7 @@ package dev.gyre.broker.cluster;
 import dev.gyre.broker.settings.TopicSettings;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.ReshapeTopic;
 import dev.gyre.ring.Lineage;
 import dev.gyre.ring.Reshape;
 import dev.gyre.zookeeper.ClusterState;
@@ -32,10 +33,7 @@ public record ReshapeOrder(String name, UUID id, Reshape reshape) implements Int
       return List.of();
     }
     if (!TopicSettings.stored(topic.settings()).elastic()) {
-      throw new GyreException(
-          ErrorCode.INVALID_REQUEST,
-          "%s is not elastic. `gyre topic alter %1$s --set elastic=true` makes it so."
-              .formatted(name));
+      throw ReshapeTopic.notElastic(name);
     }
     TopicNode grown = topic.grownBy(reshape);
     try {

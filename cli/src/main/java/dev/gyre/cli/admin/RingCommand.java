@@ -9,6 +9,8 @@ import dev.gyre.cli.shell.Table;
 import dev.gyre.client.Admin;
 import dev.gyre.client.KeyOwner;
 import dev.gyre.protocol.message.RingInfo;
+import dev.gyre.ring.KeyPartitioner;
+import dev.gyre.ring.KeyRange;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +36,8 @@ public final class RingCommand implements Runnable {
       String topic,
       String key,
       int partition,
+      long point,
+      KeyRange range,
       List<Integer> clockwise,
       List<Integer> replicas,
       int owner,
@@ -65,12 +69,15 @@ public final class RingCommand implements Runnable {
       @Mixin JsonOption json) {
     refuseMisplacedOptions();
     try (Admin admin = server.admin()) {
-      KeyOwner found = admin.owner(topic, shell.bytesOf(key));
+      byte[] bytes = shell.bytesOf(key);
+      KeyOwner found = admin.owner(topic, bytes);
       var owner =
           new Owner(
               topic,
               key,
               found.partition(),
+              KeyPartitioner.point(bytes),
+              found.range(),
               found.clockwise(),
               found.replicas(),
               found.leader(),
@@ -112,6 +119,9 @@ public final class RingCommand implements Runnable {
     List<String> lines = new ArrayList<>();
     lines.add("key        " + owner.key());
     lines.add("partition  " + owner.topic() + "/" + owner.partition());
+    if (!owner.range().equals(KeyRange.whole(owner.partition()))) {
+      lines.add("point      %08x, in %s".formatted(owner.point(), TopicText.range(owner.range())));
+    }
     lines.add("clockwise  " + Table.cell(owner.clockwise()));
     lines.add("owner      " + (owner.owner() < 0 ? "none" : "broker " + owner.owner()));
     if (owner.reason() != null) {

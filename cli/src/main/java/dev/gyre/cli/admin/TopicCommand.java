@@ -2,7 +2,6 @@ package dev.gyre.cli.admin;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gyre.broker.settings.Units;
 import dev.gyre.cli.rebalance.Resize;
 import dev.gyre.cli.records.StartPosition;
 import dev.gyre.cli.shell.CommandException;
@@ -12,7 +11,6 @@ import dev.gyre.cli.shell.Shell;
 import dev.gyre.cli.shell.Table;
 import dev.gyre.client.Admin;
 import dev.gyre.client.TopicDescription;
-import dev.gyre.client.TopicDescription.Partition;
 import dev.gyre.client.TopicPartition;
 import dev.gyre.client.TopicSummary;
 import dev.gyre.consumer.Position;
@@ -31,7 +29,8 @@ import picocli.CommandLine.Parameters;
 /** {@code gyre topic}. */
 @Command(
     name = "topic",
-    description = "Create, inspect, change, trim and delete topics.",
+    description = "Create, inspect, change, split, trim and delete topics.",
+    subcommands = HotCommand.class,
     synopsisSubcommandLabel = "COMMAND")
 public final class TopicCommand {
   private static final int CLUSTER_DEFAULT = 0;
@@ -58,14 +57,22 @@ public final class TopicCommand {
               description =
                   "Copies of each partition. Default: the cluster's default-replicas, 3 unless set.")
           @Nullable Integer replicas,
+      @Option(
+              names = "--elastic",
+              description = "Let its partitions be split and merged, also by load.")
+          boolean elastic,
       @Option(names = "--set", paramLabel = "K=V", description = "A topic setting.")
           @Nullable Map<String, String> settings,
       @Mixin ServerOption server) {
     int partitionCount = count(partitions, "--partitions");
     int replicaCount = count(replicas, "--replicas");
+    var given = new TreeMap<String, String>(Objects.requireNonNullElse(settings, Map.of()));
+    if (elastic && !given.computeIfAbsent("elastic", key -> "true").equals("true")) {
+      throw CommandException.wrongCall(
+          "--elastic contradicts the value of --set elastic. Give one of them.");
+    }
     try (Admin admin = server.admin()) {
-      admin.createTopic(
-          name, partitionCount, replicaCount, Objects.requireNonNullElse(settings, Map.of()));
+      admin.createTopic(name, partitionCount, replicaCount, given);
     }
     shell.note("Created topic " + name + ".");
   }
@@ -83,11 +90,12 @@ public final class TopicCommand {
   @Command(description = "Show a topic's settings, and each partition's brokers and offsets.")
   void describe(
       @Parameters(paramLabel = "NAME", description = "The topic.") String name,
+      @Option(names = "--all", description = "List every sealed partition too.") boolean all,
       @Mixin ServerOption server,
       @Mixin JsonOption json) {
     try (Admin admin = server.admin()) {
       TopicDescription topic = admin.describeTopic(name);
-      json.print(shell, topic, () -> text(topic));
+      json.print(shell, topic, () -> TopicText.of(topic, all));
     }
   }
 
@@ -133,6 +141,31 @@ public final class TopicCommand {
             "Topic %s has %s partitions. Adding partitions remaps keys: a key's new records may go to another partition than its old ones, and be read before them."
                 .formatted(name, partitionCount));
       }
+    }
+  }
+
+  @Command(description = "Split a partition of an elastic topic, at the median of its traffic.")
+  void split(
+      @Parameters(paramLabel = "NAME", description = "The topic.") String name,
+      @Parameters(paramLabel = "PARTITION", description = "The partition.") int partition,
+      @Mixin ServerOption server) {
+    try (Admin admin = server.admin()) {
+      List<Integer> children = admin.splitPartition(name, partition);
+      shell.note(
+          "Split %s/%s into partitions %s and %s."
+              .formatted(name, partition, children.get(0), children.get(1)));
+    }
+  }
+
+  @Command(description = "Merge two partitions of an elastic topic whose keys are adjacent.")
+  void merge(
+      @Parameters(paramLabel = "NAME", description = "The topic.") String name,
+      @Parameters(paramLabel = "PARTITION", description = "One partition.") int one,
+      @Parameters(paramLabel = "PARTITION", description = "Its neighbour.") int other,
+      @Mixin ServerOption server) {
+    try (Admin admin = server.admin()) {
+      int child = admin.mergePartitions(name, one, other);
+      shell.note("Merged %s/%s and %1$s/%s into partition %s.".formatted(name, one, other, child));
     }
   }
 
@@ -193,6 +226,10 @@ public final class TopicCommand {
     shell.note("Deleted topic " + name + ".");
   }
 
+  Shell shell() {
+    return shell;
+  }
+
   private static long sum(Map<TopicPartition, Long> offsets) {
     return offsets.values().stream().mapToLong(Long::longValue).sum();
   }
@@ -203,30 +240,6 @@ public final class TopicCommand {
     }
     CommandException.requireAtLeast(1, given, option);
     return given;
-  }
-
-  private static List<String> text(TopicDescription topic) {
-    List<String> lines = new ArrayList<>(List.of("Topic " + topic.name()));
-    topic.settings().forEach((key, value) -> lines.add("  " + key + "=" + value));
-    lines.add("");
-    var table = new Table("PARTITION", "LEADER", "REPLICAS", "IN-SYNC", "START", "END", "SIZE");
-    List<String> problems = new ArrayList<>();
-    for (Partition partition : topic.partitions()) {
-      table.row(
-          partition.id(),
-          known(partition.leader()),
-          partition.replicas(),
-          partition.inSync(),
-          known(partition.startOffset()),
-          known(partition.endOffset()),
-          partition.bytes() < 0 ? "" : Units.formatBytes(partition.bytes()));
-      if (partition.problem() != null) {
-        problems.add("Partition " + partition.id() + ": " + partition.problem());
-      }
-    }
-    lines.addAll(table.lines());
-    lines.addAll(problems);
-    return lines;
   }
 
   static String known(long value) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gyre.client.KeyOwner;
 import dev.gyre.protocol.message.RingInfo;
 import dev.gyre.protocol.message.RingInfo.MemberInfo;
+import dev.gyre.ring.KeyRange;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -36,7 +37,7 @@ class OwnerReasonTest {
   private static String reason(MemberInfo first, int leader, Integer... replicas) {
     var draining = new MemberInfo(3, "", 1, 0, true, false, 1, 1, 0, 0);
     return OwnerReason.of(
-        new KeyOwner(0, List.of(1, 2, 4), List.of(replicas), leader),
+        new KeyOwner(0, List.of(1, 2, 4), List.of(replicas), leader, KeyRange.whole(0)),
         new RingInfo(1, 256, List.of(first, draining), List.of(), 0, 0),
         false);
   }

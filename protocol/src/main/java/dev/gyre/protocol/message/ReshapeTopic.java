@@ -1,5 +1,7 @@
 package dev.gyre.protocol.message;
 
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
 import dev.gyre.ring.Reshape;
 import java.util.UUID;
 
@@ -8,6 +10,14 @@ import java.util.UUID;
  * is safe to repeat.
  */
 public record ReshapeTopic(String name, UUID id, Reshape reshape) implements Command {
+  /** The refusal for a topic that is not elastic. */
+  public static GyreException notElastic(String name) {
+    return new GyreException(
+        ErrorCode.INVALID_REQUEST,
+        "%s is not elastic. `gyre topic alter %1$s --set elastic=true` makes it so."
+            .formatted(name));
+  }
+
   static ReshapeTopic read(FieldReader in) {
     return new ReshapeTopic(in.getString(), in.getUuid(), readReshape(in));
   }
