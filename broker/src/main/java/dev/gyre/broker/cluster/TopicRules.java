@@ -1,6 +1,7 @@
 package dev.gyre.broker.cluster;
 
 import dev.gyre.broker.settings.ClusterSettings;
+import dev.gyre.broker.settings.Scaling;
 import dev.gyre.broker.settings.Text;
 import dev.gyre.broker.settings.TopicSettings;
 import dev.gyre.protocol.ErrorCode;
@@ -85,6 +86,15 @@ final class TopicRules {
   static void checkElasticity(TopicNode topic) {
     TopicSettings settings = TopicSettings.stored(topic.settings());
     settings.scaling().check();
+    // The default is no reason to refuse a wide topic.
+    if (topic.settings().containsKey(Scaling.MAX_PARTITIONS_KEY)
+        && settings.scaling().maxPartitions() < topic.roots()
+        && settings.elastic()) {
+      throw new GyreException(
+          ErrorCode.INVALID_SETTING,
+          "max-partitions cannot be %d: %s has %d original partitions, which never merge with each other."
+              .formatted(settings.scaling().maxPartitions(), topic.name(), topic.roots()));
+    }
     if (settings.elastic() && settings.upkeep().compact()) {
       throw new GyreException(
           ErrorCode.INVALID_SETTING,

@@ -22,6 +22,8 @@ public record Scaling(
     Duration sustainedFor,
     Duration coolDown) {
 
+  public static final String MAX_PARTITIONS_KEY = "max-partitions";
+
   private static final Setting<Integer> MIN_PARTITIONS =
       new Setting<>(
           "min-partitions",
@@ -30,7 +32,7 @@ public record Scaling(
           "Automatic merges leave an elastic topic at least this many partitions that take records.");
   private static final Setting<Integer> MAX_PARTITIONS =
       new Setting<>(
-          "max-partitions",
+          MAX_PARTITIONS_KEY,
           "256",
           Kind.whole(1, ClusterSettings.MAX_TOPIC_PARTITIONS),
           "Automatic splits give an elastic topic at most this many partitions that take records.");

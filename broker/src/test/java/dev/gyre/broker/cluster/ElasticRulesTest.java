@@ -34,6 +34,7 @@ class ElasticRulesTest extends ClusterFixture {
         "both compacted and elastic");
     assertRefused(alter("compact", "true"), INVALID_SETTING, "both compacted and elastic");
     assertRefused(alter("min-partitions", "257"), INVALID_SETTING, "max-partitions is 256");
+    assertRefused(alter("max-partitions", "1"), INVALID_SETTING, "2 original partitions");
     assertRefused(alter("merge-below", "6MB"), INVALID_SETTING, "split-above is 10MB");
 
     alter("split-above", "4KB").join();
