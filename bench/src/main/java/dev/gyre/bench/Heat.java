@@ -47,6 +47,10 @@ final class Heat {
     Outcome outcome;
     if (row.work().isFault()) {
       outcome = referee.judge(row, new FaultTrack(row, load, contenders, machine, workspace));
+    } else if (row.work() == Row.Work.SPLIT) {
+      outcome =
+          referee.judge(
+              row, new SplitTrack(row, load, requireNonNull(contenders.get(Side.GYRE)), machine));
     } else if (row.work() == Row.Work.GROW) {
       try (var track =
           new GrowTrack(row, load, requireNonNull(contenders.get(Side.GYRE)), machine, workspace)) {

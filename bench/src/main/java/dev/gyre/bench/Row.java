@@ -47,6 +47,8 @@ record Row(
     JOIN,
     /** Three brokers become four, six and three again, under load. */
     GROW,
+    /** One partition becomes sixteen and one again, under load. */
+    SPLIT,
     PLAN;
 
     /** Whether the clients' work is what is timed. */
@@ -75,7 +77,7 @@ record Row(
             Integer.MAX_VALUE;
         case MOVE -> 8;
         case JOIN -> 2;
-        case GROW -> 1;
+        case GROW, SPLIT -> 1;
         case KILL, FREEZE, RESTART, PLAN -> 0;
       };
     }
@@ -147,6 +149,14 @@ record Row(
                   Metric.longestStall(0),
                   Metric.time("time", 0)),
               KafkaTuning.forLatencyDuringMoves()),
+          new Row(
+              "split",
+              Setup.GROWING,
+              Work.SPLIT,
+              100,
+              1,
+              List.of(Metric.longestStall(0).neverOver(250)),
+              List.of()),
           new Row(
               "grow",
               Setup.GROWING,

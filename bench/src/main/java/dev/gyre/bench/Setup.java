@@ -14,7 +14,7 @@ enum Setup {
   SHORT_TIMEOUTS(3),
   /** Partitions move between them. Kafka's controller quorum is its first broker alone. */
   FOUR_BROKERS(4),
-  /** Kafka is not started. More brokers come and go. */
+  /** Kafka is not started. Partitions, or more brokers, come and go. */
   GROWING(3),
   NO_SERVERS(0);
 

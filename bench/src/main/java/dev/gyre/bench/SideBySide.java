@@ -193,7 +193,7 @@ public final class SideBySide implements Callable<Integer> {
     Predicate<Row> possible = row -> only != Side.KAFKA || row.setup().hasKafka();
     if (!named.stream().allMatch(possible)) {
       throw CommandException.wrongCall(
-          "The command rows, grow and plan run Gyre alone, which --only kafka leaves out.");
+          "The command rows, split, grow and plan run Gyre alone, which --only kafka leaves out.");
     }
     return Row.ALL.stream().filter(named.isEmpty() ? possible : named::contains).toList();
   }

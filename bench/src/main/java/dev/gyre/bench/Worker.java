@@ -114,7 +114,7 @@ public final class Worker {
           case MEMBER_JOIN ->
               new JoinRound(driver, topic(driver, job), job.load(), roundsMade * PHASE_STEP % 1);
           case LATENCY -> new LatencyRound(driver, topic(driver, job), job.load());
-          case KILL, FREEZE, RESTART, JOIN, GROW ->
+          case KILL, FREEZE, RESTART, JOIN, GROW, SPLIT ->
               new StallRound(driver, topic(driver, job), job.load());
           case MOVE, PLAN -> throw new IllegalArgumentException(job.row() + " has no clients.");
         };

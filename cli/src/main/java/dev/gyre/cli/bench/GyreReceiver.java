@@ -39,7 +39,11 @@ class GyreReceiver implements Driver.Receiver {
     consumer.pause(consumer.assignment());
     paused = true;
     for (TopicPartition partition : consumer.assignment()) {
-      consumer.seek(partition, Position.offset(from.get(partition.partition())));
+      // The children of a split come after the partitions that there were.
+      consumer.seek(
+          partition,
+          Position.offset(
+              partition.partition() < from.size() ? from.get(partition.partition()) : 0));
     }
   }
 

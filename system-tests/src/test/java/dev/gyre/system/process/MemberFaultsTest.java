@@ -29,27 +29,23 @@ class MemberFaultsTest {
   private static final String GROUP = "readers";
 
   private final List<Child> members = new ArrayList<>();
-  private Terminal terminal;
+  private Rig rig;
   private Cluster cluster;
   private Admin admin;
   private Traffic traffic;
 
   @BeforeEach
   void startCluster(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory) {
-    terminal = new Terminal(directory);
-    terminal.export("GYRE_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
-    int port = Ports.free();
-    Cluster.startZooKeeper(terminal, port);
-    cluster = new Cluster(terminal, Ports.address(port), 3);
-    admin = Admin.connect(cluster.servers());
+    rig = new Rig(directory, 3);
+    cluster = rig.cluster;
+    admin = rig.admin;
     admin.alterSettings(Map.of("settle-time", "0s"));
     traffic = new Traffic(cluster, TOPIC, 3);
   }
 
   @AfterEach
   void stop() {
-    try (Terminal _terminal = terminal;
-        Admin _admin = admin) {
+    try (Rig _rig = rig) {
       traffic.close();
     }
   }
@@ -78,13 +74,13 @@ class MemberFaultsTest {
     join();
     cluster.add(List.of(4));
 
-    terminal.signal("KILL", List.of(killed));
+    rig.terminal.signal("KILL", List.of(killed));
     awaitMembers(2);
-    terminal.signal("STOP", List.of(frozen));
+    rig.terminal.signal("STOP", List.of(frozen));
     try {
       killAndRestartCoordinator(() -> awaitMembers(1));
     } finally {
-      terminal.signal("CONT", List.of(frozen));
+      rig.terminal.signal("CONT", List.of(frozen));
     }
     awaitMembers(2);
     awaitRecords(frozen);
@@ -99,7 +95,7 @@ class MemberFaultsTest {
   }
 
   private Child join() {
-    Child member = terminal.gyre("consume", TOPIC, "--group", GROUP, "--format", "json");
+    Child member = rig.terminal.gyre("consume", TOPIC, "--group", GROUP, "--format", "json");
     members.add(member);
     awaitRecords(member);
     return member;

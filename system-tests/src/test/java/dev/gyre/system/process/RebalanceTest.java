@@ -35,7 +35,7 @@ class RebalanceTest {
   /** Far above the target, which the benchmark judges, so that a busy machine stays below it. */
   private static final Duration LONGEST_STALL = Duration.ofSeconds(15);
 
-  private Terminal terminal;
+  private Rig rig;
   private Cluster cluster;
   private Admin admin;
   private MoveWatch watch;
@@ -43,19 +43,15 @@ class RebalanceTest {
 
   @BeforeEach
   void startCluster(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory) {
-    terminal = new Terminal(directory);
-    terminal.export("GYRE_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
-    int port = Ports.free();
-    Cluster.startZooKeeper(terminal, port);
-    cluster = new Cluster(terminal, Ports.address(port), 3);
-    admin = Admin.connect(cluster.servers());
+    rig = new Rig(directory, 3);
+    cluster = rig.cluster;
+    admin = rig.admin;
     watch = new MoveWatch(admin, cluster::data);
   }
 
   @AfterEach
   void checkHistory() throws Exception {
-    try (Terminal _terminal = terminal;
-        Admin _admin = admin;
+    try (Rig _rig = rig;
         Traffic finished = traffic) {
       finished.verify();
       watch.assertFilesOnlyWhereHeld(TOPIC, cluster.ids());
@@ -119,14 +115,14 @@ class RebalanceTest {
     admin.rebalance(drain(leaver), CRAWL);
     watch.awaitHalfWay();
 
-    terminal.signal("STOP", List.of(cluster.broker(controller)));
+    rig.terminal.signal("STOP", List.of(cluster.broker(controller)));
     try {
       traffic.roles().awaitExpiry(controller);
       Patience.await("another controller").until(() -> traffic.roles().controller() != controller);
       admin.rebalance(undrain(leaver), "unlimited");
       watch.await(status -> !status.planning());
     } finally {
-      terminal.signal("CONT", List.of(cluster.broker(controller)));
+      rig.terminal.signal("CONT", List.of(cluster.broker(controller)));
     }
 
     watch.awaitBalancedOver(List.of(1, 2, 3));
@@ -135,10 +131,10 @@ class RebalanceTest {
   @Test
   void movesOutliveTheCommandThatOrderedThem() {
     startTraffic(1);
-    Child command = terminal.gyre("rebalance", "--drain", 3, "--throttle", CRAWL);
+    Child command = rig.terminal.gyre("rebalance", "--drain", 3, "--throttle", CRAWL);
     watch.awaitHalfWay();
 
-    terminal.signal("KILL", List.of(command));
+    rig.terminal.signal("KILL", List.of(command));
     command.exitsWith(128 + 9);
 
     assertThat(admin.rebalanceStatus().moves()).extracting(Move::from).containsExactly(3, 3);

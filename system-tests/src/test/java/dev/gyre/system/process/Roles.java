@@ -2,6 +2,7 @@ package dev.gyre.system.process;
 
 import static java.util.stream.Collectors.toMap;
 
+import dev.gyre.ring.Lineage;
 import dev.gyre.zookeeper.ClusterState;
 import dev.gyre.zookeeper.PartitionNode;
 import dev.gyre.zookeeper.Seat;
@@ -47,6 +48,16 @@ public final class Roles implements AutoCloseable {
     return state.partitionsOf(state.topic(topic).orElseThrow().node()).stream()
         .map(stored -> Partition.of(stored.node()))
         .toList();
+  }
+
+  Lineage lineage() {
+    ClusterState state = state();
+    return state.lineageOf(state.topic(topic).orElseThrow().node());
+  }
+
+  /** The splits and merges that have been ordered. */
+  int reshapeCount() {
+    return state().topic(topic).orElseThrow().node().reshapes().size();
   }
 
   int controller() {

@@ -22,8 +22,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -41,6 +43,7 @@ final class Traffic implements AutoCloseable {
   private final Deployment cluster;
   private final String topic;
   private final UUID topicId;
+  private final int roots;
   private final Roles roles;
   private final History history = new History();
   private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -51,6 +54,7 @@ final class Traffic implements AutoCloseable {
   private final Map<Integer, Entry> tail = new ConcurrentHashMap<>();
 
   private final AtomicLong longestStallNanos = new AtomicLong();
+  private final AtomicInteger handledByGroup = new AtomicInteger();
   private volatile boolean sending;
   private volatile boolean reading;
 
@@ -59,12 +63,22 @@ final class Traffic implements AutoCloseable {
     this(cluster, topic, cluster.ids().size());
   }
 
-  /** Returns once records flow through a settled cluster. */
   Traffic(Deployment cluster, String topic, int replicas) {
+    this(cluster, topic, PARTITIONS.size(), replicas, Map.of());
+  }
+
+  /** Returns once records flow through a settled cluster. */
+  Traffic(
+      Deployment cluster,
+      String topic,
+      int partitions,
+      int replicas,
+      Map<String, String> settings) {
+    roots = partitions;
     this.cluster = cluster;
     this.topic = topic;
     try (var admin = Admin.connect(cluster.servers())) {
-      admin.createTopic(topic, PARTITIONS.size(), replicas, Map.of());
+      admin.createTopic(topic, partitions, replicas, settings);
       topicId = admin.describeTopic(topic).id();
     }
     roles = new Roles(cluster, topic);
@@ -92,6 +106,14 @@ final class Traffic implements AutoCloseable {
     cluster.ids().forEach(this::startObserver);
   }
 
+  /**
+   * Adds a member to a group, which commits after each poll. What its members handle is one
+   * reading.
+   */
+  void startMember() {
+    readers.add(spawn(this::consumeInGroup));
+  }
+
   void startObserver(int broker) {
     readers.add(spawn(() -> observe(broker)));
   }
@@ -111,9 +133,12 @@ final class Traffic implements AutoCloseable {
     join(readers);
   }
 
-  /** Waits until every partition has delivered a record that was sent after this call. */
+  /**
+   * Waits until every partition that is not sealed has delivered a record that was sent after this
+   * call.
+   */
   void awaitProgress() {
-    awaitProgress(PARTITIONS);
+    awaitProgress(roles.lineage().leaves());
   }
 
   void awaitProgress(List<Integer> partitions) {
@@ -139,8 +164,9 @@ final class Traffic implements AutoCloseable {
 
   /** The partitions that have delivered a record which was sent after the mark. */
   List<Integer> progressSince(int mark) {
-    return PARTITIONS.stream()
-        .filter(partition -> tail.containsKey(partition) && tail.get(partition).number() >= mark)
+    return tail.keySet().stream()
+        .sorted()
+        .filter(partition -> tail.get(partition).number() >= mark)
         .toList();
   }
 
@@ -232,14 +258,32 @@ final class Traffic implements AutoCloseable {
                   new TopicPartition(topic, partition),
                   Position.offset(entry.place().offset() + 1)));
       do {
-        List<Entry> entries =
-            consumer.poll(Duration.ofMillis(50)).stream()
-                .map(m -> entry(m.partition(), m.offset(), m.key(), m.value()))
-                .toList();
+        List<Entry> entries = poll(consumer);
         history.read(reader, entries);
         entries.forEach(entry -> last.put(entry.place().partition(), entry));
       } while (moreMayCome.getAsBoolean() || !isAtEnd(consumer));
     }
+  }
+
+  private void consumeInGroup() {
+    try (var consumer =
+        Consumer.builder(cluster.servers(), Serdes.string(), Serdes.string())
+            .group("readers")
+            .topics(topic)
+            .connect()) {
+      while ((reading || handledByGroup.get() < history.sendCount()) && !threads.isShutdown()) {
+        List<Entry> entries = poll(consumer);
+        history.read("the group", entries);
+        handledByGroup.addAndGet(entries.size());
+        consumer.commit();
+      }
+    }
+  }
+
+  private static List<Entry> poll(Consumer<String, String> consumer) {
+    return consumer.poll(Duration.ofMillis(50)).stream()
+        .map(m -> entry(m.partition(), m.offset(), m.key(), m.value()))
+        .toList();
   }
 
   private static boolean isAtEnd(Consumer<?, ?> consumer) {
@@ -248,7 +292,8 @@ final class Traffic implements AutoCloseable {
   }
 
   private void observe(int broker) throws InterruptedException {
-    var partitions = PARTITIONS.stream().map(index -> new PartitionRef(topicId, index)).toList();
+    var partitions =
+        IntStream.range(0, roots).mapToObj(index -> new PartitionRef(topicId, index)).toList();
     try (var observer = new EndObserver(cluster, broker, partitions, history)) {
       while (reading) {
         observer.observe();
