@@ -25,6 +25,12 @@ class ElasticTest {
   private static final String TOPIC = "elastic";
   private static final int RANGES = 16;
 
+  /**
+   * Sixteen even ranges cannot put less than 1.125 times the mean on one of six brokers, which
+   * leaves no room for noise.
+   */
+  private static final int ZIPF_RANGES = 24;
+
   @TempDir(cleanup = CleanupMode.ON_SUCCESS)
   private Path directory;
 
@@ -74,7 +80,7 @@ class ElasticTest {
               "elastic",
               "true",
               "max-partitions",
-              "" + RANGES,
+              "" + ZIPF_RANGES,
               "split-above",
               "16KB",
               "merge-below",
@@ -85,8 +91,8 @@ class ElasticTest {
               "2s"));
       try (var roles = new Roles(rig.cluster, TOPIC);
           var load = new ZipfLoad(rig.cluster.servers(), TOPIC)) {
-        Patience.await("sixteen ranges")
-            .until(roles::lineage, lineage -> lineage.ends().size() == RANGES - 1);
+        Patience.await("the splits")
+            .until(roles::lineage, lineage -> lineage.ends().size() == ZIPF_RANGES - 1);
         double before = busiestOverMean(rig);
         assertThat(rig.terminal.gyre("topic", "hot", TOPIC).succeeds().out())
             .contains(ZipfLoad.key(1));
@@ -99,7 +105,7 @@ class ElasticTest {
             "The busiest broker led %.2f times the mean traffic before, and %.2f after.%n",
             before, after);
         assertThat(after).isLessThanOrEqualTo(1.15);
-        assertThat(roles.lineage().leaves()).hasSize(RANGES);
+        assertThat(roles.lineage().leaves()).hasSize(ZIPF_RANGES);
       }
     }
   }
