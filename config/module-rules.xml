@@ -90,7 +90,7 @@
       <allow pkg="io.netty"/>
     </subpackage>
     <subpackage name="elastic">
-      <allow pkg="dev\.gyre\.(ring|zookeeper|broker\.(elastic|cluster|peer|settings))" regex="true"/>
+      <allow pkg="dev\.gyre\.(ring|zookeeper|broker\.(elastic|cluster|controller|peer|settings))" regex="true"/>
     </subpackage>
     <subpackage name="replica">
       <allow class="dev.gyre.zookeeper.Write"/>

@@ -160,7 +160,10 @@ public final class Admin implements AutoCloseable {
     return offsetDesk().find(topic, partitions, Queries.START, Offsets::start);
   }
 
-  /** Like {@link #startOffsets}, for the offset after the last committed record. */
+  /**
+   * Like {@link #startOffsets}, for the offset after the last committed record. If a child has
+   * records, it waits for its ancestors' seals.
+   */
   public Map<TopicPartition, Long> endOffsets(String topic, List<Integer> partitions) {
     return offsetDesk().find(topic, partitions, Query.TRUE_END, Offsets::end);
   }
@@ -204,7 +207,8 @@ public final class Admin implements AutoCloseable {
   /**
    * Sets where a group goes on, and creates the group if need be. It fails with {@code
    * OFFSET_OUT_OF_RANGE} unless each offset lies from its partition's start to its end, and with
-   * {@code GROUP_ACTIVE} while a member reads one of the topics.
+   * {@code GROUP_ACTIVE} while a member reads one of the topics. It stores just these offsets: on
+   * an elastic topic, find them with {@link Cut#find}.
    */
   public void seekGroup(String group, Map<TopicPartition, Long> offsets) {
     Groups.checkName(group);

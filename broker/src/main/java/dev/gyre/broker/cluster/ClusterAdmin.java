@@ -91,6 +91,31 @@ public final class ClusterAdmin {
     return change(() -> new ReshapeOrder(name, id, reshape));
   }
 
+  /**
+   * The same for one that no user has asked for. Such merges leave room for those that users do.
+   */
+  public CompletableFuture<Void> reshapeByLoad(String name, UUID id, Reshape reshape) {
+    return change(() -> new ReshapeOrder(name, id, reshape, true));
+  }
+
+  /**
+   * A view from after the call. It fails unless ZooKeeper answers, and the topic still has these
+   * settings.
+   */
+  public CompletableFuture<ClusterView> confirmSettings(Topic topic) {
+    return queue
+        .submit(state -> List.of())
+        .thenApply(
+            view -> {
+              if (view.topic(topic.id())
+                  .filter(now -> now.settings().equals(topic.settings()))
+                  .isEmpty()) {
+                throw new GyreException(ErrorCode.UNAVAILABLE, "Its settings have just changed.");
+              }
+              return view;
+            });
+  }
+
   /** Deletes a topic and frees its name. Brokers drop its data afterwards. */
   public CompletableFuture<Void> deleteTopic(String name) {
     return change(() -> Intents.deleteTopic(name));

@@ -18,7 +18,12 @@ import java.util.UUID;
  * Stores a split or a merge. From then on it only rolls forward: the controller places the children
  * and orders the parents sealed, and their leaders store where they end.
  */
-public record ReshapeOrder(String name, UUID id, Reshape reshape) implements Intent {
+public record ReshapeOrder(String name, UUID id, Reshape reshape, boolean automatic)
+    implements Intent {
+  public ReshapeOrder(String name, UUID id, Reshape reshape) {
+    this(name, id, reshape, false);
+  }
+
   @Override
   public List<Write> next(ClusterState state) {
     TopicRules.checkUserTopic(name);
@@ -43,6 +48,8 @@ public record ReshapeOrder(String name, UUID id, Reshape reshape) implements Int
           ErrorCode.INVALID_REQUEST,
           "%s `gyre topic describe %s` shows the ranges.".formatted(impossible.getMessage(), name));
     }
+    TopicRules.checkHistory(
+        state.catalog().node(), grown, automatic && reshape.parents().size() > 1);
     return Intents.growth(state, stored, grown);
   }
 

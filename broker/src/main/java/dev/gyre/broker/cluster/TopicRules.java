@@ -109,6 +109,28 @@ final class TopicRules {
     }
   }
 
+  /**
+   * Sealed partitions count for good. Automatic merges stop at half of either limit, so a topic
+   * whose load comes and goes ends up wide, with room left for splits and for other topics.
+   */
+  static void checkHistory(CatalogNode catalog, TopicNode reshaped, boolean automaticMerge) {
+    int limit = ClusterSettings.MAX_TOPIC_PARTITIONS;
+    if (reshaped.partitions() > limit) {
+      throw new GyreException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "%s has used up its %d partitions, which count the sealed ones too. It goes on with the ranges that it has. For others, move to a new topic."
+              .formatted(reshaped.name(), limit));
+    }
+    if (automaticMerge
+        && (reshaped.partitions() > limit / 2
+            || catalog.partitions() >= MAX_CLUSTER_PARTITIONS / 2)) {
+      throw new GyreException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "Automatic merges stop at %d partitions in a topic and %d in the cluster, sealed ones included. `gyre topic merge` still works."
+              .formatted(limit / 2, MAX_CLUSTER_PARTITIONS / 2));
+    }
+  }
+
   /** Replicas can be added only on brokers that have a share. */
   static void checkGrowth(TopicNode topic, int activeMembers) {
     if (topic.replicas() > activeMembers) {

@@ -58,7 +58,6 @@ final class SealPlan {
   }
 
   private boolean canCommit(int partition) {
-    PartitionNode node = nodes.get(partition).node();
-    return standing.isLed(node) && standing.liveMembers(node).size() >= node.minInSync();
+    return standing.canCommit(nodes.get(partition).node());
   }
 }

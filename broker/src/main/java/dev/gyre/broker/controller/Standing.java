@@ -84,6 +84,11 @@ public record Standing(ClusterState state, Set<UUID> refusing) {
     return servingLeader(partition) != PartitionNode.NO_LEADER && isUsable(partition.leader());
   }
 
+  /** Whether it is led, and enough of its in-sync set runs for it to take writes. */
+  public boolean canCommit(PartitionNode partition) {
+    return isLed(partition) && liveMembers(partition).size() >= partition.minInSync();
+  }
+
   /** The leader, while it has an address at which it leads. */
   public int servingLeader(PartitionNode partition) {
     return state.isAlive(partition.leader(), partition.leaderIncarnation())

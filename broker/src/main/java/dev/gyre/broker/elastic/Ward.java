@@ -5,19 +5,22 @@ import static java.util.Objects.requireNonNull;
 import dev.gyre.broker.cluster.ClusterAdmin;
 import dev.gyre.broker.cluster.ClusterView;
 import dev.gyre.broker.cluster.Topic;
+import dev.gyre.broker.controller.Standing;
 import dev.gyre.broker.peer.TrafficSurvey;
 import dev.gyre.broker.peer.TrafficSurvey.Findings;
 import dev.gyre.broker.settings.Units;
 import dev.gyre.protocol.message.DeleteRecords;
-import dev.gyre.protocol.message.PartitionInfo;
 import dev.gyre.protocol.message.PartitionOffset;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.PartitionTraffic;
 import dev.gyre.ring.Reshape;
 import dev.gyre.zookeeper.ClusterState;
+import dev.gyre.zookeeper.PartitionNode;
+import dev.gyre.zookeeper.Stored;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.slf4j.Logger;
@@ -44,14 +47,14 @@ final class Ward {
 
   /** Completes once the orders are given. They are carried out in the background. */
   CompletableFuture<Void> tend(ClusterView view, Topic topic, Findings findings, long nowNanos) {
-    List<PartitionInfo> partitions = view.describe(topic).partitions();
-    Map<Integer, PartitionTraffic> measured = reliable(topic, partitions, findings);
+
+    Map<Integer, PartitionTraffic> measured = reliable(view.standing(), topic.id(), findings);
     Long keptBytes = topic.settings().upkeep().retentionBytes().orElse(null);
     if (trims.settle() && keptBytes != null) {
       trims.begin(
           SizeRetention.toEmpty(topic.lineage(), keptBytes, measured).stream()
               .limit(Reshaper.MAX_ORDERS)
-              .map(parent -> empty(view, topic, partitions.get(parent)))
+              .map(parent -> empty(topic, parent))
               .toList());
     }
     Reshaper.Due due =
@@ -67,7 +70,7 @@ final class Ward {
     return withKeys.thenAcceptAsync(
         found ->
             reshapes.begin(
-                reshaper.decide(due, reliable(topic, partitions, found)).stream()
+                reshaper.decide(due, reliable(view.standing(), topic.id(), found)).stream()
                     .map(reshape -> order(topic, reshape, measured))
                     .toList()),
         thread);
@@ -79,15 +82,16 @@ final class Ward {
   }
 
   /** A deposed leader, or a partition that refuses writes, would seem quiet. */
-  private static Map<Integer, PartitionTraffic> reliable(
-      Topic topic, List<PartitionInfo> partitions, Findings findings) {
+  static Map<Integer, PartitionTraffic> reliable(Standing standing, UUID topic, Findings findings) {
     var reliable = new HashMap<Integer, PartitionTraffic>();
-    for (PartitionInfo info : partitions) {
-      PartitionTraffic traffic = findings.partitions().get(new PartitionRef(topic.id(), info.id()));
+    for (Stored<PartitionNode> stored :
+        standing.state().partitions().getOrDefault(topic, List.of())) {
+      PartitionNode node = stored.node();
+      PartitionTraffic traffic = findings.partitions().get(new PartitionRef(topic, node.index()));
       if (traffic != null
-          && traffic.leaderEpoch() >= info.leaderEpoch()
-          && info.problem().isEmpty()) {
-        reliable.put(info.id(), traffic);
+          && traffic.leaderEpoch() >= node.leaderEpoch()
+          && standing.canCommit(node)) {
+        reliable.put(node.index(), traffic);
       }
     }
     return reliable;
@@ -100,7 +104,7 @@ final class Ward {
             .mapToLong(parent -> requireNonNull(measured.get(parent)).bytesPerSecond())
             .sum();
     return admin
-        .reshape(topic.name(), topic.id(), reshape)
+        .reshapeByLoad(topic.name(), topic.id(), reshape)
         .thenRun(
             () ->
                 LOG.info(
@@ -111,21 +115,32 @@ final class Ward {
                     Units.formatBytes(rate)));
   }
 
-  private CompletableFuture<Void> empty(ClusterView view, Topic topic, PartitionInfo parent) {
+  /**
+   * A controller that is cut off from ZooKeeper knows neither that it is deposed, nor today's
+   * settings.
+   */
+  private CompletableFuture<Void> empty(Topic topic, int parent) {
     var end =
         new PartitionOffset(
-            new PartitionRef(topic.id(), parent.id()),
-            requireNonNull(topic.lineage().ends().get(parent.id())));
-    return survey
-        .peers()
-        .ask(view.standing().binding(parent.leader()), new DeleteRecords(List.of(end)))
+            new PartitionRef(topic.id(), parent),
+            requireNonNull(topic.lineage().ends().get(parent)));
+    return admin
+        .confirmSettings(topic)
+        .thenCompose(
+            view ->
+                survey
+                    .peers()
+                    .ask(
+                        view.standing()
+                            .binding(view.describe(topic).partitions().get(parent).leader()),
+                        new DeleteRecords(List.of(end))))
         .thenAccept(
             reply -> {
               var failure = reply.outcomes().get(0).failure();
               if (failure != null) {
                 throw failure.toException();
               }
-              LOG.info("Emptied {}/{}, by retention-size.", topic.name(), parent.id());
+              LOG.info("Emptied {}/{}, by retention-size.", topic.name(), parent);
             });
   }
 }

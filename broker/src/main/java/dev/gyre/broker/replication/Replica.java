@@ -1,7 +1,6 @@
 package dev.gyre.broker.replication;
 
 import dev.gyre.broker.controller.Inquest;
-import dev.gyre.broker.controller.Standing;
 import dev.gyre.broker.log.LogState;
 import dev.gyre.broker.log.Witness;
 import dev.gyre.zookeeper.PartitionNode;
@@ -164,9 +163,7 @@ final class Replica {
   /** A copy stays for as long as the partition may have need of it. */
   private void dropIfOrdered() {
     PartitionNode node = role.node();
-    Standing standing = role.standing();
-    boolean replaced =
-        standing.isLed(node) && standing.liveMembers(node).size() >= node.minInSync();
+    boolean replaced = role.standing().canCommit(node);
     if (dropping == null
         && node.assignment().retired().contains(broker)
         && (replaced || !isUnlistedCopy())) {

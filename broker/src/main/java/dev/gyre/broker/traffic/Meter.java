@@ -5,6 +5,8 @@ import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.PartitionTraffic;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One partition's traffic in the current window and the one before. Thread-safe. */
@@ -56,19 +58,20 @@ final class Meter {
   synchronized PartitionTraffic read(
       PartitionRef partition, int epoch, long logBytes, boolean withKeys, long nowNanos) {
     long nanos = nowNanos - previous.startNanos;
-    var keys = new KeySample();
-    for (Window window : withKeys ? List.of(previous, current) : List.<Window>of()) {
-      if (window.keys != null) {
-        keys.addAll(window.keys);
-      }
-    }
+    KeySample keys = withKeys ? keysOfBoth() : null;
     return new PartitionTraffic(
         partition,
         epoch,
         Math.round(1e9 * (previous.bytes + current.bytes) / Math.max(MIN_NANOS, nanos)),
         Duration.ofNanos(nanos).toMillis(),
         logBytes,
-        keys.median(),
-        keys.heavyKeys());
+        keys == null ? PartitionTraffic.NO_CUT : keys.median(),
+        keys == null ? List.of() : keys.heavyKeys());
+  }
+
+  private KeySample keysOfBoth() {
+    var keys = new KeySample();
+    Stream.of(previous.keys, current.keys).filter(Objects::nonNull).forEach(keys::addAll);
+    return keys;
   }
 }

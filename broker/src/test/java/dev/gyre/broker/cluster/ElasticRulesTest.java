@@ -6,6 +6,7 @@ import static dev.gyre.protocol.ErrorCode.LIMIT_EXCEEDED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.broker.settings.Scaling;
+import dev.gyre.protocol.ErrorCode;
 import dev.gyre.ring.Reshape;
 import dev.gyre.zookeeper.CatalogNode;
 import java.io.IOException;
@@ -66,6 +67,31 @@ class ElasticRulesTest extends ClusterFixture {
     inspect((session, mirror) -> session.commit(List.of(mirror.refresh().catalog().replace(full))));
     assertRefused(reshape(Reshape.split(1, 9)), LIMIT_EXCEEDED, "at most 50000");
     assertThat(stored().topic("orders").orElseThrow().node().reshapes()).hasSize(1);
+  }
+
+  @Test
+  void settingsAreConfirmedOnlyWhileZooKeeperHasThem() {
+    Topic before = topic();
+    admin.confirmSettings(before).join();
+    alter("retention-size", "1GB").join();
+    assertRefused(admin.confirmSettings(before), ErrorCode.UNAVAILABLE, "just changed");
+  }
+
+  @Test
+  void automaticMergesLeaveHalfOfTheRoomToOthers() {
+    reshape(Reshape.split(0, 9));
+    eventually().until(() -> topic().partitions() == 4);
+    var half = new CatalogNode(5, TopicRules.MAX_CLUSTER_PARTITIONS / 2);
+    inspect((session, mirror) -> session.commit(List.of(mirror.refresh().catalog().replace(half))));
+    var merge = new Reshape(List.of(2, 3), 9);
+
+    assertRefused(
+        admin.reshapeByLoad("orders", topic().id(), merge),
+        LIMIT_EXCEEDED,
+        "Automatic merges stop");
+    admin.reshapeByLoad("orders", topic().id(), Reshape.split(1, 9));
+    reshape(merge);
+    eventually().until(() -> topic().partitions() == 7);
   }
 
   private CompletableFuture<Void> alter(String key, String value) {

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.message.InitProducerIdRequestData;
 import org.apache.kafka.common.message.InitProducerIdResponseData;
@@ -34,10 +35,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ProduceApi {
   /**
-   * It writes to a new leader while batches are still on their way to the old one, so no connection
-   * sees all of its backlog. It has no need to resume, as it starts afresh whenever it is unknown.
+   * The clients that are known to have one leader at a time. Others, such as Java's, write to a new
+   * one while batches are still on their way to the old, so no connection sees all of their
+   * backlog.
    */
-  private static final String JAVA_CLIENT = "apache-kafka-java";
+  private static final Pattern LIBRDKAFKA = Pattern.compile("librdkafka|confluent-kafka-.*");
 
   private final Services services;
   private final Topics topics;
@@ -125,7 +127,7 @@ public final class ProduceApi {
       PartitionRef partition = topics.find(topic, data.index());
       Backlogs.Place place = placeOf(partition, bytes, nowMillis);
       boolean mayResume =
-          place != null && place.mayResume() && !call.software().equals(JAVA_CLIENT);
+          place != null && place.mayResume() && LIBRDKAFKA.matcher(call.software()).matches();
       return Optional.of(
           new Part(new AppendService.Write(partition, bytes, mayResume), place, answer));
     } catch (GyreException unknown) {

@@ -35,6 +35,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Producers that go on counting in a partition that does not remember them. */
 @Tag("long")
@@ -95,6 +97,7 @@ class IdleProducerTest {
     trial =
         new Trial(new Trial.Target(true, server.port()), "t" + ++trials, server.newestVersions());
     topic = trial.topic(1);
+    trial.quietly(hello("librdkafka"));
   }
 
   @AfterEach
@@ -120,13 +123,10 @@ class IdleProducerTest {
         .isEqualTo(Errors.UNKNOWN_PRODUCER_ID);
   }
 
-  @Test
-  void soHasAJavaProducerOfAnyAge() throws IOException {
-    trial.quietly(
-        new ApiVersionsRequestData()
-            .setClientSoftwareName("apache-kafka-java")
-            .setClientSoftwareVersion("1"));
-
+  @ParameterizedTest
+  @ValueSource(strings = {"apache-kafka-java", "unheard-of"})
+  void soHasAProducerOfAnyAgeThatMayWriteToTwoLeadersAtOnce(String software) throws IOException {
+    trial.quietly(hello(software));
     assertThat(errorOf(trial.quietly(write(idIssuedAgo(Limits.PRODUCER_EXPIRY), 40, "a"))))
         .isEqualTo(Errors.UNKNOWN_PRODUCER_ID);
   }
@@ -136,7 +136,9 @@ class IdleProducerTest {
     long id = idIssuedAgo(Limits.PRODUCER_EXPIRY);
     MemoryRecords damaged = batch(id, 40, "a");
     damaged.buffer().put(damaged.sizeInBytes() - 2, (byte) '!');
-    Line line = trial.begin(Requests.produce(topic, 0, damaged));
+    Line line = trial.begin(hello("librdkafka"));
+    line.receive();
+    trial.send(line, Requests.produce(topic, 0, damaged));
     trial.send(line, write(id, 41, "b"));
     assertThat(errorOf(line.receive())).isEqualTo(Errors.CORRUPT_MESSAGE);
     assertThat(errorOf(line.receive())).isEqualTo(Errors.OUT_OF_ORDER_SEQUENCE_NUMBER);
@@ -193,6 +195,12 @@ class IdleProducerTest {
     } finally {
       producer.destroyForcibly();
     }
+  }
+
+  private static ApiVersionsRequestData hello(String software) {
+    return new ApiVersionsRequestData()
+        .setClientSoftwareName(software)
+        .setClientSoftwareVersion("1");
   }
 
   private long idIssuedAgo(Duration age) throws IOException {
