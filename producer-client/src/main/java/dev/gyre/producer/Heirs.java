@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +23,11 @@ final class Heirs {
   private final int[] partitions;
 
   Heirs(int ancestor, Lineage lineage, IntPredicate isRetired) {
-    List<Span> spans = List.of(new Span(0, ancestor));
+    this(List.of(new Span(0, ancestor)), lineage, isRetired);
+  }
+
+  private Heirs(List<Span> start, Lineage lineage, IntPredicate isRetired) {
+    List<Span> spans = start;
     while (true) {
       // Oldest first, so that each is visited once, however many paths lead to it.
       OptionalInt oldest = spans.stream().mapToInt(Span::partition).filter(isRetired).min();
@@ -33,6 +38,16 @@ final class Heirs {
     }
     firstPoints = spans.stream().mapToLong(Span::from).toArray();
     partitions = spans.stream().mapToInt(Span::partition).toArray();
+  }
+
+  /** The heirs once more partitions have retired. It walks only the generations after these. */
+  Heirs after(Lineage lineage, IntPredicate isRetired) {
+    return new Heirs(
+        IntStream.range(0, partitions.length)
+            .mapToObj(i -> new Span(firstPoints[i], partitions[i]))
+            .toList(),
+        lineage,
+        isRetired);
   }
 
   /** Whether one partition takes every record. */

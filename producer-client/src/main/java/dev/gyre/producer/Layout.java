@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * retired. So all of a key's unsettled records are in one partition, which keeps them in order.
  */
 final class Layout {
-  static final Layout EMPTY = new Layout(Lineage.of(0), new PartitionQueue[0], new int[0]);
+  static final Layout EMPTY =
+      new Layout(Lineage.of(0), new PartitionQueue[0], new int[0], new Heirs[0]);
 
   private final Lineage lineage;
 
@@ -24,14 +25,18 @@ final class Layout {
 
   private final int[] writable;
 
-  /** By partition, filled in on demand. Threads that race work out the same immutable value. */
+  /**
+   * By partition, filled in on demand and handed on to the next layout. Threads that race work out
+   * the same immutable value.
+   */
   private final @Nullable Heirs[] heirs;
 
-  private Layout(Lineage lineage, @Nullable PartitionQueue[] queues, int[] writable) {
+  private Layout(
+      Lineage lineage, @Nullable PartitionQueue[] queues, int[] writable, @Nullable Heirs[] heirs) {
     this.lineage = lineage;
     this.queues = queues;
     this.writable = writable;
-    heirs = new Heirs[queues.length];
+    this.heirs = heirs;
   }
 
   /**
@@ -43,14 +48,22 @@ final class Layout {
       all[partition] = later.isSealed(partition) ? null : newQueue.apply(partition);
     }
     return new Layout(
-        later, all, IntStream.range(0, all.length).filter(id -> isWritable(later, id)).toArray());
+        later,
+        all,
+        IntStream.range(0, all.length).filter(id -> isWritable(later, id)).toArray(),
+        Arrays.copyOf(heirs, all.length));
   }
 
   /** With a sealed partition retired. */
   Layout without(int partition) {
     @Nullable PartitionQueue[] rest = queues.clone();
     rest[partition] = null;
-    return new Layout(lineage, rest, writable);
+    @Nullable Heirs[] next = heirs.clone();
+    for (int retired = 0; retired < next.length; retired++) {
+      Heirs known = next[retired];
+      next[retired] = known == null ? null : known.after(lineage, id -> rest[id] == null);
+    }
+    return new Layout(lineage, rest, writable, next);
   }
 
   Lineage lineage() {

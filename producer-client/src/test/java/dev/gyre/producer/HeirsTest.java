@@ -9,9 +9,11 @@ import dev.gyre.ring.Lineage;
 import dev.gyre.ring.Reshape;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class HeirsTest {
@@ -36,6 +38,23 @@ class HeirsTest {
         }
         assertThat(heirs.partitionOf(key)).isEqualTo(expected);
       }
+    }
+  }
+
+  @Test
+  void heirsThatFollowRetirementsInAnyOrderAreThoseFoundAfresh() {
+    Lineage lineage = randomLineage(60);
+    var parents = new ArrayList<>(IntStream.range(0, lineage.size()).boxed().toList());
+    parents.removeIf(lineage::isLeaf);
+    Collections.shuffle(parents, random);
+    var retired = new BitSet();
+    var heirs = new Heirs(0, lineage, retired::get);
+
+    for (int parent : parents) {
+      retired.set(parent);
+      heirs = heirs.after(lineage, retired::get);
+      var afresh = new Heirs(0, lineage, retired::get);
+      assertThat(heirs).usingRecursiveComparison().isEqualTo(afresh);
     }
   }
 
