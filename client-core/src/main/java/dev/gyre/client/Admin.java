@@ -2,7 +2,6 @@ package dev.gyre.client;
 
 import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.Deadline;
-import dev.gyre.client.net.OffsetLookup.Query;
 import dev.gyre.client.net.Queries;
 import dev.gyre.client.net.Route;
 import dev.gyre.protocol.Address;
@@ -165,7 +164,7 @@ public final class Admin implements AutoCloseable {
    * records, it waits for its ancestors' seals.
    */
   public Map<TopicPartition, Long> endOffsets(String topic, List<Integer> partitions) {
-    return offsetDesk().find(topic, partitions, Query.TRUE_END, Offsets::end);
+    return offsetDesk().ends(topic, partitions);
   }
 
   /** Like {@link #startOffsets}, for the first record of this time or later, or else the end. */

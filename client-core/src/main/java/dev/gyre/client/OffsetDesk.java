@@ -1,7 +1,5 @@
 package dev.gyre.client;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.Deadline;
 import dev.gyre.client.net.EndLookup;
@@ -23,7 +21,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 
-/** One call's finding, checking and deleting of offsets. Every partition named has to answer. */
+/** One call's finding, checking and deleting of offsets. Every partition asked has to answer. */
 final class OffsetDesk {
   private final ClusterLink link;
   private final Deadline deadline;
@@ -40,15 +38,17 @@ final class OffsetDesk {
   Map<TopicPartition, Long> find(
       String topic, List<Integer> partitions, Query query, ToLongFunction<Offsets> pick) {
     var found = new TreeMap<TopicPartition, Long>();
-    RouteKeeper keeper = keeper(topic);
-    Set<Integer> ids =
-        existing(topic, partitions.isEmpty() ? keeper.route().partitionIds() : partitions);
-    Map<Integer, Offsets> logs =
-        query.equals(Query.TRUE_END)
-            ? EndLookup.require(link, keeper, ids, deadline)
-            : ask(topic, ids, query);
-    logs.forEach(
-        (id, offsets) -> found.put(new TopicPartition(topic, id), pick.applyAsLong(offsets)));
+    ask(topic, chosen(topic, partitions), query)
+        .forEach(
+            (id, offsets) -> found.put(new TopicPartition(topic, id), pick.applyAsLong(offsets)));
+    return Collections.unmodifiableMap(found);
+  }
+
+  /** No partitions stands for all. */
+  Map<TopicPartition, Long> ends(String topic, List<Integer> partitions) {
+    var found = new TreeMap<TopicPartition, Long>();
+    EndLookup.require(link, keeper(topic), chosen(topic, partitions), deadline)
+        .forEach((id, end) -> found.put(new TopicPartition(topic, id), end));
     return Collections.unmodifiableMap(found);
   }
 
@@ -76,12 +76,16 @@ final class OffsetDesk {
     byTopic(wanted)
         .forEach(
             (topic, offsets) -> {
+              // A sealed partition's end is in range, whether or not its leader answers.
+              Map<Integer, Long> sealed = keeper(topic).route().lineage().ends();
+              var doubtful = new HashMap<>(offsets);
+              doubtful.entrySet().removeAll(sealed.entrySet());
               Map<Integer, Offsets> logs =
-                  ask(topic, existing(topic, offsets.keySet()), Query.TRUE_END);
+                  ask(topic, existing(topic, doubtful.keySet()), Query.TRUE_END);
               offsets.forEach(
                   (id, offset) -> {
-                    Offsets log = requireNonNull(logs.get(id));
-                    if (offset < lowest.applyAsLong(log) || offset > log.end()) {
+                    Offsets log = logs.get(id);
+                    if (log != null && (offset < lowest.applyAsLong(log) || offset > log.end())) {
                       throw new GyreException(
                           ErrorCode.OFFSET_OUT_OF_RANGE,
                           "%s/%d has no offset %d. It starts at %d and ends at %d. Nothing was changed."
@@ -95,6 +99,11 @@ final class OffsetDesk {
 
   private Map<Integer, Offsets> ask(String topic, Set<Integer> partitions, Query query) {
     return new OffsetLookup(link).require(keeper(topic), partitions, query, deadline);
+  }
+
+  private Set<Integer> chosen(String topic, List<Integer> partitions) {
+    return existing(
+        topic, partitions.isEmpty() ? keeper(topic).route().partitionIds() : partitions);
   }
 
   private Set<Integer> existing(String topic, Collection<Integer> partitions) {

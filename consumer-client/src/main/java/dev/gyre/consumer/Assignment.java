@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
@@ -23,7 +24,7 @@ final class Assignment {
   /** Whether children wait here for their ancestors. In a group they wait at the coordinator. */
   private final boolean holdsChildren;
 
-  private boolean hasNews;
+  private final Set<TopicPartition> news = new TreeSet<>();
 
   Assignment(Locator locator, Fetcher fetcher, Inbox inbox, Options options) {
     this.locator = locator;
@@ -46,11 +47,16 @@ final class Assignment {
     place.feed = fetcher.open(place.keeper, grant.partition(), place.position);
   }
 
-  /** Whether, since the last call, a partition has ended, or a child has begun to wait. */
-  boolean takeNews() {
-    boolean had = hasNews;
-    hasNews = false;
-    return had;
+  /**
+   * The partitions that, since the last call, have ended or may have ceased to be at their ends.
+   */
+  List<TopicPartition> takeNews() {
+    if (news.isEmpty()) {
+      return List.of();
+    }
+    List<TopicPartition> taken = List.copyOf(news);
+    news.clear();
+    return taken;
   }
 
   boolean has(TopicPartition partition) {
@@ -96,7 +102,7 @@ final class Assignment {
     Place place = place(partition);
     place.moveTo(offset, floating);
     place.waiting = holdsChildren && place.isChild();
-    tellIf(place.waiting);
+    tell(partition);
     refetch(partition);
   }
 
@@ -107,6 +113,18 @@ final class Assignment {
     if (place.waiting != waiting) {
       place.waiting = waiting;
       refetch(partition);
+    }
+  }
+
+  /**
+   * For the parent of a child that is new here. The application could not pause that child, so the
+   * parent's pause holds it back, even at the parent's end.
+   */
+  void reopenIfPaused(TopicPartition parent) {
+    Place place = place(parent);
+    if (place.paused) {
+      place.ended = false;
+      tell(parent);
     }
   }
 
@@ -145,9 +163,8 @@ final class Assignment {
     partitions.forEach(this::place);
     for (TopicPartition partition : partitions) {
       if (place(partition).paused != paused) {
-        // One that has been read to its seal holds nothing back, though the broker has yet to say
-        // so.
-        tellIf(place(partition).noteEnd());
+        // One that has been read to its seal has ended, though the broker has yet to say so.
+        noteEnd(partition);
         place(partition).paused = paused;
         refetch(partition);
       }
@@ -160,7 +177,7 @@ final class Assignment {
     if (place.feed != null) {
       fetcher.cancel(place.feed);
     }
-    tellIf(place.noteEnd());
+    noteEnd(partition);
     place.feed = place.isWanted() ? fetcher.open(place.keeper, partition, place.position) : null;
   }
 
@@ -168,12 +185,18 @@ final class Assignment {
     return locator.ends(byTopic(places.keySet()));
   }
 
+  private void noteEnd(TopicPartition partition) {
+    if (place(partition).noteEnd()) {
+      tell(partition);
+    }
+  }
+
   /** News that comes up in a read must not wait for the poll's timeout. */
-  private void tellIf(boolean isNews) {
-    if (isNews && !hasNews) {
-      hasNews = true;
+  private void tell(TopicPartition partition) {
+    if (news.isEmpty()) {
       inbox.nudge();
     }
+    news.add(partition);
   }
 
   private Map<RouteKeeper, Set<Integer>> byTopic(Collection<TopicPartition> partitions) {

@@ -166,7 +166,18 @@ public final class Consumer<K, V> implements AutoCloseable {
     return turnstile.get(() -> assignment.place(partition).position);
   }
 
-  /** Asks the owners for the offset after each assigned partition's last committed record. */
+  /**
+   * The partitions of its topic in which an assigned one continues, once it is sealed and the
+   * position is at its end. Until then there are none. It asks no broker: polls learn of seals.
+   */
+  public List<Integer> successors(TopicPartition partition) {
+    return turnstile.get(() -> assignment.place(partition).successors());
+  }
+
+  /**
+   * The offset after each assigned partition's last committed record. It asks the owners of those
+   * that are not sealed.
+   */
   public Map<TopicPartition, Long> endOffsets() {
     return turnstile.get(assignment::endOffsets);
   }
@@ -190,7 +201,10 @@ public final class Consumer<K, V> implements AutoCloseable {
 
   /**
    * Stops the partitions at their positions, and so the descendants that wait for them. They take
-   * no memory while they are paused.
+   * no memory while they are paused. Without a group, children that are not in the {@link
+   * #assignment} yet wait even for a paused parent that has been read to its end. In a group,
+   * children follow their parent's commit, and like all that a member gains they are not paused
+   * unless {@link GroupListener#onGained} does that.
    */
   public void pause(Collection<TopicPartition> partitions) {
     turnstile.run(() -> assignment.setPaused(partitions, true));
@@ -247,7 +261,11 @@ public final class Consumer<K, V> implements AutoCloseable {
       return this;
     }
 
-    /** Adds some partitions of a topic. */
+    /**
+     * Adds some partitions of a topic. One that is split or merged gives its last record and then
+     * nothing more, with no exception: its children are read only if they are named too. {@link
+     * Consumer#successors} tells when that point has come, and where its keys go on.
+     */
     public Builder<K, V> partitions(String topic, int... ids) {
       Arrays.stream(ids).forEach(id -> options.partitions.add(new TopicPartition(topic, id)));
       return this;

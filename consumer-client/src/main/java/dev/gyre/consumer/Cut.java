@@ -1,6 +1,7 @@
 package dev.gyre.consumer;
 
 import dev.gyre.client.Admin;
+import dev.gyre.client.GroupDescription;
 import dev.gyre.client.TopicPartition;
 import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.RouteKeeper;
@@ -31,15 +32,26 @@ public final class Cut {
 
   /**
    * Connects and asks for the offsets, as for {@link Admin#seekGroup}. It waits for a minute at
-   * most for a partition that is out of reach.
+   * most for a partition that is out of reach, and as long for a broker that knows all the places.
    *
    * @param partitions none stands for all
+   * @param places the group's, from {@link Admin#describeGroup}; none for a new group. A child that
+   *     the broker asked has not heard of would otherwise keep its offset, and leave a hole.
    */
   public static Map<TopicPartition, Long> find(
-      String servers, String topic, List<Integer> partitions, Position position) {
+      String servers,
+      String topic,
+      List<Integer> partitions,
+      Position position,
+      List<GroupDescription.Partition> places) {
     try (ClusterLink link = ClusterLink.connect(Address.parseAll(servers), "gyre-cut")) {
       var locator = new Locator(link, TIMEOUT);
       RouteKeeper keeper = locator.find(topic);
+      places.stream()
+          .filter(place -> place.topic().equals(topic))
+          .mapToInt(place -> place.topicPartition().partition())
+          .max()
+          .ifPresent(highest -> locator.awaitPartition(keeper, highest));
       partitions.forEach(keeper.route()::checkPartition);
       var named = Set.copyOf(partitions.isEmpty() ? keeper.route().partitionIds() : partitions);
       return Collections.unmodifiableMap(locator.cut(Map.of(keeper, named), any -> true, position));
@@ -47,8 +59,8 @@ public final class Cut {
   }
 
   /**
-   * The rule itself. The lineage may be out of date, since a partition that it lacks is read from
-   * 0.
+   * The rule itself. The lineage may lack partitions in which the reader has no place, since those
+   * are read from 0.
    *
    * @param isRead whether a descendant concerns the reader
    * @param locator finds a position in each of some partitions by itself
@@ -78,7 +90,11 @@ public final class Cut {
     cut.forEach(
         (partition, offset) ->
             open.set(partition.partition(), !lineage.isFinished(partition.partition(), offset)));
-    place.accept(lineage.descendantsOf(open::get).stream().filter(isRead), Position.earliest());
+    IntPredicate isAtFirst =
+        id -> named.contains(id) && (position instanceof Position.Earliest || heirs.get(id));
+    place.accept(
+        lineage.descendantsOf(open::get).stream().filter(isRead.and(isAtFirst.negate())),
+        Position.earliest());
     return cut;
   }
 }

@@ -1,6 +1,7 @@
 package dev.gyre.consumer;
 
 import dev.gyre.client.TopicPartition;
+import dev.gyre.client.net.Backoff;
 import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.Deadline;
 import dev.gyre.client.net.EndLookup;
@@ -25,6 +26,21 @@ record Locator(ClusterLink link, Duration timeout) {
   RouteKeeper find(String topic) {
     return new RouteKeeper(
         link, link.retry(Deadline.after(timeout), () -> link.lookUp(topic, false)));
+  }
+
+  /** Looks the topic up until it shows a partition that is known to exist. */
+  void awaitPartition(RouteKeeper keeper, int id) {
+    Deadline deadline = Deadline.after(timeout);
+    var backoff = new Backoff();
+    while (id >= keeper.route().partitionCount()) {
+      if (!backoff.pause(deadline)) {
+        throw new GyreException(
+            ErrorCode.TIMED_OUT,
+            "%s exists, but no broker that answered within %s has heard of it. `gyre health` shows the state of the brokers."
+                .formatted(partition(keeper, id), Deadline.format(timeout)));
+      }
+      link.retry(deadline, keeper::lookUp);
+    }
   }
 
   /** Where to start, in the partitions and those of their descendants that are read. */
@@ -52,13 +68,18 @@ record Locator(ClusterLink link, Duration timeout) {
     partitions.forEach(
         (keeper, ids) ->
             EndLookup.require(link, keeper, ids, deadline)
-                .forEach((id, offsets) -> ends.put(partition(keeper, id), offsets.end())));
+                .forEach((id, end) -> ends.put(partition(keeper, id), end)));
     return Collections.unmodifiableMap(ends);
   }
 
   private Map<TopicPartition, Long> locate(
       RouteKeeper keeper, List<Integer> ids, Position position, Deadline deadline) {
     var found = new TreeMap<TopicPartition, Long>();
+    if (position instanceof Position.Latest) {
+      EndLookup.each(link, keeper, ids, deadline)
+          .forEach((id, end) -> found.put(partition(keeper, id), end));
+      return found;
+    }
     new OffsetLookup(link)
         .require(keeper, ids, queryFor(position), deadline)
         .forEach(
@@ -81,7 +102,7 @@ record Locator(ClusterLink link, Duration timeout) {
     if (position instanceof Position.Offset exact) {
       return new Query(ListOffsets.NO_TIME, exact.offset());
     }
-    return position instanceof Position.Time at ? Queries.at(at.time()) : Query.TRUE_END;
+    return Queries.at(((Position.Time) position).time());
   }
 
   private static long pick(TopicPartition partition, Position position, Offsets offsets) {
@@ -94,7 +115,6 @@ record Locator(ClusterLink link, Duration timeout) {
       }
       return exact.offset();
     }
-    // Asked for no time, the owner gives the end as atTime.
     return position instanceof Position.Earliest ? offsets.start() : offsets.atTime();
   }
 }

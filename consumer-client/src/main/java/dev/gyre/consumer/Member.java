@@ -112,7 +112,7 @@ final class Member {
     }
     if (isSure()) {
       reportedDoubtNanos = 0;
-      if (assignment.takeNews()) {
+      if (!assignment.takeNews().isEmpty()) {
         holdings.heedEnds(this::send);
       }
       return true;

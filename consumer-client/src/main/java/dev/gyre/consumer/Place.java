@@ -2,6 +2,8 @@ package dev.gyre.consumer;
 
 import dev.gyre.client.net.RouteKeeper;
 import dev.gyre.protocol.message.Bookmark;
+import dev.gyre.ring.Lineage;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Where a consumer stands in one of its partitions. Owned by the polling thread. */
@@ -68,10 +70,13 @@ final class Place {
     endHeeded = false;
   }
 
-  /**
-   * Returns whether it has just ended. It does not while it is paused, so that an application which
-   * has paused all that it knows of gets nothing from new children.
-   */
+  /** The partitions that continue it, once the position is at its seal. */
+  List<Integer> successors() {
+    Lineage lineage = keeper.route().lineage();
+    return lineage.isFinished(id, position) ? lineage.children(id) : List.of();
+  }
+
+  /** Returns whether it has just ended. It does not while it is paused, so its children wait. */
   boolean noteEnd() {
     boolean ends = !ended && !paused && keeper.route().lineage().isFinished(id, position);
     ended |= ends;

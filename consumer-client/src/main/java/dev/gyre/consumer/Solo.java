@@ -1,13 +1,19 @@
 package dev.gyre.consumer;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gyre.client.TopicPartition;
 import dev.gyre.client.net.EpochProbe;
 import dev.gyre.client.net.Route;
 import dev.gyre.client.net.RouteKeeper;
-import java.util.BitSet;
+import dev.gyre.ring.Lineage;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * Does for a consumer without a group what a coordinator does for a member: it takes up new
@@ -21,6 +27,12 @@ final class Solo {
 
   /** The topics that are read whole, and how many partitions of each it has. */
   private final Map<RouteKeeper, Integer> whole = new HashMap<>();
+
+  /** The partitions whose children wait: those left to read, and all that descend from them. */
+  private final Set<TopicPartition> blocking = new HashSet<>();
+
+  /** Those to look at again. Parents come first, since their numbers are lower. */
+  private final NavigableSet<TopicPartition> due = new TreeSet<>();
 
   /** Set by the I/O thread. */
   private volatile boolean mayHaveGrown;
@@ -63,9 +75,11 @@ final class Solo {
       mayHaveGrown = false;
       whole.replaceAll(this::takeUpAdded);
     }
-    // A child that is let go may turn out to be empty and sealed.
-    while (assignment.takeNews()) {
-      keepers.values().forEach(keeper -> order(keeper.route()));
+    due.addAll(assignment.takeNews());
+    while (!due.isEmpty()) {
+      revisit(requireNonNull(due.pollFirst()));
+      // A child that is let go may turn out to be empty and sealed.
+      due.addAll(assignment.takeNews());
     }
   }
 
@@ -76,25 +90,26 @@ final class Solo {
       var partition = new TopicPartition(route.topic().name(), id);
       assignment.add(keeper, partition);
       assignment.moveTo(partition, 0, false);
+      beside(partition, route.lineage().parents(id)).forEach(assignment::reopenIfPaused);
     }
     return route.partitionCount();
   }
 
-  private void order(Route route) {
-    String topic = route.topic().name();
-    BitSet waiting =
-        route
-            .lineage()
-            .descendantsOf(
-                id -> {
-                  var ancestor = new TopicPartition(topic, id);
-                  return assignment.has(ancestor) && !assignment.place(ancestor).ended;
-                });
-    for (int id = route.lineage().roots(); id < route.partitionCount(); id++) {
-      var child = new TopicPartition(topic, id);
-      if (assignment.has(child)) {
-        assignment.setWaiting(child, waiting.get(id));
-      }
+  /** It passes through partitions that are not read, to the descendants that are. */
+  private void revisit(TopicPartition partition) {
+    Lineage lineage = requireNonNull(keepers.get(partition.topic())).route().lineage();
+    int id = partition.partition();
+    boolean blocks = beside(partition, lineage.parents(id)).stream().anyMatch(blocking::contains);
+    if (assignment.has(partition)) {
+      assignment.setWaiting(partition, blocks);
+      blocks |= !assignment.place(partition).ended;
     }
+    if (blocks ? blocking.add(partition) : blocking.remove(partition)) {
+      due.addAll(beside(partition, lineage.children(id)));
+    }
+  }
+
+  private static List<TopicPartition> beside(TopicPartition partition, List<Integer> ids) {
+    return ids.stream().map(id -> new TopicPartition(partition.topic(), id)).toList();
   }
 }

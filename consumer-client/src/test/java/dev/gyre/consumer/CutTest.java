@@ -6,6 +6,7 @@ import dev.gyre.client.TopicPartition;
 import dev.gyre.ring.KeyRange;
 import dev.gyre.ring.Lineage;
 import dev.gyre.ring.Reshape;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -17,6 +18,8 @@ class CutTest {
   private static final long CUT = KeyRange.whole(0).middle();
   private static final List<Integer> ALL = List.of(0, 1, 2, 3);
   private static final Map<Integer, Long> SEALED = Map.of(0, 10L, 1, 10L, 2, 10L);
+
+  private final List<Integer> asked = new ArrayList<>();
 
   @Test
   void latestIsEveryEndOnceAllParentsAreSealed() {
@@ -44,17 +47,28 @@ class CutTest {
     assertThat(cut(SEALED, List.of(1), Position.offset(10))).isEqualTo(Map.of(1, 10L));
   }
 
-  private static Map<Integer, Long> cut(
-      Map<Integer, Long> ends, List<Integer> named, Position position) {
+  @Test
+  void noFirstRecordIsLookedUpTwice() {
+    assertThat(cut(SEALED, List.of(0, 1), Position.earliest()))
+        .isEqualTo(Map.of(0, 2L, 1, 2L, 2, 2L, 3, 2L));
+    assertThat(asked).containsExactlyInAnyOrderElementsOf(ALL);
+
+    asked.clear();
+    cut(SEALED, ALL, Position.offset(5));
+    assertThat(asked).containsExactlyInAnyOrderElementsOf(ALL);
+  }
+
+  private Map<Integer, Long> cut(Map<Integer, Long> ends, List<Integer> named, Position position) {
     var lineage =
         Lineage.of(1, List.of(Reshape.split(0, CUT), new Reshape(List.of(1, 2), CUT)), ends);
-    return Cut.across(lineage, Set.copyOf(named), any -> true, position, CutTest::locate)
+    return Cut.across(lineage, Set.copyOf(named), any -> true, position, this::locate)
         .entrySet()
         .stream()
         .collect(Collectors.toMap(entry -> entry.getKey().partition(), Map.Entry::getValue));
   }
 
-  private static Map<TopicPartition, Long> locate(List<Integer> ids, Position position) {
+  private Map<TopicPartition, Long> locate(List<Integer> ids, Position position) {
+    asked.addAll(ids);
     long offset =
         position instanceof Position.Offset exact
             ? exact.offset()

@@ -47,7 +47,7 @@ public final class ConsumeCommand implements Callable<Integer> {
       names = "--partition",
       paramLabel = "P",
       split = ",",
-      description = "Read only these partitions.")
+      description = "Read only these partitions. It stops once all are sealed and read.")
   int[] partitions = {};
 
   @Option(names = "--max", paramLabel = "N", description = "Stop after this many records.")
@@ -98,7 +98,8 @@ public final class ConsumeCommand implements Callable<Integer> {
     try {
       if (group == null) {
         try (Consumer<byte[], byte[]> consumer = builder.connect()) {
-          copier(printer).copy(consumer, untilEnd ? new Ends(consumer.endOffsets()) : null);
+          Ends ends = untilEnd ? new Ends(consumer.endOffsets()) : null;
+          copier(printer).copy(consumer, ends, partitions.length > 0);
         }
       } else if (untilEnd) {
         copyToEnd(builder, group, printer);

@@ -47,11 +47,18 @@ final class Copier implements GroupListener {
     return left == 0;
   }
 
-  /** Returns at the ends, if there are any, or when it is full or told to stop. */
-  void copy(Consumer<byte[], byte[]> consumer, @Nullable Ends ends) {
+  /**
+   * Returns at the ends, if there are any, or when it is full or told to stop.
+   *
+   * @param named whether it reads named partitions, and so returns once they are all finished
+   */
+  void copy(Consumer<byte[], byte[]> consumer, @Nullable Ends ends, boolean named) {
     this.ends = ends;
+    Seals seals = named ? new Seals(consumer, this::noteAfterRecords) : null;
     try {
-      loop(consumer, () -> ends != null && ends.reached(consumer));
+      loop(
+          consumer,
+          () -> (seals != null && seals.reached()) || (ends != null && ends.reached(consumer)));
     } finally {
       flush();
     }
@@ -204,6 +211,11 @@ final class Copier implements GroupListener {
     if (commits != null && !outputBroken) {
       commits.commit(partitions);
     }
+  }
+
+  private void noteAfterRecords(String note) {
+    flush();
+    shell.note(note);
   }
 
   private void flush() {

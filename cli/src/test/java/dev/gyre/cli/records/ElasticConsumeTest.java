@@ -99,6 +99,33 @@ class ElasticConsumeTest {
     }
   }
 
+  @Test
+  void namedPartitionsEndAtTheirSealsAndSayWhereTheyContinue() {
+    Call call = CLUSTER.gyre("consume", TOPIC, "--partition", "0,4").succeeds();
+    assertThat(numbers(call.out()))
+        .startsWith(IntStream.range(0, 40).boxed().toArray(Integer[]::new));
+    assertThat(call.err().lines())
+        .containsExactlyInAnyOrder(
+            TOPIC + "/0 is sealed, and continues as partitions 1 and 2.",
+            TOPIC + "/4 is sealed, and continues as partition 5.");
+  }
+
+  @Test
+  void aNamedPartitionThatIsSealedLaterEndsTheCommandOnlyWithTheOthers() {
+    try (Admin admin = Admin.connect(CLUSTER.servers())) {
+      admin.createTopic(group, 2, 3, Map.of("elastic", "true"));
+      produce(group, 0, 10);
+      try (Call call = CLUSTER.gyre("consume", group, "--partition", "0,1").start()) {
+        call.awaitOutput("9");
+        admin.splitPartition(group, 0);
+        call.awaitError("/0 is sealed, and continues as partitions 2 and 3.");
+        admin.splitPartition(group, 1);
+        assertThat(call.succeeds().err()).contains("/1 is sealed");
+        assertThat(call.out()).hasLineCount(10);
+      }
+    }
+  }
+
   private String describe() {
     return CLUSTER.gyre("group", "describe", group).succeeds().out();
   }

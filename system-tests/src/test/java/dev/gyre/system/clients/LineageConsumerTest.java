@@ -3,6 +3,7 @@ package dev.gyre.system.clients;
 import static dev.gyre.system.clients.Generations.BATCH;
 import static dev.gyre.system.clients.LocalCluster.take;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.gyre.consumer.Consumer;
 import dev.gyre.consumer.Message;
@@ -79,6 +80,34 @@ class LineageConsumerTest {
       assertThat(consumer.poll(A_MOMENT)).isEmpty();
       consumer.resume(all);
       live.assertAllFrom(0, take(consumer, BATCH));
+    }
+  }
+
+  @Test
+  void aParentThatIsPausedAtItsSealHoldsBackChildrenThatAreNotTakenUpYet() {
+    var live = new Generations(cluster).write();
+    try (var consumer = cluster.consumer().topics(live.topic).connect()) {
+      var read = take(consumer, BATCH);
+      live.split(0).write();
+      await().until(() -> !consumer.successors(live.partition(0)).isEmpty());
+      var all = consumer.assignment();
+      assertThat(all).containsExactly(live.partition(0));
+
+      consumer.pause(all);
+      assertThat(Polls.untilItOwns(3, consumer)).isEmpty();
+      assertThat(consumer.poll(A_MOMENT)).isEmpty();
+      consumer.resume(all);
+      read.addAll(take(consumer, BATCH));
+      live.assertAllFrom(0, read);
+    }
+  }
+
+  @Test
+  void aChosenPartitionNamesItsSuccessorsOnceItIsRead() {
+    try (var consumer = cluster.consumer().partitions(grown.topic, 0).connect()) {
+      assertThat(consumer.successors(grown.partition(0))).isEmpty();
+      take(consumer, BATCH);
+      assertThat(consumer.successors(grown.partition(0))).containsExactly(1, 2);
     }
   }
 

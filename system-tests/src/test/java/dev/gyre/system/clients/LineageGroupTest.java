@@ -27,10 +27,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Groups on topics that are split and merged. Each test's group has its topic's name. */
 class LineageGroupTest {
@@ -101,6 +104,49 @@ class LineageGroupTest {
   }
 
   @Test
+  void aMemberThatPausesWhatItGainsGetsNothingFromChildren() {
+    var self = new AtomicReference<Consumer<String, String>>();
+    var listener =
+        new GroupListener() {
+          @Override
+          public void onGained(List<TopicPartition> partitions) {
+            if (!read.isEmpty()) {
+              self.get().pause(partitions);
+            }
+          }
+        };
+    data.write().split(0).write();
+    try (var one = member().listener(listener).connect()) {
+      self.set(one);
+      read.addAll(take(one, BATCH));
+      one.pause(one.assignment());
+      one.commit();
+      assertThat(Polls.untilItOwns(2, one)).isEmpty();
+      assertThat(one.poll(Duration.ofMillis(100))).isEmpty();
+
+      one.resume(one.assignment());
+      read.addAll(take(one, BATCH));
+      data.assertAllFrom(0, read);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aNewGroupMissesWhatAWaitingChildHadLostUnlessASeekCreatedIt(boolean sought) {
+    data.write().split(0).write();
+    cluster.admin().deleteRecords(Map.of(data.partition(1), 2L));
+    if (sought) {
+      seek(List.of(), Position.earliest(), List.of());
+    }
+    var missed = new ArrayList<MissedRecords>();
+    try (var one = member().skipMissed(missed::add).connect()) {
+      readCommittingRecordsOnly(data.written() - 2, List.of(one));
+      assertThat(missed)
+          .isEqualTo(sought ? List.of() : List.of(new MissedRecords(data.partition(1), 0, 2, 2)));
+    }
+  }
+
+  @Test
   void aParentThatHasBeenEmptiedIsReportedAndPassed() {
     cluster.admin().seekGroup(data.topic, Map.of(data.partition(0), 0L));
     data.write().split(0).write();
@@ -165,9 +211,9 @@ class LineageGroupTest {
   @Test
   void seekingBackIntoAParentResetsItsDescendants() {
     data.grow();
-    seek(List.of(), Position.latest());
+    seek(List.of(), Position.latest(), List.of());
     assertThat(lag()).isZero();
-    seek(List.of(0), Position.offset(20));
+    seek(List.of(0), Position.offset(20), places());
     assertThat(lag()).isEqualTo(data.written() - 20);
     try (var one = member().connect()) {
       readCommittingRecordsOnly(data.written() - 20, List.of(one));
@@ -179,10 +225,11 @@ class LineageGroupTest {
     return cluster.consumer().group(data.topic).topics(data.topic);
   }
 
-  private void seek(List<Integer> partitions, Position position) {
+  private void seek(List<Integer> partitions, Position position, List<Partition> places) {
     cluster
         .admin()
-        .seekGroup(data.topic, Cut.find(cluster.servers(), data.topic, partitions, position));
+        .seekGroup(
+            data.topic, Cut.find(cluster.servers(), data.topic, partitions, position, places));
   }
 
   private List<Partition> places() {

@@ -77,7 +77,7 @@ final class ScriptedCluster implements BeforeEachCallback, AfterEachCallback {
     tell(ids, Lineage.of(partitions.length), partitions);
   }
 
-  private void tell(List<Integer> ids, Lineage lineage, PartitionInfo... partitions) {
+  void tell(List<Integer> ids, Lineage lineage, PartitionInfo... partitions) {
     var view =
         new Metadata(
             ID,
