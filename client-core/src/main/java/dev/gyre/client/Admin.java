@@ -207,7 +207,7 @@ public final class Admin implements AutoCloseable {
    * Sets where a group goes on, and creates the group if need be. It fails with {@code
    * OFFSET_OUT_OF_RANGE} unless each offset lies from its partition's start to its end, and with
    * {@code GROUP_ACTIVE} while a member reads one of the topics. It stores just these offsets: on
-   * an elastic topic, find them with {@link Cut#find}.
+   * an elastic topic, find them with the consumer's {@code Cut.find}.
    */
   public void seekGroup(String group, Map<TopicPartition, Long> offsets) {
     Groups.checkName(group);

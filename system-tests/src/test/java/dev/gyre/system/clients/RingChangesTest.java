@@ -15,9 +15,11 @@ import dev.gyre.protocol.message.RingInfo.MemberInfo;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Real brokers join, leave and change weight, and the partitions follow. */
+@Tag("long")
 class RingChangesTest extends MovingTest {
   @Test
   void aNewBrokerGetsItsShareByItselfAndNothingElseMoves() throws Exception {

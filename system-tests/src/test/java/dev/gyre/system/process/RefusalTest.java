@@ -9,10 +9,12 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** An operator's mistakes get an explanation, and harm no broker's records. */
+@Tag("long")
 class RefusalTest extends ProcessTest {
   private Cluster cluster;
 

@@ -9,6 +9,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Servers end and return. Sessions last a minute, so nothing here can wait for one to expire. */
+@Tag("long")
 class RestartTest extends FaultTest {
   RestartTest() {
     super("session-timeout=60s", "lag-timeout=2s");
@@ -28,7 +29,6 @@ class RestartTest extends FaultTest {
   }
 
   @Test
-  @Tag("long")
   void aTerminatedBrokerHandsOverBeforeItExits() {
     for (int id : cluster.ids()) {
       cluster.broker(id).stop();
@@ -42,7 +42,6 @@ class RestartTest extends FaultTest {
   }
 
   @Test
-  @Tag("long")
   void brokersOutliveARestartOfZooKeeper() throws Exception {
     zooKeeper.stop();
     traffic.awaitProgress();
@@ -52,7 +51,6 @@ class RestartTest extends FaultTest {
 
   /** No round waits for the last one's brokers to catch up, so kills land on unfinished work. */
   @Test
-  @Tag("long")
   void brokersThatAreKilledAgainAndAgainLoseNothing() {
     var random = new Random(1);
     for (int round = 0; round < 6; round++) {
