@@ -6,6 +6,7 @@ import dev.gyre.client.net.Route;
 import dev.gyre.client.net.RouteKeeper;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.Done;
 import dev.gyre.protocol.message.FetchTraffic;
 import dev.gyre.protocol.message.PartitionTraffic;
 import dev.gyre.protocol.message.ReshapeTopic;
@@ -50,7 +51,8 @@ record ReshapeDesk(ClusterLink link, Deadline deadline) {
   private List<Integer> order(Route route, Reshape reshape) {
     String topic = route.topic().name();
     int parent = reshape.parents().get(0);
-    link.retry(deadline, () -> link.askAny(new ReshapeTopic(topic, route.topic().id(), reshape)));
+    var order = new ReshapeTopic(topic, route.topic().id(), reshape);
+    link.retry(deadline, () -> link.askAny(order).exceptionally(ReshapeDesk::rethrowAsPassing));
     var keeper = new RouteKeeper(link, route);
     return link.retry(
         deadline,
@@ -65,6 +67,14 @@ record ReshapeDesk(ClusterLink link, Deadline deadline) {
                       }
                       return fresh.lineage().children(parent);
                     }));
+  }
+
+  /** The order is safe to repeat, so it outlives the broker that took it. */
+  private static Done rethrowAsPassing(Throwable failure) {
+    GyreException cause = GyreException.from(failure);
+    throw cause.code() == ErrorCode.UNANSWERED
+        ? new GyreException(ErrorCode.UNAVAILABLE, String.valueOf(cause.getMessage()), cause)
+        : cause;
   }
 
   private Route lookUpElastic(String topic) {

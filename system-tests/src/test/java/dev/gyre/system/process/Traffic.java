@@ -43,7 +43,8 @@ final class Traffic implements AutoCloseable {
   private final Deployment cluster;
   private final String topic;
   private final UUID topicId;
-  private final int roots;
+  private final List<Integer> roots;
+  private final boolean elastic;
   private final Roles roles;
   private final History history = new History();
   private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -74,7 +75,8 @@ final class Traffic implements AutoCloseable {
       int partitions,
       int replicas,
       Map<String, String> settings) {
-    roots = partitions;
+    roots = IntStream.range(0, partitions).boxed().toList();
+    elastic = settings.containsKey("elastic");
     this.cluster = cluster;
     this.topic = topic;
     try (var admin = Admin.connect(cluster.servers())) {
@@ -138,7 +140,8 @@ final class Traffic implements AutoCloseable {
    * call.
    */
   void awaitProgress() {
-    awaitProgress(roles.lineage().leaves());
+    // The lineage comes from ZooKeeper, which other tests stop.
+    awaitProgress(elastic ? roles.lineage().leaves() : roots);
   }
 
   void awaitProgress(List<Integer> partitions) {
@@ -292,8 +295,7 @@ final class Traffic implements AutoCloseable {
   }
 
   private void observe(int broker) throws InterruptedException {
-    var partitions =
-        IntStream.range(0, roots).mapToObj(index -> new PartitionRef(topicId, index)).toList();
+    var partitions = roots.stream().map(index -> new PartitionRef(topicId, index)).toList();
     try (var observer = new EndObserver(cluster, broker, partitions, history)) {
       while (reading) {
         observer.observe();
