@@ -89,10 +89,7 @@ record ReshapeDesk(ClusterLink link, Deadline deadline) {
     try {
       return question.apply(route.lineage());
     } catch (IllegalArgumentException refusal) {
-      throw new GyreException(
-          ErrorCode.INVALID_REQUEST,
-          "%s `gyre topic describe %s` shows the ranges."
-              .formatted(refusal.getMessage(), route.topic().name()));
+      throw ReshapeTopic.impossible(route.topic().name(), refusal);
     }
   }
 }

@@ -38,10 +38,8 @@ final class AddPartitions implements Intent {
           "%s has %d partitions, and cannot go down to %d. For fewer, create another topic."
               .formatted(name, topic.partitions(), total));
     }
-    if (id != null && !id.equals(topic.id())) {
-      throw new GyreException(
-          ErrorCode.UNKNOWN_TOPIC,
-          "Topic " + name + " was deleted and created again. The new one was not changed.");
+    if (id != null) {
+      Intents.requireSame(topic, id);
     }
     id = topic.id();
     if (total <= topic.partitions()) {

@@ -250,6 +250,17 @@ final class Intents {
                     "There is no topic " + name + ". `gyre topic list` shows those that exist."));
   }
 
+  /**
+   * Throws unless the topic is the one that a request was meant for, and no successor of its name.
+   */
+  static void requireSame(TopicNode topic, UUID meant) {
+    if (!topic.id().equals(meant)) {
+      throw new GyreException(
+          ErrorCode.UNKNOWN_TOPIC,
+          "Topic " + topic.name() + " was deleted and created again. The new one was not changed.");
+    }
+  }
+
   private static Map<String, UUID> idsByName(ClusterState state) {
     Map<String, UUID> ids = new HashMap<>();
     state

@@ -1,8 +1,6 @@
 package dev.gyre.broker.cluster;
 
 import dev.gyre.broker.settings.TopicSettings;
-import dev.gyre.protocol.ErrorCode;
-import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.ReshapeTopic;
 import dev.gyre.ring.Lineage;
 import dev.gyre.ring.Reshape;
@@ -29,11 +27,7 @@ public record ReshapeOrder(String name, UUID id, Reshape reshape, boolean automa
     TopicRules.checkUserTopic(name);
     Stored<TopicNode> stored = Intents.existing(state, name);
     TopicNode topic = stored.node();
-    if (!topic.id().equals(id)) {
-      throw new GyreException(
-          ErrorCode.UNKNOWN_TOPIC,
-          "Topic " + name + " was deleted and created again. The new one was not changed.");
-    }
+    Intents.requireSame(topic, id);
     if (topic.reshapes().contains(reshape)) {
       return List.of();
     }
@@ -44,9 +38,7 @@ public record ReshapeOrder(String name, UUID id, Reshape reshape, boolean automa
     try {
       Lineage.of(grown.roots(), grown.reshapes(), Map.of());
     } catch (IllegalArgumentException impossible) {
-      throw new GyreException(
-          ErrorCode.INVALID_REQUEST,
-          "%s `gyre topic describe %s` shows the ranges.".formatted(impossible.getMessage(), name));
+      throw ReshapeTopic.impossible(name, impossible);
     }
     TopicRules.checkHistory(
         state.catalog().node(), grown, automatic && reshape.parents().size() > 1);

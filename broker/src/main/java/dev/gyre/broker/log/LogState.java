@@ -106,13 +106,9 @@ public final class LogState {
   /**
    * The offset at which a producer's batch is stored already; empty if it is the next one to store.
    *
+   * @param mayResume whether a producer that is not remembered may start at this batch
    * @throws GyreException if it is neither
    */
-  public OptionalLong findDuplicate(RecordBatch batch) {
-    return findDuplicate(batch, false);
-  }
-
-  /** The same, but it can let a producer that is not remembered start at this batch. */
   public OptionalLong findDuplicate(RecordBatch batch, boolean mayResume) {
     return producers.check(batch, mayResume);
   }

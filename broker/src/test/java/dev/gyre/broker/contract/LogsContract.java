@@ -187,7 +187,7 @@ abstract class LogsContract {
 
     LogState state = storage.call(logs -> logs.find(A).state());
     assertThat(state.witness()).isEqualTo(SEEN);
-    assertThat(state.findDuplicate(Changes.batch(1))).isEmpty();
+    assertThat(state.findDuplicate(Changes.batch(1), false)).isEmpty();
     assertThat(storage.read(A)).isEmpty();
     assertThat(storage.<Long>call(logs -> logs.find(A).sizeInBytes())).isZero();
   }
@@ -238,7 +238,7 @@ abstract class LogsContract {
         .containsExactly(3L, 3L, 6L);
     assertThat(storage.<Long>call(logs -> logs.find(A).firstOffset())).isIn(0L, 2L);
     assertThat(state.epochs().epochAt(0)).isZero();
-    assertThat(state.findDuplicate(Changes.batch(1))).hasValue(0);
+    assertThat(state.findDuplicate(Changes.batch(1), false)).hasValue(0);
     assertThat(Changes.shown(storage, A))
         .extracting(RecordBatch::producerId)
         .containsExactly(3L, 4L);
@@ -274,7 +274,9 @@ abstract class LogsContract {
     LogState state = storage.call(logs -> logs.find(B).state());
     assertThat(state.startOffset()).isEqualTo(4);
     assertThat(state.epochs()).isEqualTo(storage.call(logs -> logs.find(A).state().epochs()));
-    assertThat(Stream.of(1, 3, 4, 9).map(id -> state.findDuplicate(Changes.batch(id)).orElse(-1)))
+    assertThat(
+            Stream.of(1, 3, 4, 9)
+                .map(id -> state.findDuplicate(Changes.batch(id), false).orElse(-1)))
         .containsExactly(0L, 2L, 4L, -1L);
     assertThat(storage.read(B)).extracting(RecordBatch::baseOffset).containsExactly(4L);
   }
@@ -320,7 +322,9 @@ abstract class LogsContract {
     assertThat(state.epochs().starts())
         .containsExactly(new EpochHistory.Start(0, 0), new EpochHistory.Start(3, 2));
     assertThat(state.witness()).isEqualTo(SEEN);
-    assertThat(Stream.of(1, 2, 3, 4).map(id -> state.findDuplicate(Changes.batch(id)).orElse(-1)))
+    assertThat(
+            Stream.of(1, 2, 3, 4)
+                .map(id -> state.findDuplicate(Changes.batch(id), false).orElse(-1)))
         .containsExactly(0L, -1L, 2L, -1L);
     assertThat(storage.read(A)).extracting(RecordBatch::producerId).containsExactly(1L, 3L, 4L);
   }

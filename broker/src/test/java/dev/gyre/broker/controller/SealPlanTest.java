@@ -3,7 +3,6 @@ package dev.gyre.broker.controller;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.broker.simulation.FakeZooKeeper;
-import dev.gyre.ring.Member;
 import dev.gyre.ring.Reshape;
 import dev.gyre.zookeeper.BindingNode;
 import dev.gyre.zookeeper.PartitionNode;
@@ -87,18 +86,7 @@ class SealPlanTest {
   private void place(int count) {
     for (int id = brokers.size() + 1; id <= count; id++) {
       var binding = BindingNode.first(id, UUID.randomUUID(), UUID.randomUUID(), "host", id);
-      var registration =
-          new RegistrationNode(
-              new Member(id, "", 1),
-              binding.directory(),
-              binding.incarnation(),
-              store.openSession(),
-              "host",
-              id,
-              null);
-      brokers.add(registration);
-      store.put(binding);
-      store.put(registration);
+      brokers.add(store.register(binding));
       store.put(
           PartitionNode.first(
               topic.id(), id - 1, List.of(id), binding, List.of(new Seat(id, 0)), 1));

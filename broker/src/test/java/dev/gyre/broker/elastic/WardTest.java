@@ -7,10 +7,8 @@ import dev.gyre.broker.peer.TrafficSurvey;
 import dev.gyre.broker.simulation.FakeZooKeeper;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.PartitionTraffic;
-import dev.gyre.ring.Member;
 import dev.gyre.zookeeper.BindingNode;
 import dev.gyre.zookeeper.PartitionNode;
-import dev.gyre.zookeeper.RegistrationNode;
 import dev.gyre.zookeeper.Seat;
 import dev.gyre.zookeeper.TopicNode;
 import java.util.List;
@@ -57,16 +55,7 @@ class WardTest {
 
   private BindingNode start(int id) {
     var binding = BindingNode.first(id, UUID.randomUUID(), UUID.randomUUID(), "host", id);
-    store.put(binding);
-    store.put(
-        new RegistrationNode(
-            new Member(id, "", 1),
-            binding.directory(),
-            binding.incarnation(),
-            store.openSession(),
-            "host",
-            id,
-            null));
+    store.register(binding);
     return binding;
   }
 }

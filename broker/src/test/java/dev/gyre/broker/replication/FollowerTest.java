@@ -64,8 +64,8 @@ class FollowerTest {
 
     follower.onBatches(List.of(batch(1, 0, 0, 3), batch(2, 3, 0, 3)));
 
-    assertThat(state.findDuplicate(batch(1, 0, 0, 3))).isEmpty();
-    assertThat(state.findDuplicate(batch(2, 3, 0, 3))).hasValue(3);
+    assertThat(state.findDuplicate(batch(1, 0, 0, 3), false)).isEmpty();
+    assertThat(state.findDuplicate(batch(2, 3, 0, 3), false)).hasValue(3);
   }
 
   @Test

@@ -1,5 +1,7 @@
 package dev.gyre.broker.simulation;
 
+import dev.gyre.ring.Member;
+import dev.gyre.zookeeper.BindingNode;
 import dev.gyre.zookeeper.CatalogNode;
 import dev.gyre.zookeeper.ClusterState;
 import dev.gyre.zookeeper.ControllerNode;
@@ -151,5 +153,21 @@ public final class FakeZooKeeper {
     latest = new Snapshot(nodes);
     generation++;
     listeners.forEach(Runnable::run);
+  }
+
+  /** Binds and registers a broker's first run, in a session of its own. */
+  public RegistrationNode register(BindingNode run) {
+    var registration =
+        new RegistrationNode(
+            new Member(run.broker(), "", 1),
+            run.directory(),
+            run.incarnation(),
+            openSession(),
+            run.peerHost(),
+            run.peerPort(),
+            null);
+    put(run);
+    put(registration);
+    return registration;
   }
 }

@@ -183,7 +183,7 @@ class CompactionTest {
       copy.add(batch, true, 0);
     }
     assertThat(KeyedLog.read(keyed.log())).hasSize(2);
-    assertThat(copy.findDuplicate(retried)).hasValue(1);
+    assertThat(copy.findDuplicate(retried, false)).hasValue(1);
   }
 
   @Test

@@ -177,7 +177,7 @@ public final class TestStore implements AutoCloseable {
 
   private Outcome store(ReplicaLog log, RecordBatch batch, int segmentBytes) {
     try {
-      OptionalLong original = log.state().findDuplicate(batch);
+      OptionalLong original = log.state().findDuplicate(batch, false);
       if (original.isEmpty()) {
         batch.stampOffset(log.state().endOffset(), epoch);
         log.append(batch, segmentBytes, true);

@@ -18,6 +18,13 @@ public record ReshapeTopic(String name, UUID id, Reshape reshape) implements Com
             .formatted(name));
   }
 
+  /** The refusal for what the topic's lineage has found impossible. */
+  public static GyreException impossible(String name, IllegalArgumentException reason) {
+    return new GyreException(
+        ErrorCode.INVALID_REQUEST,
+        "%s `gyre topic describe %s` shows the ranges.".formatted(reason.getMessage(), name));
+  }
+
   static ReshapeTopic read(FieldReader in) {
     return new ReshapeTopic(in.getString(), in.getUuid(), readReshape(in));
   }
