@@ -34,7 +34,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <config.dir>${maven.multiModuleProjectDirectory}/config</config.dir>
+    <config.dir>${maven.multiModuleProjectDirectory}/conf</config.dir>
     <kafka.version>4.4.0</kafka.version>
     <kafka3.version>3.9.1</kafka3.version>
     <mirror-maker.version>4.3.2</mirror-maker.version>

@@ -33,7 +33,7 @@ is_current() {
 # Sets sources, relative to the working directory.
 list_sources() {
   local path
-  sources=(pom.xml .mvn config LICENSE)
+  sources=(pom.xml .mvn conf LICENSE)
   for path in */pom.xml */src/main */src/assembly; do
     [[ $path == bench/src/* || $path == examples/src/* || ! -e $path ]] || sources+=("$path")
   done

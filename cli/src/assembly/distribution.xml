@@ -13,7 +13,7 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>LICENSE</include>
-        <include>config/broker.jvm-options</include>
+        <include>conf/broker.jvm-options</include>
       </includes>
     </fileSet>
     <fileSet>
