@@ -22,6 +22,7 @@
     <allow pkg="net.jpountz"/>
     <allow pkg="com.github.luben.zstd"/>
     <allow pkg="org.xerial.snappy"/>
+    <allow pkg="javax\.(crypto|naming|net\.ssl)" regex="true"/>
   </subpackage>
 
   <subpackage name="client">

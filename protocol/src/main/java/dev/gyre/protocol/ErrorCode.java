@@ -69,7 +69,13 @@ public enum ErrorCode {
    * The partition continues in its children. A batch is not in it and never will be, and a reader
    * has had all of it.
    */
-  SEALED(36, false);
+  SEALED(36, false),
+  /** The broker does not accept the credentials, or has withdrawn the user. */
+  LOGIN_FAILED(37, false),
+  /** The user lacks the right to do this. */
+  FORBIDDEN(38, false),
+  /** A certificate is not trusted, or only one of the two ends speaks TLS. */
+  TLS_FAILED(39, false);
 
   private final int number;
   private final boolean passing;

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of one broker, fixed when it starts. */
@@ -31,7 +32,8 @@ public record BrokerSettings(
     long deliveryMemoryBytes,
     int maxConnections,
     int maxProducerStates,
-    Duration stallTimeout) {
+    Duration stallTimeout,
+    SecuritySettings security) {
   public static final int USUAL_KAFKA_PORT = 9092;
 
   // What kafka-port takes besides a number.
@@ -174,7 +176,7 @@ public record BrokerSettings(
           Kind.duration("100ms", "1d"),
           "How long a connection may sit on a half-sent frame or an unread reply.");
 
-  static final List<Setting<?>> ALL =
+  private static final List<Setting<?>> OWN =
       List.of(
           ID,
           ZOOKEEPER,
@@ -198,8 +200,15 @@ public record BrokerSettings(
           MAX_PRODUCER_STATES,
           STALL_TIMEOUT);
 
+  static final List<Setting<?>> ALL =
+      Stream.of(OWN, SecuritySettings.ALL).flatMap(List::stream).toList();
+
   /** Reads a user's values. A missing, unknown or bad one is {@code INVALID_SETTING}. */
   public static BrokerSettings of(Map<String, String> given) {
+    return of(given, Map.of());
+  }
+
+  private static BrokerSettings of(Map<String, String> given, Map<String, String> environment) {
     given.forEach(Scope.BROKER::check);
     return new BrokerSettings(
         ID.get(given),
@@ -222,7 +231,8 @@ public record BrokerSettings(
         DELIVERY_MEMORY.get(given),
         MAX_CONNECTIONS.get(given),
         MAX_PRODUCER_STATES.get(given),
-        STALL_TIMEOUT.get(given));
+        STALL_TIMEOUT.get(given),
+        SecuritySettings.of(given, environment));
   }
 
   /**
@@ -237,6 +247,6 @@ public record BrokerSettings(
     }
     given.putAll(Sources.environment(environment));
     given.putAll(flags);
-    return of(given);
+    return of(given, environment);
   }
 }

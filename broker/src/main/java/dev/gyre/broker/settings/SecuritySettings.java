@@ -1,0 +1,115 @@
+package dev.gyre.broker.settings;
+
+import dev.gyre.broker.settings.Setting.Kind;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.security.Secret;
+import dev.gyre.protocol.security.TlsFiles;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * How a broker is secured. With a certificate all its ports speak TLS only, and demand a login.
+ *
+ * @param tls present if it is secured
+ * @param secret what brokers log in to each other with; present if it is secured
+ * @param insecure whether it may listen beyond loopback all the same if it is not
+ */
+public record SecuritySettings(
+    Optional<TlsFiles> tls,
+    Optional<Secret> secret,
+    Optional<Secret> adminPassword,
+    boolean insecure) {
+  public static final String SECRET_VARIABLE = "GYRE_SECRET";
+  public static final String ADMIN_PASSWORD_VARIABLE = "GYRE_ADMIN_PASSWORD";
+
+  /** Anyone who reaches a port can collect what guesses at the secret can be tried against. */
+  private static final int MIN_SECRET_CHARS = 16;
+
+  private static final Kind<Path> FILE =
+      new Kind<>("a file", Path::of, path -> !path.toString().isEmpty());
+
+  private static final Setting<Path> TLS_CERT =
+      new Setting<>(
+          "tls-cert",
+          null,
+          FILE,
+          "The broker's certificate in PEM form, followed by any intermediates. With it every port speaks TLS only, and demands a login.");
+  private static final Setting<Path> TLS_KEY =
+      new Setting<>(
+          "tls-key",
+          null,
+          FILE,
+          "The certificate's private key in PEM form, without a passphrase.");
+  private static final Setting<Path> TLS_CA =
+      new Setting<>(
+          "tls-ca",
+          null,
+          FILE,
+          "The authorities that sign brokers' and users' certificates. Without it the JVM's are trusted for brokers, and none for users.");
+  private static final Setting<Path> SECRET_FILE =
+      new Setting<>(
+          "secret-file",
+          null,
+          FILE,
+          "Holds what brokers log in to each other with. A secured broker needs it, or the variable `GYRE_SECRET`.");
+  private static final Setting<Path> ADMIN_PASSWORD_FILE =
+      new Setting<>(
+          "admin-password-file",
+          null,
+          FILE,
+          "Holds the password of the built-in user `admin`. The variable `GYRE_ADMIN_PASSWORD` does too.");
+  private static final Setting<Boolean> INSECURE =
+      new Setting<>(
+          "insecure",
+          "false",
+          Kind.flag(),
+          "Whether to listen beyond loopback without TLS and login.");
+
+  static final List<Setting<?>> ALL =
+      List.of(TLS_CERT, TLS_KEY, TLS_CA, SECRET_FILE, ADMIN_PASSWORD_FILE, INSECURE);
+
+  /** Reads the secrets too. */
+  static SecuritySettings of(Map<String, String> given, Map<String, String> environment) {
+    var files =
+        new TlsFiles(
+            TLS_CERT.find(given).orElse(null),
+            TLS_KEY.find(given).orElse(null),
+            TLS_CA.find(given).orElse(null));
+    boolean insecure = INSECURE.get(given);
+    if (files.certificate() == null) {
+      // Whoever sets these believes that the broker is secured.
+      for (Setting<?> idle : List.of(SECRET_FILE, ADMIN_PASSWORD_FILE)) {
+        if (given.containsKey(idle.name())) {
+          throw refuse(
+              idle.name()
+                  + " has no effect without TLS, since nobody logs in. Give tls-cert and tls-key too.");
+        }
+      }
+      return new SecuritySettings(Optional.empty(), Optional.empty(), Optional.empty(), insecure);
+    }
+    Optional<Secret> secret =
+        Secret.find(SECRET_FILE.find(given).orElse(null), SECRET_VARIABLE, environment);
+    if (secret.isEmpty() || secret.get().reveal().length() < MIN_SECRET_CHARS) {
+      throw refuse(
+          "A secured broker needs the cluster's secret, of %d characters or more, in secret-file or %s. `openssl rand -hex 32` makes one. Give all brokers the same."
+              .formatted(MIN_SECRET_CHARS, SECRET_VARIABLE));
+    }
+    return new SecuritySettings(
+        Optional.of(files),
+        secret,
+        Secret.find(
+            ADMIN_PASSWORD_FILE.find(given).orElse(null), ADMIN_PASSWORD_VARIABLE, environment),
+        insecure);
+  }
+
+  public boolean isSecured() {
+    return tls.isPresent();
+  }
+
+  private static GyreException refuse(String problem) {
+    return new GyreException(ErrorCode.INVALID_SETTING, problem);
+  }
+}
