@@ -17,6 +17,7 @@
   </licenses>
 
   <modules>
+    <module>test-support</module>
     <module>ring</module>
     <module>protocol</module>
     <module>client-core</module>
@@ -74,6 +75,12 @@
         <version>2.0.17</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.gyre</groupId>
+        <artifactId>gyre-test-support</artifactId>
+        <version>${project.version}</version>
+        <scope>test</scope>
       </dependency>
       <dependency>
         <groupId>dev.gyre</groupId>

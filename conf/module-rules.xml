@@ -7,6 +7,10 @@
   <allow pkg="org.jspecify"/>
   <allow pkg="org.slf4j"/>
 
+  <subpackage name="testsupport">
+    <allow pkg="io.netty.pkitesting"/>
+  </subpackage>
+
   <subpackage name="ring">
     <disallow pkg="java\.(io|net|nio\.(file|channels)|util\.concurrent)" regex="true"/>
     <disallow pkg="org.slf4j"/>

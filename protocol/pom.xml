@@ -50,9 +50,8 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>io.netty</groupId>
-      <artifactId>netty-pkitesting</artifactId>
-      <scope>test</scope>
+      <groupId>dev.gyre</groupId>
+      <artifactId>gyre-test-support</artifactId>
     </dependency>
   </dependencies>
 </project>
