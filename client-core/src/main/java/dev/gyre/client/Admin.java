@@ -1,5 +1,7 @@
 package dev.gyre.client;
 
+import dev.gyre.protocol.message.PlanRebalance;
+import dev.gyre.protocol.message.Metadata;
 import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.Deadline;
 import dev.gyre.client.net.Queries;
@@ -29,7 +31,6 @@ import dev.gyre.protocol.message.RingChange;
 import dev.gyre.protocol.message.RingInfo;
 import dev.gyre.ring.Member;
 import dev.gyre.ring.PartitionId;
-import dev.gyre.ring.Ring;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -130,9 +131,14 @@ public final class Admin implements AutoCloseable {
     order(new Recover(topic, List.copyOf(partitions)));
   }
 
+  /** Who holds and leads every partition, as one broker sees it. No leader is asked. */
+  public Metadata metadata() {
+    return ask(new FetchMetadata(List.of(), false));
+  }
+
   /** All topics but the one that holds the groups, by name. */
   public List<TopicSummary> listTopics() {
-    return ask(new FetchMetadata(List.of(), false)).topics().stream()
+    return metadata().topics().stream()
         .filter(topic -> !topic.name().equals(Groups.TOPIC))
         .map(
             topic ->
@@ -230,15 +236,7 @@ public final class Admin implements AutoCloseable {
   public KeyOwner owner(String topic, byte[] key) {
     Route route = link.retry(Deadline.after(timeout), () -> link.lookUp(topic, false));
     PartitionInfo partition = route.topic().partitions().get(route.lineage().partitionOf(key));
-    RingInfo info = ring();
-    List<Member> members =
-        info.members().stream()
-            .filter(m -> !m.isDraining())
-            .map(m -> new Member(m.id(), m.rack(), m.weight()))
-            .toList();
-    List<Integer> clockwise =
-        Ring.of(info.version(), info.vnodesPerWeight(), members)
-            .clockwise(new PartitionId(topic, partition.id()));
+    List<Integer> clockwise = ring().toRing().clockwise(new PartitionId(topic, partition.id()));
     return new KeyOwner(
         partition.id(),
         clockwise,
@@ -249,7 +247,13 @@ public final class Admin implements AutoCloseable {
 
   /** What {@link #rebalance} would do now. It changes nothing, and is refused if that would be. */
   public RebalancePlan planRebalance(RingChange change) {
-    return new MoveSurvey(link, timeout, silence()).plan(change);
+    return new MoveSurvey(link, timeout, silence()).plan(new PlanRebalance(change));
+  }
+
+  /** What would be moved if a new broker joined the ring. It changes nothing. */
+  public RebalancePlan planJoin(Member broker) {
+    return new MoveSurvey(link, timeout, silence())
+        .plan(new PlanRebalance(RingChange.NONE, List.of(broker)));
   }
 
   /**

@@ -6,7 +6,6 @@ import dev.gyre.client.net.Deadline;
 import dev.gyre.protocol.message.FetchMoves;
 import dev.gyre.protocol.message.MoveInfo;
 import dev.gyre.protocol.message.PlanRebalance;
-import dev.gyre.protocol.message.RingChange;
 import java.time.Duration;
 import java.util.List;
 
@@ -23,10 +22,10 @@ final class MoveSurvey {
     this.silence = silence;
   }
 
-  RebalancePlan plan(RingChange change) {
+  RebalancePlan plan(PlanRebalance request) {
     Deadline deadline = Deadline.after(timeout);
     PlanRebalance.Reply plan =
-        link.retry(deadline, () -> link.askPatiently(new PlanRebalance(change), silence));
+        link.retry(deadline, () -> link.askPatiently(request, silence));
     MoveLedger ledger = measure(plan.moves(), deadline);
     return new RebalancePlan(
         ledger.moves(),

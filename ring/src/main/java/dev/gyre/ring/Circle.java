@@ -62,6 +62,15 @@ final class Circle {
     return (int) (points[point < points.length ? point : point % points.length] & MEMBER_MASK);
   }
 
+  double positionAt(int point) {
+    return position(points[point % points.length]);
+  }
+
+  /** Points are sorted as signed numbers, so the circle begins at the most negative. */
+  static double position(long hash) {
+    return ((hash ^ Long.MIN_VALUE) >>> 16) / (double) (1L << 48);
+  }
+
   /** How many points a walk from {@code start} passes before it meets the member. */
   int distance(int start, int member) {
     int[] own = pointsOf[member];

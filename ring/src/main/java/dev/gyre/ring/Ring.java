@@ -129,6 +129,34 @@ public final class Ring {
         .toList();
   }
 
+  /** Where a partition lies on every ring, measured as {@link Vnode#position} is. */
+  public static double position(PartitionId partition) {
+    return Circle.position(Circle.hash(partition));
+  }
+
+  /** The vnodes in clockwise order. If there are more than {@code most}, an even sample of them. */
+  public List<Vnode> sample(int most) {
+    int count = Math.min(most, circle.size());
+    return IntStream.range(0, count)
+        .mapToObj(i -> vnodeAt((int) ((long) i * circle.size() / count)))
+        .toList();
+  }
+
+  /**
+   * The vnodes that a walk clockwise from the partition passes until it has met every member, or
+   * the first {@code most} of those.
+   */
+  public List<Vnode> walk(PartitionId partition, int most) {
+    int start = circle.start(partition);
+    int length =
+        IntStream.range(0, ids.length).map(m -> circle.distance(start, m) + 1).max().orElse(0);
+    return IntStream.range(0, Math.min(most, length)).mapToObj(i -> vnodeAt(start + i)).toList();
+  }
+
+  private Vnode vnodeAt(int point) {
+    return new Vnode(ids[circle.memberAt(point)], circle.positionAt(point));
+  }
+
   /** The broker's index in {@link #members()}, or a negative number. */
   int indexOf(int id) {
     return Arrays.binarySearch(ids, id);

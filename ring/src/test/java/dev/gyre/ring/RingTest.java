@@ -98,4 +98,25 @@ class RingTest {
   static void assertRefused(Runnable call, String message) {
     assertThatIllegalArgumentException().isThrownBy(call::run).withMessageContaining(message);
   }
+
+  @Test
+  void aWalkStartsAtThePartitionAndMeetsTheBrokersInTheirOrderOfPreference() {
+    Ring ring =
+        Ring.of(0, 8, List.of(new Member(1, "", 1), new Member(5, "", 2), new Member(9, "", 1)));
+    List<Vnode> all = ring.sample(100);
+    assertThat(all).hasSize(32).extracting(Vnode::position).isSorted();
+    assertThat(ring.sample(2)).containsExactly(all.get(0), all.get(16));
+
+    for (int index = 0; index < 200; index++) {
+      var partition = new PartitionId("orders", index);
+      double position = Ring.position(partition);
+      List<Vnode> walk = ring.walk(partition, 100);
+
+      assertThat(walk.get(0))
+          .isEqualTo(all.stream().filter(v -> v.position() >= position).findFirst().orElse(all.get(0)));
+      assertThat(walk.stream().map(Vnode::broker).distinct())
+          .containsExactlyElementsOf(ring.clockwise(partition));
+      assertThat(ring.walk(partition, 2)).isEqualTo(walk.subList(0, 2));
+    }
+  }
 }

@@ -135,12 +135,12 @@ public final class ClusterAdmin {
 
   /** What {@link #rebalance} would do. */
   public CompletableFuture<PlanRebalance.Reply> planRebalance(
-      RingChange change, Measurement measured) {
+      PlanRebalance asked, Measurement measured) {
     var plan = new AtomicReference<PlanRebalance.Reply>();
     // On the admin thread, so that plans are made one at a time and hold up no view.
     Intent planning =
         state -> {
-          plan.set(MoveReport.preview(new Standing(state, refusing()), change, measured));
+          plan.set(MoveReport.preview(new Standing(state, refusing()), asked, measured));
           return List.of();
         };
     return queue.submit(planning).thenApply(view -> requireNonNull(plan.get()));

@@ -57,8 +57,9 @@ final class MoveReport {
   }
 
   /** Runs the planner as the controller would. */
-  static PlanRebalance.Reply preview(Standing standing, RingChange change, Measurement measured) {
-    RingNode ring = RingEditor.apply(standing, change);
+  static PlanRebalance.Reply preview(Standing standing, PlanRebalance asked, Measurement measured) {
+    RingChange change = asked.change();
+    RingNode ring = RingEditor.apply(standing, change, asked.joining());
     Pins pins = Weighing.pinsAfter(standing, change, measured);
     Map<String, List<Integer>> goals =
         new MovePlanner(standing.state(), ring, pins).goals(MoveOrders.aimOf(change), null);

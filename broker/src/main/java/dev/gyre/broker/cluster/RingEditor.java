@@ -36,8 +36,15 @@ final class RingEditor {
 
   /** A change that has been made already changes nothing. */
   static RingNode apply(Standing standing, RingChange change) {
+    return apply(standing, change, List.of());
+  }
+
+  /** Only a preview has brokers that join: real ones put themselves on the ring. */
+  static RingNode apply(Standing standing, RingChange change, List<Member> joining) {
     try {
-      return new RingEditor(standing).edit(change);
+      var editor = new RingEditor(standing);
+      joining.forEach(editor::admit);
+      return editor.edit(change);
     } catch (IllegalArgumentException pastLimit) {
       throw refuse(String.valueOf(pastLimit.getMessage()));
     }
@@ -62,6 +69,12 @@ final class RingEditor {
       checkEnoughLeft(left);
     }
     return after;
+  }
+
+  private void admit(Member broker) {
+    if (drained.containsKey(broker.id()) || members.putIfAbsent(broker.id(), broker) != null) {
+      throw refuse("There is a broker %d already. Give the new one another id.".formatted(broker.id()));
+    }
   }
 
   private void shift(int broker, Map<Integer, Member> from, Map<Integer, Member> to) {

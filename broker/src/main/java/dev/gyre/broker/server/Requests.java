@@ -121,7 +121,7 @@ final class Requests {
       return done(admin.deleteTopic(delete.name()));
     } else if (request instanceof PlanRebalance plan) {
       return measureFor(plan.change())
-          .thenCompose(measured -> admin.planRebalance(plan.change(), measured));
+          .thenCompose(measured -> admin.planRebalance(plan, measured));
     } else if (request instanceof Rebalance order) {
       return done(
           measureFor(order.change())

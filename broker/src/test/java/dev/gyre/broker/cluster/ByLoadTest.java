@@ -175,7 +175,7 @@ class ByLoadTest {
   }
 
   private PlanRebalance.Reply preview(Measurement measured) {
-    return MoveReport.preview(cluster.standing(), RingChange.BY_LOAD, measured);
+    return MoveReport.preview(cluster.standing(), new PlanRebalance(RingChange.BY_LOAD), measured);
   }
 
   private Measurement measure(double noise, long millis) {

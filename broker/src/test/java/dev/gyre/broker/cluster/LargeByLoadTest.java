@@ -46,7 +46,7 @@ class LargeByLoadTest {
     var measured = new Measurement(traffic, List.of());
 
     long startNanos = System.nanoTime();
-    PlanRebalance.Reply plan = MoveReport.preview(standing, RingChange.BY_LOAD, measured);
+    PlanRebalance.Reply plan = MoveReport.preview(standing, new PlanRebalance(RingChange.BY_LOAD), measured);
     Duration took = Duration.ofNanos(System.nanoTime() - startNanos);
 
     assertThat(took).isLessThan(Duration.ofSeconds(10));

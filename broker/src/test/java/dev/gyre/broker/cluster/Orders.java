@@ -1,5 +1,6 @@
 package dev.gyre.broker.cluster;
 
+import dev.gyre.protocol.message.PlanRebalance;
 import dev.gyre.broker.controller.Standing;
 import dev.gyre.protocol.message.MoveInfo;
 import dev.gyre.protocol.message.RingChange;
@@ -70,7 +71,7 @@ public final class Orders {
 
   /** What a dry run shows. */
   public static List<MoveInfo> preview(ClusterState state) {
-    return MoveReport.preview(new Standing(state, Set.of()), RingChange.NONE, Measurement.NONE)
+    return MoveReport.preview(new Standing(state, Set.of()), new PlanRebalance(RingChange.NONE), Measurement.NONE)
         .moves();
   }
 }

@@ -1,5 +1,7 @@
 package dev.gyre.protocol.message;
 
+import dev.gyre.ring.Ring;
+import dev.gyre.ring.Member;
 import java.util.List;
 
 /**
@@ -19,6 +21,17 @@ public record RingInfo(
     int pinned,
     int sealed)
     implements Control {
+  /** The ring itself, which brokers that are being drained have left. */
+  public Ring toRing() {
+    return Ring.of(
+        version,
+        vnodesPerWeight,
+        members.stream()
+            .filter(member -> !member.isDraining())
+            .map(member -> new Member(member.id(), member.rack(), member.weight()))
+            .toList());
+  }
+
   static RingInfo read(FieldReader in) {
     return new RingInfo(
         in.getLong(),

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.gyre.ring.Member;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.ring.Lineage;
@@ -95,7 +96,7 @@ class MessageCodecTest {
           new FromLeader.Diverged(1, 2, 3),
           new FromLeader.Committed(List.of(new StreamOffset(1, 2))),
           new FromLeader.Probe(1),
-          new PlanRebalance(CHANGE),
+          new PlanRebalance(CHANGE, List.of(new Member(7, "east", 1.5))),
           new PlanRebalance.Reply(
               List.of(MOVE),
               RING,
