@@ -15,8 +15,7 @@ import dev.gyre.protocol.message.Metadata;
 import dev.gyre.protocol.message.Request;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.nio.NioEventLoopGroup;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -56,11 +55,15 @@ public final class ClusterLink implements AutoCloseable {
   private ClusterLink(List<Address> seeds, String name) {
     this.seeds = seeds;
     rota = new BrokerRota(seeds, this::contactWith);
-    group =
-        new MultiThreadIoEventLoopGroup(
-            1, new DefaultThreadFactory(name, /* daemon= */ true), NioIoHandler.newFactory());
+    group = oneThread(name);
     loop = group.next();
     loop.scheduleWithFixedDelay(this::learnBrokers, RELEARN_SECONDS, RELEARN_SECONDS, SECONDS);
+  }
+
+  // Its successor is missing from Netty 4.1, which Spring Boot 3 forces on an application.
+  @SuppressWarnings("deprecation")
+  private static EventLoopGroup oneThread(String name) {
+    return new NioEventLoopGroup(1, new DefaultThreadFactory(name, /* daemon= */ true));
   }
 
   /** Tries all the seeds at once, and throws {@link GyreException} if none of them is a broker. */
