@@ -83,8 +83,8 @@ public final class Consumer<K, V> implements AutoCloseable {
    *
    * @throws RecordsMissedException if the records at a position have been removed
    * @throws UnreadableRecordException if a serde fails
-   * @throws GyreException if a partition is corrupt, deleted, or out of reach for the timeout that
-   *     the consumer was built with
+   * @throws dev.gyre.protocol.GyreException if a partition is corrupt, deleted, or out of reach for
+   *     the timeout that the consumer was built with
    */
   public List<Message<K, V>> poll(Duration timeout) {
     return poll(timeout, true);
@@ -103,7 +103,8 @@ public final class Consumer<K, V> implements AutoCloseable {
    * Stores the group's progress: all that polls have returned from the partitions that it owns. It
    * blocks until that is replicated.
    *
-   * @throws GyreException with {@code NOT_MEMBER} if it has been evicted, or {@code TIMED_OUT}
+   * @throws dev.gyre.protocol.GyreException with {@code NOT_MEMBER} if it has been evicted, or
+   *     {@code TIMED_OUT}
    * @throws IllegalStateException if it has no group
    */
   public void commit() {
@@ -192,8 +193,8 @@ public final class Consumer<K, V> implements AutoCloseable {
    * into a partition that was split or merged takes its descendants back to their first records, as
    * in any {@link Cut}.
    *
-   * @throws GyreException if an offset is out of range or an owner out of reach; none has moved
-   *     then
+   * @throws dev.gyre.protocol.GyreException if an offset is out of range or an owner out of reach;
+   *     none has moved then
    */
   public void seek(Collection<TopicPartition> partitions, Position position) {
     turnstile.run(() -> assignment.seek(partitions, position));
@@ -364,7 +365,8 @@ public final class Consumer<K, V> implements AutoCloseable {
      * Connects, and finds each partition's start or joins the group. A member gets its partitions
      * in its polls.
      *
-     * @throws GyreException if no server is a broker, or a topic or partition does not exist
+     * @throws dev.gyre.protocol.GyreException if no server is a broker, or a topic or partition
+     *     does not exist
      */
     public Consumer<K, V> connect() {
       return Consumer.connect(options.copy(), keys, values);

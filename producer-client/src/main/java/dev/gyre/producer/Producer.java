@@ -123,8 +123,8 @@ public final class Producer<K, V> implements AutoCloseable {
    * Waits until the futures of all earlier sends are complete. In a callback it waits only until
    * their outcomes are known.
    *
-   * @throws GyreException if a send has failed, on any thread, that no flush has reported or that
-   *     may be one of this thread's since its last flush
+   * @throws dev.gyre.protocol.GyreException if a send has failed, on any thread, that no flush has
+   *     reported or that may be one of this thread's since its last flush
    */
   public void flush() {
     accumulator.flush();
@@ -184,7 +184,8 @@ public final class Producer<K, V> implements AutoCloseable {
     }
 
     /**
-     * Connects, or throws {@link GyreException} within seconds if none of the servers is a broker.
+     * Connects, or throws {@link dev.gyre.protocol.GyreException} within seconds if none of the
+     * servers is a broker.
      */
     public Producer<K, V> connect() {
       // A codec whose native library cannot load should say so here, not on the I/O thread.

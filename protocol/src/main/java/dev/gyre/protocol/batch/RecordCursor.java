@@ -49,7 +49,7 @@ public final class RecordCursor {
   /**
    * Moves to just before the batch's first record.
    *
-   * @throws GyreException if the batch does not decompress within the limit
+   * @throws dev.gyre.protocol.GyreException if the batch does not decompress within the limit
    */
   public void open(RecordBatch batch) {
     records = expander.recordsOf(batch);
@@ -67,7 +67,8 @@ public final class RecordCursor {
   /**
    * Moves to the next record, if there is one.
    *
-   * @throws GyreException if the record is malformed or the batch's record count is wrong
+   * @throws dev.gyre.protocol.GyreException if the record is malformed or the batch's record count
+   *     is wrong
    */
   public boolean next() {
     if ((unread <= 0) != (position == records.limit())) {

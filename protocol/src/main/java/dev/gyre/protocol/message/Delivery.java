@@ -25,8 +25,8 @@ public record Delivery(long stream) implements Control {
   }
 
   /**
-   * The batches in a payload, unverified. Throws {@link GyreException} if their lengths do not add
-   * up.
+   * The batches in a payload, unverified. Throws {@link dev.gyre.protocol.GyreException} if their
+   * lengths do not add up.
    */
   public static List<RecordBatch> batchesOf(ByteBuffer payload) {
     var batches = new ArrayList<RecordBatch>();

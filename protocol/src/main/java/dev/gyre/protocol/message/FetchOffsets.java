@@ -2,7 +2,9 @@ package dev.gyre.protocol.message;
 
 import java.util.List;
 
-/** Asks how far a group has got, in at most {@link Groups#MAX_PARTS} partitions. */
+/**
+ * Asks how far a group has got, in at most {@link dev.gyre.protocol.Groups#MAX_PARTS} partitions.
+ */
 public record FetchOffsets(String group, List<PartitionRef> partitions)
     implements Request<FetchOffsets.Reply>, GroupRequest {
   @Override
@@ -21,7 +23,7 @@ public record FetchOffsets(String group, List<PartitionRef> partitions)
 
   /**
    * A bookmark for each partition. Where the group has none, its offset is {@link
-   * Groups#NO_OFFSET}.
+   * dev.gyre.protocol.Groups#NO_OFFSET}.
    */
   public record Reply(List<Bookmark> bookmarks) implements Control {
 

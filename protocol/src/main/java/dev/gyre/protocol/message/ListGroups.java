@@ -2,7 +2,10 @@ package dev.gyre.protocol.message;
 
 import java.util.List;
 
-/** Asks the leader of a partition of {@link Groups#TOPIC} for the groups that it coordinates. */
+/**
+ * Asks the leader of a partition of {@link dev.gyre.protocol.Groups#TOPIC} for the groups that it
+ * coordinates.
+ */
 public record ListGroups(int partition) implements Request<ListGroups.Reply> {
   @Override
   public Class<Reply> replyType() {
