@@ -59,7 +59,8 @@ public final class Gyre {
           new Subcommand("health", shell -> new HealthCommand(shell)),
           new Subcommand("recover", shell -> new RecoverCommand(shell)),
           new Subcommand("log", shell -> new LogCommand(shell)),
-          new Subcommand("bench", shell -> new BenchCommand(shell)));
+          new Subcommand("bench", shell -> new BenchCommand(shell)),
+          new Subcommand("completion", shell -> new CompletionCommand(shell)));
 
   private record Subcommand(String name, Function<Shell, Object> create) {}
 
@@ -94,15 +95,12 @@ public final class Gyre {
   /** Runs one command line, and returns 0 for success, 1 for a failure, 2 for a wrong call. */
   public static int run(Shell shell, String... args) {
     var gyre = new Gyre();
-    var line = new CommandLine(gyre);
     // Reading a command's annotations takes time, so a call pays only for the one that it names.
     List<Subcommand> named =
         COMMANDS.stream()
             .filter(command -> args.length > 0 && command.name().equals(args[0]))
             .toList();
-    for (Subcommand command : named.isEmpty() ? COMMANDS : named) {
-      line.addSubcommand(command.name(), command.create().apply(shell));
-    }
+    CommandLine line = gyre.with(named.isEmpty() ? COMMANDS : named, shell);
     var failures = new FailureReporter(shell, () -> gyre.verbose);
     return line.setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
@@ -113,6 +111,16 @@ public final class Gyre {
         .setExecutionExceptionHandler(failures)
         .setExecutionStrategy(gyre::execute)
         .execute(args);
+  }
+
+  static CommandLine withEveryCommand(Shell shell) {
+    return new Gyre().with(COMMANDS, shell);
+  }
+
+  private CommandLine with(List<Subcommand> commands, Shell shell) {
+    var line = new CommandLine(this);
+    commands.forEach(command -> line.addSubcommand(command.name(), command.create().apply(shell)));
+    return line;
   }
 
   private int execute(ParseResult parsed) {

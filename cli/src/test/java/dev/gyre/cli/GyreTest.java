@@ -35,6 +35,7 @@ class GyreTest {
         "ring simulate",
         "rebalance",
         "config",
+        "completion",
         "config list",
         "config set",
         "health"
