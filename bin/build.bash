@@ -75,7 +75,8 @@ build() {
   cd "$root" || exit
   list_sources
   tar -cf - bin "${sources[@]}" | tar -xmf - -C "$work"
-  if ! (cd "$work" && mvn -B -q -Dquick -Dmaven.test.skip -pl cli -am package >log 2>&1); then
+  local skipping=(-Dquick -Dmaven.test.skip -Dtarball.skip)
+  if ! (cd "$work" && mvn -B -q "${skipping[@]}" -pl cli -am package >log 2>&1); then
     cat "$work/log"
     fail "The build failed; Maven's reasons are above. It needs Maven 3.6.3 or later and a JDK."
   fi

@@ -14,6 +14,7 @@
   <properties>
     <client-rules.skip>true</client-rules.skip>
     <argLine>"@${config.dir}/broker.jvm-options" -Xmx1g</argLine>
+    <tarball.skip>false</tarball.skip>
   </properties>
 
   <dependencies>
@@ -101,6 +102,28 @@
               <finalName>gyre</finalName>
               <appendAssemblyId>false</appendAssemblyId>
               <attach>false</attach>
+            </configuration>
+          </execution>
+          <execution>
+            <id>tarball</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <skipAssembly>${tarball.skip}</skipAssembly>
+              <descriptors>
+                <descriptor>src/assembly/tarball.xml</descriptor>
+              </descriptors>
+              <finalName>gyre-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
+              <!-- Unpacked by root, the files would otherwise belong to whoever has the builder's id. -->
+              <overrideUid>0</overrideUid>
+              <overrideGid>0</overrideGid>
+              <overrideUserName>root</overrideUserName>
+              <overrideGroupName>root</overrideGroupName>
             </configuration>
           </execution>
         </executions>

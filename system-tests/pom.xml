@@ -137,8 +137,14 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- The list below takes no boolean. -->
+          <argLine>${argLine} -Dgyre.maven.offline=${session.request.offline}</argLine>
           <systemPropertyVariables>
             <gyre.checkout>${project.basedir}/..</gyre.checkout>
+            <gyre.version>${project.version}</gyre.version>
+            <gyre.maven.home>${maven.home}</gyre.maven.home>
+            <gyre.maven.repository>${settings.localRepository}</gyre.maven.repository>
+            <gyre.maven.settings>${session.request.userSettingsFile.path}</gyre.maven.settings>
           </systemPropertyVariables>
         </configuration>
         <executions>

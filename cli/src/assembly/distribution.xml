@@ -13,8 +13,10 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>LICENSE</include>
-        <include>conf/broker.jvm-options</include>
+        <include>conf/broker.*</include>
       </includes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
       <directory>${project.basedir}/../bin</directory>
@@ -23,6 +25,7 @@
         <include>gyre*</include>
       </includes>
       <fileMode>0755</fileMode>
+      <directoryMode>0755</directoryMode>
     </fileSet>
   </fileSets>
 
@@ -30,6 +33,8 @@
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <scope>runtime</scope>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
     </dependencySet>
   </dependencySets>
 </assembly>

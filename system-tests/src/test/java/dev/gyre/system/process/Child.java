@@ -36,7 +36,7 @@ public record Child(String command, Process process, Path outFile, Path errFile)
     return this;
   }
 
-  Child awaitReady() {
+  public Child awaitReady() {
     return awaitLine(line -> line.startsWith("ready"));
   }
 
@@ -57,7 +57,7 @@ public record Child(String command, Process process, Path outFile, Path errFile)
   }
 
   /** Expects a failure that is put in words, and returns them. */
-  String refusal() {
+  public String refusal() {
     exitsWith(1);
     assertThat(out()).isEmpty();
     assertThat(err()).doesNotContain("\tat ");
@@ -65,7 +65,7 @@ public record Child(String command, Process process, Path outFile, Path errFile)
   }
 
   /** Sends SIGTERM, and expects a clean exit. */
-  void stop() {
+  public void stop() {
     process.destroy();
     succeeds();
   }

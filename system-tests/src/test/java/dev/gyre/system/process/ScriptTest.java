@@ -50,7 +50,7 @@ class ScriptTest {
         .shell(
             """
             mkdir -p 'a jdk/bin' 'a checkout' && cd 'a checkout' && cp -R "$BIN" bin &&
-              mkdir -p .mvn config cli/src/main && touch pom.xml LICENSE cli/pom.xml
+              mkdir -p .mvn conf cli/src/main && touch pom.xml LICENSE cli/pom.xml
             """)
         .succeeds();
     checkout = directory.resolve("a checkout");

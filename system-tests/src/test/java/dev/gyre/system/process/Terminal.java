@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 public final class Terminal implements AutoCloseable {
   public static final Path CHECKOUT =
       Path.of(System.getProperty("gyre.checkout", "..")).toAbsolutePath();
-  static final Path DISTRIBUTION = CHECKOUT.resolve("cli/target/gyre").normalize();
+  public static final Path DISTRIBUTION = CHECKOUT.resolve("cli/target/gyre").normalize();
   static final Path BIN = DISTRIBUTION.resolve("bin");
 
   private final Path directory;
@@ -46,7 +46,7 @@ public final class Terminal implements AutoCloseable {
   }
 
   /** Starts a line of bash, which fails if any command of a pipe does. */
-  Child shell(String line) {
+  public Child shell(String line) {
     return start("bash", "-o", "pipefail", "-c", line);
   }
 
