@@ -26,6 +26,7 @@
     <module>zookeeper</module>
     <module>broker</module>
     <module>kafka-listener</module>
+    <module>console</module>
     <module>cli</module>
     <module>bench</module>
     <module>examples</module>
@@ -120,6 +121,11 @@
       <dependency>
         <groupId>dev.gyre</groupId>
         <artifactId>gyre-kafka-listener</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.gyre</groupId>
+        <artifactId>gyre-console</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

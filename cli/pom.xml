@@ -28,6 +28,10 @@
     </dependency>
     <dependency>
       <groupId>dev.gyre</groupId>
+      <artifactId>gyre-console</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.gyre</groupId>
       <artifactId>gyre-producer-client</artifactId>
     </dependency>
     <dependency>

@@ -127,6 +127,18 @@
     <allow pkg="org.apache.kafka"/>
   </subpackage>
 
+  <subpackage name="console">
+    <allow pkg="dev\.gyre\.(console|broker|client|protocol|ring|zookeeper)" regex="true"/>
+    <allow pkg="com.fasterxml.jackson"/>
+    <subpackage name="http">
+      <allow pkg="io.netty"/>
+      <allow pkg="javax.net.ssl"/>
+    </subpackage>
+    <subpackage name="metrics">
+      <allow pkg="io\.(micrometer|prometheus)" regex="true"/>
+    </subpackage>
+  </subpackage>
+
   <subpackage name="cli">
     <disallow pkg="dev.gyre.bench"/>
     <allow pkg="org\.apache\.commons\.(text|lang3)" regex="true"/>

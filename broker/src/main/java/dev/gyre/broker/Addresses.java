@@ -1,6 +1,7 @@
 package dev.gyre.broker;
 
 import dev.gyre.broker.server.Listener;
+import dev.gyre.broker.server.Ports;
 import dev.gyre.broker.server.Protocol;
 import dev.gyre.broker.settings.Advertised;
 import dev.gyre.broker.settings.BrokerSettings;
@@ -9,8 +10,6 @@ import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Where others are told to find a broker.
@@ -18,7 +17,6 @@ import org.slf4j.LoggerFactory;
  * @param forKafka null if it does not serve Kafka's clients
  */
 record Addresses(Address forClients, Address forPeers, @Nullable Address forKafka) {
-  private static final Logger LOG = LoggerFactory.getLogger(Addresses.class);
 
   /**
    * Binds the port for Kafka's clients too, if there is to be one. Throws {@link GyreException}
@@ -48,25 +46,11 @@ record Addresses(Address forClients, Address forPeers, @Nullable Address forKafk
   }
 
   private static int bind(String wanted, Listener listener, Protocol kafka) {
-    boolean anyWillDo = wanted.equals(BrokerSettings.AUTO);
-    try {
-      return listener
-          .bind(
-              anyWillDo ? BrokerSettings.USUAL_KAFKA_PORT : Integer.parseInt(wanted),
-              "--kafka-port",
-              kafka)
-          .getPort();
-    } catch (GyreException taken) {
-      if (!anyWillDo) {
-        throw taken;
-      }
-      int port = bind("0", listener, kafka);
-      LOG.info(
-          "Port {} is taken, so Kafka's clients are served on {}.",
-          BrokerSettings.USUAL_KAFKA_PORT,
-          port);
-      return port;
-    }
+    return Ports.choose(
+        wanted,
+        BrokerSettings.USUAL_KAFKA_PORT,
+        "Kafka's clients are",
+        port -> listener.bind(port, "--kafka-port", kafka).getPort());
   }
 
   private static Address resolve(Optional<Advertised> given, String host, int port) {

@@ -4,15 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.gyre.broker.settings.BrokerSettings;
-import dev.gyre.protocol.Address;
-import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.wire.FrameReader;
 import dev.gyre.protocol.wire.Handshake;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
@@ -20,11 +17,9 @@ import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.channel.nio.NioIoHandler;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetSocketAddress;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -101,12 +96,10 @@ public final class Listener implements AutoCloseable {
    * @param flag how a user chooses another
    */
   public InetSocketAddress bind(int port, String flag, Protocol protocol) {
-    ChannelFuture bound =
+    ServerBootstrap server =
         new ServerBootstrap()
             .group(loops)
-            .channel(NioServerSocketChannel.class)
             .option(ChannelOption.AUTO_READ, false)
-            .option(ChannelOption.SO_REUSEADDR, true)
             .childOption(ChannelOption.ALLOCATOR, PooledByteBufAllocator.DEFAULT)
             // Finds peers whose machine has gone, in the kernel's own time.
             .childOption(ChannelOption.SO_KEEPALIVE, true)
@@ -116,22 +109,10 @@ public final class Listener implements AutoCloseable {
                   protected void initChannel(Channel channel) {
                     accept(channel, protocol);
                   }
-                })
-            .bind(settings.host(), port)
-            .awaitUninterruptibly();
-    if (!bound.isSuccess()) {
-      throw new GyreException(
-          ErrorCode.UNAVAILABLE,
-          "Cannot listen on %s: %s. Stop what uses it, or choose another %s or --host."
-              .formatted(
-                  new Address(settings.host(), port),
-                  Objects.requireNonNullElse(
-                      bound.cause().getMessage(), "the host name is unknown"),
-                  flag),
-          bound.cause());
-    }
-    ports.add(bound.channel());
-    return (InetSocketAddress) bound.channel().localAddress();
+                });
+    Channel bound = Ports.bind(server, settings.host(), port, flag);
+    ports.add(bound);
+    return (InetSocketAddress) bound.localAddress();
   }
 
   public InetSocketAddress address() {

@@ -21,6 +21,7 @@ public record BrokerSettings(
     Optional<Advertised> advertisePeers,
     String kafkaPort,
     Optional<Advertised> advertiseKafka,
+    HttpSettings http,
     String rack,
     double weight,
     Duration sessionTimeout,
@@ -36,7 +37,7 @@ public record BrokerSettings(
     SecuritySettings security) {
   public static final int USUAL_KAFKA_PORT = 9092;
 
-  // What kafka-port takes besides a number.
+  // What kafka-port and http-port take besides a number.
   public static final String AUTO = "auto";
   public static final String OFF = "off";
 
@@ -89,12 +90,7 @@ public record BrokerSettings(
       new Setting<>(
           "kafka-port",
           AUTO,
-          new Kind<>(
-              "a whole number from 0 to 65535, auto or off",
-              text -> text,
-              text ->
-                  text.matches("auto|off")
-                      || (text.matches("[0-9]{1,5}") && Integer.parseInt(text) <= 65_535)),
+          Kind.optionalPort(),
           "The port for Kafka's clients. With auto, 9092, or any free one if that is taken.");
   private static final Setting<Advertised> ADVERTISE_KAFKA =
       new Setting<>(
@@ -187,6 +183,8 @@ public record BrokerSettings(
           ADVERTISE_PEERS,
           KAFKA_PORT,
           ADVERTISE_KAFKA,
+          HttpSettings.PORT,
+          HttpSettings.HOSTS,
           RACK,
           WEIGHT,
           SESSION_TIMEOUT,
@@ -220,6 +218,7 @@ public record BrokerSettings(
         ADVERTISE_PEERS.find(given),
         KAFKA_PORT.get(given),
         ADVERTISE_KAFKA.find(given),
+        HttpSettings.of(given, ownHosts(given)),
         RACK.get(given),
         WEIGHT.get(given),
         SESSION_TIMEOUT.get(given),
@@ -248,5 +247,13 @@ public record BrokerSettings(
     given.putAll(Sources.environment(environment));
     given.putAll(flags);
     return of(given, environment);
+  }
+
+  private static Stream<String> ownHosts(Map<String, String> given) {
+    return Stream.concat(
+        Stream.of(HOST.get(given)),
+        Stream.of(ADVERTISE, ADVERTISE_PEERS, ADVERTISE_KAFKA)
+            .flatMap(setting -> setting.find(given).stream())
+            .map(Advertised::host));
   }
 }

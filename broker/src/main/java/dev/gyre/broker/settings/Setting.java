@@ -37,6 +37,16 @@ public final class Setting<T> {
       return new Kind<>("true or false", text -> parseFlag(text), value -> true);
     }
 
+    /** A port that can also be chosen by the broker, or left closed. */
+    static Kind<String> optionalPort() {
+      return new Kind<>(
+          "a whole number from 0 to 65535, auto or off",
+          text -> text,
+          text ->
+              text.matches("auto|off")
+                  || (text.matches("[0-9]{1,5}") && Integer.parseInt(text) <= 65_535));
+    }
+
     static Kind<String> text(String accepts, String pattern) {
       return new Kind<>(accepts, text -> text, text -> text.matches(pattern));
     }

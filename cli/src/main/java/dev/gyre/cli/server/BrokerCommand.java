@@ -5,6 +5,7 @@ import dev.gyre.broker.disk.LocalDisk;
 import dev.gyre.broker.settings.BrokerSettings;
 import dev.gyre.cli.shell.CommandException;
 import dev.gyre.cli.shell.Shell;
+import dev.gyre.console.Console;
 import dev.gyre.kafka.KafkaProtocol;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -54,6 +55,13 @@ public final class BrokerCommand extends ServerCommand {
   @Nullable String kafkaPort;
 
   @Option(
+      names = "--http-port",
+      paramLabel = "P",
+      description =
+          "The port for health, metrics and the console, or off. Default: 7480, or any free one if that is taken.")
+  @Nullable String httpPort;
+
+  @Option(
       names = "--advertise",
       paramLabel = "H[:P]",
       description = "The address for clients, if it is another.")
@@ -92,22 +100,28 @@ public final class BrokerCommand extends ServerCommand {
     add("host", host);
     add("port", port);
     add("kafka-port", kafkaPort);
+    add("http-port", httpPort);
     add("advertise", advertise);
     add("rack", rack);
     add("weight", weight);
-    try (Broker broker =
-        Broker.start(
-            BrokerSettings.load(flags, shell.environment(), config),
-            new LocalDisk(),
-            new KafkaProtocol())) {
+    BrokerSettings settings = BrokerSettings.load(flags, shell.environment(), config);
+    try (Console console = startBroker(settings)) {
+      Broker broker = console.broker();
       watch(broker.terminated());
       serve(
           "broker "
               + broker.id()
               + " on "
               + broker.address()
-              + broker.kafkaAddress().map(address -> ", Kafka on " + address).orElse(""));
+              + broker.kafkaAddress().map(address -> ", Kafka on " + address).orElse(""),
+          console.url().map(url -> "The console is on " + url).stream().toArray(String[]::new));
     }
+  }
+
+  /** Starts a broker with all three of its listeners. */
+  static Console startBroker(BrokerSettings settings) {
+    return Console.start(
+        settings, () -> Broker.start(settings, new LocalDisk(), new KafkaProtocol()));
   }
 
   private void add(String key, @Nullable String value) {

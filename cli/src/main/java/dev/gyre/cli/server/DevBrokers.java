@@ -1,12 +1,11 @@
 package dev.gyre.cli.server;
 
 import dev.gyre.broker.Broker;
-import dev.gyre.broker.disk.LocalDisk;
 import dev.gyre.broker.settings.BrokerSettings;
 import dev.gyre.cli.shell.CommandException;
 import dev.gyre.client.Admin;
 import dev.gyre.client.net.Deadline;
-import dev.gyre.kafka.KafkaProtocol;
+import dev.gyre.console.Console;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.RingInfo.MemberInfo;
 import java.time.Duration;
@@ -17,25 +16,24 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 
 /** Brokers that start and stop together, each on a thread of its own while it does. */
-record DevBrokers(List<Broker> all) implements AutoCloseable {
+record DevBrokers(List<Console> consoles) implements AutoCloseable {
   private static final Executor OWN_THREAD = task -> new Thread(task, "gyre-dev").start();
   private static final Duration JOIN_TIMEOUT = Duration.ofMinutes(1);
   private static final long PAUSE_MILLIS = 20;
 
   /** Starts all of them, or leaves none running and throws the first one's failure. */
   static DevBrokers start(List<BrokerSettings> settings) {
-    List<CompletableFuture<Broker>> starting =
+    List<CompletableFuture<Console>> starting =
         settings.stream()
             .map(
                 own ->
-                    CompletableFuture.supplyAsync(
-                        () -> Broker.start(own, new LocalDisk(), new KafkaProtocol()), OWN_THREAD))
+                    CompletableFuture.supplyAsync(() -> BrokerCommand.startBroker(own), OWN_THREAD))
             .toList();
     var started = new DevBrokers(new ArrayList<>());
     GyreException failure = null;
-    for (CompletableFuture<Broker> broker : starting) {
+    for (CompletableFuture<Console> broker : starting) {
       try {
-        started.all.add(broker.join());
+        started.consoles.add(broker.join());
       } catch (CompletionException e) {
         failure = failure == null ? GyreException.from(e) : failure;
       }
@@ -47,11 +45,15 @@ record DevBrokers(List<Broker> all) implements AutoCloseable {
     return started;
   }
 
+  List<Broker> all() {
+    return consoles.stream().map(Console::broker).toList();
+  }
+
   /** Waits until each sees all on the ring, so that the first topic is spread over all. */
   void awaitRing() throws InterruptedException {
     Deadline deadline = Deadline.after(JOIN_TIMEOUT);
-    List<Integer> ids = all.stream().map(Broker::id).toList();
-    for (Broker broker : all) {
+    List<Integer> ids = all().stream().map(Broker::id).toList();
+    for (Broker broker : all()) {
       try (Admin admin = Admin.connect(broker.address().toString())) {
         while (!admin.ring().members().stream()
             .filter(MemberInfo::alive)
@@ -72,7 +74,7 @@ record DevBrokers(List<Broker> all) implements AutoCloseable {
 
   @Override
   public void close() {
-    all.stream()
+    consoles.stream()
         .map(broker -> CompletableFuture.runAsync(broker::close, OWN_THREAD))
         .toList()
         .forEach(CompletableFuture::join);

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.gyre.broker.Broker;
 import dev.gyre.broker.settings.BrokerSettings;
+import dev.gyre.broker.settings.HttpSettings;
 import dev.gyre.broker.settings.Scope;
 import dev.gyre.cli.shell.CommandException;
 import dev.gyre.cli.shell.Shell;
@@ -39,7 +40,9 @@ public final class DevCommand extends ServerCommand {
   private static final int PORT_ATTEMPTS = 5;
   private static final String LOOPBACK = "127.0.0.1";
   private static final String KAFKA_PORT = "kafka-port";
-  private static final Set<String> OWN_KEYS = Set.of("id", "zookeeper", "data", "port", KAFKA_PORT);
+  private static final String HTTP_PORT = "http-port";
+  private static final Set<String> OWN_KEYS =
+      Set.of("id", "zookeeper", "data", "port", KAFKA_PORT, HTTP_PORT);
 
   @Option(
       names = "--brokers",
@@ -67,22 +70,32 @@ public final class DevCommand extends ServerCommand {
           "The same for Kafka's clients, or off. Default: 9092, or the next that are free; with --port 0, any.")
   @Nullable String kafkaPort;
 
+  @Option(
+      names = "--http-port",
+      paramLabel = "P",
+      description = "The same for health, metrics and the console. Default: 7480.")
+  @Nullable String httpPort;
+
   @Option(names = "--set", paramLabel = "K=V", description = "A broker or cluster setting.")
   Map<String, String> settings = new LinkedHashMap<>();
 
   private final Map<String, String> brokerSettings = new HashMap<>();
   private final Map<String, String> clusterSettings = new HashMap<>();
   private final int defaultPort;
-  private final int defaultKafkaPort;
+  private final List<SidePort> sidePorts;
 
   public DevCommand(Shell shell) {
-    this(shell, Address.DEFAULT_PORT, BrokerSettings.USUAL_KAFKA_PORT);
+    this(shell, Address.DEFAULT_PORT, BrokerSettings.USUAL_KAFKA_PORT, HttpSettings.USUAL_PORT);
   }
 
-  DevCommand(Shell shell, int defaultPort, int defaultKafkaPort) {
+  DevCommand(Shell shell, int defaultPort, int defaultKafkaPort, int defaultHttpPort) {
     super(shell);
     this.defaultPort = defaultPort;
-    this.defaultKafkaPort = defaultKafkaPort;
+    sidePorts =
+        List.of(
+            new SidePort(
+                KAFKA_PORT, defaultKafkaPort, "Kafka's clients", BrokerSettings::kafkaPort),
+            new SidePort(HTTP_PORT, defaultHttpPort, "HTTP", given -> given.http().port()));
   }
 
   @Override
@@ -93,6 +106,9 @@ public final class DevCommand extends ServerCommand {
     if (kafkaPort != null) {
       brokerSettings.put(KAFKA_PORT, kafkaPort);
     }
+    if (httpPort != null) {
+      brokerSettings.put(HTTP_PORT, httpPort);
+    }
     BrokerSettings sample = checkBeforeWriting(directory, count);
     try (EmbeddedZooKeeper zookeeper = startZooKeeper(directory);
         DevBrokers brokers = startBrokers(directory, zookeeper.connectString(), sample, count)) {
@@ -101,11 +117,12 @@ public final class DevCommand extends ServerCommand {
       Address first = brokers.all().get(0).address();
       configure(directory, first, count);
       brokers.awaitRing();
-      announce(zookeeper, brokers.all());
+      announce(zookeeper, brokers.all(), brokers.consoles().get(0).url());
     }
   }
 
-  private void announce(EmbeddedZooKeeper zookeeper, List<Broker> brokers) {
+  private void announce(
+      EmbeddedZooKeeper zookeeper, List<Broker> brokers, Optional<String> console) {
     Address first = brokers.get(0).address();
     boolean isDefault =
         first.equals(new Address(LOOPBACK, Address.DEFAULT_PORT))
@@ -124,8 +141,11 @@ public final class DevCommand extends ServerCommand {
                 brokers.size() == 1 ? "1 broker" : brokers.size() + " brokers",
                 brokers.stream().map(broker -> broker.address().toString()).collect(joining(",")),
                 kafka.isEmpty() ? "" : ", Kafka on " + kafka),
-        "ZooKeeper is on %s, and the data in %s. Ctrl-C stops it."
-            .formatted(zookeeper.connectString(), data.toAbsolutePath().normalize()),
+        "%sZooKeeper is on %s, and the data in %s. Ctrl-C stops it."
+            .formatted(
+                console.map("The console is on %s\n"::formatted).orElse(""),
+                zookeeper.connectString(),
+                data.toAbsolutePath().normalize()),
         "",
         "In another terminal:",
         "  echo hello | " + gyre + " produce greetings" + server,
@@ -159,7 +179,7 @@ public final class DevCommand extends ServerCommand {
       throw CommandException.wrongCall(
           "gyre dev sets each broker's "
               + key
-              + " itself, from --brokers, --data, --port and --kafka-port.");
+              + " itself, from --brokers, --data, --port, --kafka-port and --http-port.");
     }
     Scope scope = Scope.among(key, Scope.BROKER, Scope.CLUSTER);
     scope.check(key, value);
@@ -179,18 +199,14 @@ public final class DevCommand extends ServerCommand {
     if (port != null) {
       DevPorts.checkRange("--port", port, count);
     }
-    givenKafkaPort(sample).ifPresent(first -> DevPorts.checkRange("--kafka-port", first, count));
+    sidePorts.forEach(
+        side ->
+            given(side, sample).ifPresent(first -> DevPorts.checkRange(side.flag(), first, count)));
     return sample;
   }
 
-  /** Empty if it has to be searched for. */
-  private OptionalInt givenKafkaPort(BrokerSettings sample) {
-    return switch (sample.kafkaPort()) {
-      case BrokerSettings.AUTO ->
-          port != null && port == 0 ? OptionalInt.of(0) : OptionalInt.empty();
-      case BrokerSettings.OFF -> OptionalInt.of(0);
-      default -> OptionalInt.of(Integer.parseInt(sample.kafkaPort()));
-    };
+  private OptionalInt given(SidePort side, BrokerSettings sample) {
+    return side.given(sample, port != null && port == 0);
   }
 
   private EmbeddedZooKeeper startZooKeeper(DevDirectory directory) {
@@ -204,18 +220,25 @@ public final class DevCommand extends ServerCommand {
 
   private DevBrokers startBrokers(
       DevDirectory directory, String zookeeper, BrokerSettings sample, int count) {
-    OptionalInt given = givenKafkaPort(sample);
+
     for (int attempt = 1; ; attempt++) {
       var ports = new DevPorts(sample.host(), count);
       // Ports that were asked for come first, so that a search steps around them.
-      given.ifPresent(asked -> ports.require("--kafka-port", asked));
+      sidePorts.forEach(
+          side -> given(side, sample).ifPresent(asked -> ports.require(side.flag(), asked)));
       int first = port == null ? ports.search(defaultPort) : ports.require("--port", port);
-      int firstKafka = given.orElseGet(() -> ports.search(defaultKafkaPort));
+      var firsts = new LinkedHashMap<SidePort, Integer>();
+      sidePorts.stream()
+          .filter(side -> !side.isOff(sample))
+          .forEach(
+              side ->
+                  firsts.put(
+                      side, given(side, sample).orElseGet(() -> ports.search(side.usual()))));
       var all = new ArrayList<BrokerSettings>();
       for (int i = 0; i < count; i++) {
         var own = new HashMap<>(Map.of("port", String.valueOf(DevPorts.nth(first, i))));
-        if (!sample.kafkaPort().equals(BrokerSettings.OFF)) {
-          own.put(KAFKA_PORT, String.valueOf(DevPorts.nth(firstKafka, i)));
+        for (var side : firsts.entrySet()) {
+          own.put(side.getKey().key(), String.valueOf(DevPorts.nth(side.getValue(), i)));
         }
         all.add(settingsOf(i + 1, directory, zookeeper, own));
       }
@@ -224,9 +247,12 @@ public final class DevCommand extends ServerCommand {
         if (port == null && first != defaultPort) {
           noteTaken(defaultPort, "the brokers start", first);
         }
-        if (given.isEmpty() && firstKafka != defaultKafkaPort) {
-          noteTaken(defaultKafkaPort, "the ports for Kafka's clients start", firstKafka);
-        }
+        firsts.forEach(
+            (side, found) -> {
+              if (given(side, sample).isEmpty() && found != side.usual()) {
+                noteTaken(side.usual(), "the ports for " + side.purpose() + " start", found);
+              }
+            });
         return brokers;
       } catch (GyreException e) {
         // Another process can take a port between the probe and the broker's own bind.

@@ -62,7 +62,11 @@ class ServerCommandsTest {
             new Call(
                 shell ->
                     new CommandLine(
-                            new DevCommand(shell, taken.getLocalPort(), taken.getLocalPort()))
+                            new DevCommand(
+                                shell,
+                                taken.getLocalPort(),
+                                taken.getLocalPort(),
+                                taken.getLocalPort()))
                         .execute("--data", data.toString(), "--brokers", "2"))) {
       assertThat(
               gyre("dev", "--data", data.toString(), "--port", "" + taken.getLocalPort())
@@ -84,6 +88,7 @@ class ServerCommandsTest {
           .contains(
               "the brokers start at " + brokers.get(0).port(),
               "Kafka's clients start at " + kafka.get(0).port());
+      assertThat(dev.err()).containsPattern("the ports for HTTP start at \\d+");
       assertThat(dev.out()).contains("gyre produce greetings --server " + brokers.get(0));
     }
   }
