@@ -113,15 +113,19 @@
     <subpackage name="coordination">
       <allow pkg="dev\.gyre\.broker\.(group|replica|replication|cluster)" regex="true"/>
     </subpackage>
+    <subpackage name="access">
+      <allow pkg="dev\.gyre\.(ring|zookeeper)" regex="true"/>
+      <allow pkg="dev\.gyre\.broker\.(access|coordination|group|replica|replication|cluster|controller|settings|traffic|peer)" regex="true"/>
+    </subpackage>
     <subpackage name="server">
-      <allow pkg="dev\.gyre\.broker\.(server|coordination|group|replica|replication|cluster|log|settings|traffic|peer)" regex="true"/>
+      <allow pkg="dev\.gyre\.broker\.(server|access|group|replica|replication|log|settings)" regex="true"/>
       <allow pkg="io.netty"/>
     </subpackage>
   </subpackage>
 
   <subpackage name="kafka">
     <allow pkg="dev\.gyre\.(kafka|protocol|zookeeper)" regex="true"/>
-    <allow pkg="dev\.gyre\.broker\.(server|replica|coordination|group|cluster|controller|settings|traffic)" regex="true"/>
+    <allow pkg="dev\.gyre\.broker\.(server|access|replica|group|cluster|settings)" regex="true"/>
     <allow class="dev.gyre.broker.log.Span"/>
     <allow pkg="io.netty"/>
     <allow pkg="org.apache.kafka"/>

@@ -1,5 +1,8 @@
 package dev.gyre.broker;
 
+import dev.gyre.broker.access.Access;
+import dev.gyre.broker.access.Accounts;
+import dev.gyre.broker.access.Unguarded;
 import dev.gyre.broker.cluster.Cluster;
 import dev.gyre.broker.cluster.Self;
 import dev.gyre.broker.coordination.GroupService;
@@ -16,7 +19,6 @@ import dev.gyre.broker.replica.Replicas;
 import dev.gyre.broker.replica.TrimService;
 import dev.gyre.broker.server.Listener;
 import dev.gyre.broker.server.Protocol;
-import dev.gyre.broker.server.Services;
 import dev.gyre.broker.settings.BrokerSettings;
 import dev.gyre.broker.store.DataDirectory;
 import dev.gyre.broker.store.Identity;
@@ -41,6 +43,7 @@ public final class Broker implements AutoCloseable {
 
   private final BrokerSettings settings;
   private final Descriptors descriptors = Descriptors.ofProcess();
+  private final Accounts accounts;
   private final Listener listener;
   private final Addresses addresses;
   private final CompletableFuture<Void> terminated = new CompletableFuture<>();
@@ -60,6 +63,7 @@ public final class Broker implements AutoCloseable {
 
   private Broker(BrokerSettings settings, @Nullable Protocol kafka) {
     this.settings = settings;
+    accounts = new Accounts(settings.security());
     listener = new Listener(settings, descriptors.connections(settings.maxConnections()));
     try {
       addresses = Addresses.of(settings, listener, kafka);
@@ -147,6 +151,7 @@ public final class Broker implements AutoCloseable {
     try {
       // They close from last to first, and each does even if one before it throws.
       try (Listener stopped = listener;
+          Accounts unwatched = accounts;
           LogStore synced = store;
           Replicas resigned = replicas;
           Peers unlinked = peers;
@@ -230,6 +235,7 @@ public final class Broker implements AutoCloseable {
             settings.rack(),
             settings.weight()),
         view -> {
+          accounts.apply(view.standing().state().users());
           traffic.onCluster(view.standing().state(), incarnation);
           local.apply(view);
           others.apply(view);
@@ -245,16 +251,18 @@ public final class Broker implements AutoCloseable {
     var reads = new ReadService(local, store, repairs);
     groups = new GroupService(local, reads, cluster);
     listener.serve(
-        new Services(
-            id(),
-            new AppendService(local, traffic),
-            reads,
-            new TrimService(local, reads),
-            local,
-            groups,
-            traffic,
-            survey,
-            cluster));
+        new Access(
+            accounts,
+            new Unguarded(
+                id(),
+                new AppendService(local, traffic),
+                reads,
+                new TrimService(local, reads),
+                local,
+                groups,
+                traffic,
+                survey,
+                cluster)));
   }
 
   private void stopAfter(Throwable fault) {

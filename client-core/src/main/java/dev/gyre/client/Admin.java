@@ -1,7 +1,5 @@
 package dev.gyre.client;
 
-import dev.gyre.protocol.message.PlanRebalance;
-import dev.gyre.protocol.message.Metadata;
 import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.Deadline;
 import dev.gyre.client.net.Queries;
@@ -21,9 +19,11 @@ import dev.gyre.protocol.message.FetchMetadata;
 import dev.gyre.protocol.message.FetchRing;
 import dev.gyre.protocol.message.FetchSettings;
 import dev.gyre.protocol.message.ListOffsets.Offsets;
+import dev.gyre.protocol.message.Metadata;
 import dev.gyre.protocol.message.PartitionInfo;
 import dev.gyre.protocol.message.PartitionOffset;
 import dev.gyre.protocol.message.PauseMoves;
+import dev.gyre.protocol.message.PlanRebalance;
 import dev.gyre.protocol.message.Rebalance;
 import dev.gyre.protocol.message.Recover;
 import dev.gyre.protocol.message.Request;

@@ -24,8 +24,7 @@ final class MoveSurvey {
 
   RebalancePlan plan(PlanRebalance request) {
     Deadline deadline = Deadline.after(timeout);
-    PlanRebalance.Reply plan =
-        link.retry(deadline, () -> link.askPatiently(request, silence));
+    PlanRebalance.Reply plan = link.retry(deadline, () -> link.askPatiently(request, silence));
     MoveLedger ledger = measure(plan.moves(), deadline);
     return new RebalancePlan(
         ledger.moves(),

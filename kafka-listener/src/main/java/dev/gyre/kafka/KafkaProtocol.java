@@ -1,7 +1,9 @@
 package dev.gyre.kafka;
 
+import dev.gyre.broker.access.Access;
+import dev.gyre.broker.access.Caller;
+import dev.gyre.broker.access.Services;
 import dev.gyre.broker.server.Protocol;
-import dev.gyre.broker.server.Services;
 import dev.gyre.broker.server.Wire;
 import dev.gyre.kafka.admin.AlterConfigsApis;
 import dev.gyre.kafka.admin.CreatePartitionsApi;
@@ -19,12 +21,10 @@ import dev.gyre.kafka.records.OffsetApis;
 import dev.gyre.kafka.records.ProduceApi;
 import dev.gyre.kafka.wire.Apis;
 import dev.gyre.kafka.wire.Brokers;
-import dev.gyre.kafka.wire.Call;
 import dev.gyre.kafka.wire.Conversation;
 import dev.gyre.kafka.wire.Notices;
 import dev.gyre.kafka.wire.Topics;
 import io.netty.channel.Channel;
-import io.netty.util.AttributeKey;
 import java.time.InstantSource;
 import org.apache.kafka.common.message.AlterConfigsRequestData;
 import org.apache.kafka.common.message.CreatePartitionsRequestData;
@@ -52,19 +52,12 @@ import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.message.SaslHandshakeRequestData;
 import org.apache.kafka.common.message.SyncGroupRequestData;
-import org.jspecify.annotations.Nullable;
 
 /** Serves Kafka's clients. The table here is all that is advertised. */
 public final class KafkaProtocol implements Protocol {
-  // The handlers that have state for each connection.
-  private static final AttributeKey<ProduceApi> WRITES = AttributeKey.valueOf("kafka-writes");
-  private static final AttributeKey<FetchApi> FETCHES = AttributeKey.valueOf("kafka-fetches");
 
   private final InstantSource clock;
-  private @Nullable Shared shared;
-
-  /** What all of a broker's connections have in common. */
-  private record Shared(Services services, Topics topics, Apis apis) {}
+  private final Notices notices = new Notices();
 
   public KafkaProtocol() {
     this(InstantSource.system());
@@ -76,46 +69,32 @@ public final class KafkaProtocol implements Protocol {
   }
 
   @Override
-  public void serve(Wire wire, Services services) {
-    Shared common = sharedBy(services);
-    var fetches = new FetchApi(services.reads(), common.topics);
-    Channel channel = wire.channel();
-    channel.attr(WRITES).set(new ProduceApi(services, common.topics, clock));
-    channel.attr(FETCHES).set(fetches);
+  public void serve(Wire wire, Access access) {
+    Services services = wire.servicesFor(Caller.ANYONE, access);
+    wire.channel()
+        .pipeline()
+        .addLast(
+            wire.admission().reader(), new Conversation(wire, tableOf(services, wire.channel())));
+  }
+
+  /** Each connection has its own, because the services are those of its caller. */
+  private Apis tableOf(Services services, Channel channel) {
+    var topics = new Topics(services, notices);
+    var writes = new ProduceApi(services, topics, clock);
+    var fetches = new FetchApi(services.reads(), topics);
     channel.closeFuture().addListener(closed -> fetches.close());
-    channel.pipeline().addLast(wire.admission().reader(), new Conversation(wire, common.apis));
-  }
-
-  private synchronized Shared sharedBy(Services services) {
-    if (shared == null || !shared.services.equals(services)) {
-      var notices = new Notices();
-      var topics = new Topics(services.cluster(), services.traffic(), notices);
-      shared = new Shared(services, topics, tableOf(services, topics, notices));
-    }
-    return shared;
-  }
-
-  private static Apis tableOf(Services services, Topics topics, Notices notices) {
     var apis = new Apis();
     var brokers = new Brokers(services);
     var positions = new OffsetApis(services, topics);
-    var members = new MemberApis(services.groups(), notices);
-    var offsets = new CommitApis(services.groups(), topics, notices);
+    var members = new MemberApis(services.assemblies(), notices);
+    var offsets = new CommitApis(services.assemblies(), topics, notices);
     var groups = new GroupApis(services, brokers, topics);
 
     // librdkafka turns compression and groups off unless old versions are on offer.
+    apis.add(ProduceRequestData.class, 0, 11, writes::produce);
     apis.add(
-        ProduceRequestData.class,
-        0,
-        11,
-        (request, call) -> own(WRITES, call).produce(request, call));
-    apis.add(
-        InitProducerIdRequestData.class,
-        0,
-        4,
-        (request, call) -> own(WRITES, call).initProducerId(request));
-    apis.add(
-        FetchRequestData.class, 4, 12, (request, call) -> own(FETCHES, call).fetch(request, call));
+        InitProducerIdRequestData.class, 0, 4, (request, call) -> writes.initProducerId(request));
+    apis.add(FetchRequestData.class, 4, 12, fetches::fetch);
     apis.add(ListOffsetsRequestData.class, 1, 6, positions::listOffsets);
     apis.add(OffsetForLeaderEpochRequestData.class, 2, 4, positions::endOfEpoch);
     apis.add(
@@ -134,15 +113,12 @@ public final class KafkaProtocol implements Protocol {
     apis.add(DescribeGroupsRequestData.class, 0, 6, groups::describe);
     apis.add(DeleteGroupsRequestData.class, 0, 2, groups::delete);
 
-    var lifecycle = new TopicApis(services.cluster());
-    var alterations = new AlterConfigsApis(services.cluster().admin());
+    var lifecycle = new TopicApis(services);
+    var alterations = new AlterConfigsApis(services.admin());
     apis.add(CreateTopicsRequestData.class, 2, 7, lifecycle::create);
     apis.add(DeleteTopicsRequestData.class, 1, 6, lifecycle::delete);
     apis.add(
-        CreatePartitionsRequestData.class,
-        0,
-        3,
-        new CreatePartitionsApi(services.cluster(), topics)::create);
+        CreatePartitionsRequestData.class, 0, 3, new CreatePartitionsApi(services, topics)::create);
     apis.add(
         DescribeConfigsRequestData.class, 1, 4, new DescribeConfigsApi(services, topics)::describe);
     apis.add(AlterConfigsRequestData.class, 0, 2, alterations::replace);
@@ -150,9 +126,5 @@ public final class KafkaProtocol implements Protocol {
     apis.add(DeleteRecordsRequestData.class, 0, 2, new DeleteRecordsApi(services, topics)::delete);
     apis.add(DescribeClusterRequestData.class, 0, 2, new DescribeClusterApi(brokers)::describe);
     return apis;
-  }
-
-  private static <T> T own(AttributeKey<T> handler, Call call) {
-    return call.wire().channel().attr(handler).get();
   }
 }

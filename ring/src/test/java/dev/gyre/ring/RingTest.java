@@ -113,7 +113,8 @@ class RingTest {
       List<Vnode> walk = ring.walk(partition, 100);
 
       assertThat(walk.get(0))
-          .isEqualTo(all.stream().filter(v -> v.position() >= position).findFirst().orElse(all.get(0)));
+          .isEqualTo(
+              all.stream().filter(v -> v.position() >= position).findFirst().orElse(all.get(0)));
       assertThat(walk.stream().map(Vnode::broker).distinct())
           .containsExactlyElementsOf(ring.clockwise(partition));
       assertThat(ring.walk(partition, 2)).isEqualTo(walk.subList(0, 2));

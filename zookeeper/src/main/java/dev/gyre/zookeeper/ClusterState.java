@@ -35,7 +35,8 @@ public record ClusterState(
     Map<Integer, RegistrationNode> alive,
     Map<UUID, Stored<TopicNode>> topics,
     Map<UUID, List<Stored<PartitionNode>>> partitions,
-    List<Stored<DropNode>> drops) {
+    List<Stored<DropNode>> drops,
+    Users users) {
 
   public Stream<Stored<TopicNode>> topicsAt(TopicNode.Stage stage) {
     return topics.values().stream().filter(topic -> topic.node().stage() == stage);

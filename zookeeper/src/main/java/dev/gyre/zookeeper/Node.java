@@ -13,7 +13,9 @@ public sealed interface Node
         RegistrationNode,
         RingNode,
         SettingsNode,
-        TopicNode {
+        TopicNode,
+        UserCountNode,
+        UserNode {
   /** Where the node is, below the cluster's root. */
   String path();
 

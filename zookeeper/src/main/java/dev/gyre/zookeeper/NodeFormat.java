@@ -37,7 +37,9 @@ final class NodeFormat {
           kind(CatalogNode.PATH, CatalogNode.class),
           kind(CatalogNode.PATH + ID, TopicNode.class),
           kind(CatalogNode.PATH + ID + "/\\d+", PartitionNode.class),
-          kind(DropNode.PARENT + ID, DropNode.class));
+          kind(DropNode.PARENT + ID, DropNode.class),
+          kind(UserCountNode.PATH, UserCountNode.class),
+          kind(UserCountNode.PATH + "/[^/]+", UserNode.class));
 
   private NodeFormat() {}
 

@@ -57,7 +57,8 @@ record NodeReader(Session session, ZooKeeper handle) {
             CatalogNode.PATH,
             BindingNode.PARENT,
             RegistrationNode.PARENT,
-            DropNode.PARENT);
+            DropNode.PARENT,
+            UserCountNode.PATH);
     while (!level.isEmpty()) {
       Map<String, Content> contents = contents(level);
       nodes.putAll(decode(contents));

@@ -71,7 +71,10 @@ public final class NodeTable {
         Collections.unmodifiableMap(alive),
         index(TopicNode.class, TopicNode::id),
         Map.copyOf(lists),
-        all(DropNode.class).toList());
+        all(DropNode.class).toList(),
+        new Users(
+            all(UserCountNode.class).findAny().orElse(null),
+            index(UserNode.class, UserNode::name)));
   }
 
   private <K, T extends Node> Map<K, Stored<T>> index(Class<T> kind, Function<T, K> key) {

@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
@@ -121,8 +122,9 @@ public final class ClusterAdmin {
     return change(() -> Intents.deleteTopic(name));
   }
 
-  public CompletableFuture<Void> deleteTopic(UUID id) {
-    return change(() -> Intents.deleteTopic(id));
+  /** A topic whose name fails the test is taken not to exist. The test may also refuse. */
+  public CompletableFuture<Void> deleteTopic(UUID id, Predicate<String> isKnown) {
+    return change(() -> Intents.deleteTopic(id, isKnown));
   }
 
   /**

@@ -21,6 +21,7 @@ import dev.gyre.zookeeper.ControllerNode;
 import dev.gyre.zookeeper.PartitionNode;
 import dev.gyre.zookeeper.Stored;
 import dev.gyre.zookeeper.TopicNode;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -71,8 +73,7 @@ public final class ClusterView {
               + lineage.size()
               + lineage.ends().size());
     }
-    // Ids are random, and none is used twice.
-    topicDigest = 1 + byId.keySet().stream().mapToLong(UUID::getLeastSignificantBits).sum();
+    topicDigest = digestOf(byId.values());
   }
 
   public Standing standing() {
@@ -123,11 +124,26 @@ public final class ClusterView {
 
   /** The names of the users' topics, unless the asker has them. */
   public ListTopics.Reply topicNames(long knownDigest) {
+    return listing(byName.values(), topicDigest, knownDigest);
+  }
+
+  /** The same for the topics that pass a test. */
+  public ListTopics.Reply topicNames(long knownDigest, Predicate<String> test) {
+    List<Topic> some = byName.values().stream().filter(topic -> test.test(topic.name())).toList();
+    return listing(some, digestOf(some), knownDigest);
+  }
+
+  private static ListTopics.Reply listing(Collection<Topic> topics, long digest, long knownDigest) {
     return new ListTopics.Reply(
-        topicDigest,
-        topicDigest == knownDigest
+        digest,
+        digest == knownDigest
             ? List.of()
-            : byName.keySet().stream().filter(name -> !name.equals(Groups.TOPIC)).toList());
+            : topics.stream().map(Topic::name).filter(name -> !name.equals(Groups.TOPIC)).toList());
+  }
+
+  /** Ids are random, and none is used twice. */
+  private static long digestOf(Collection<Topic> topics) {
+    return 1 + topics.stream().mapToLong(topic -> topic.id().getLeastSignificantBits()).sum();
   }
 
   /** The live brokers, and no topics. */

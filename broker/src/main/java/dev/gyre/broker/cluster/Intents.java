@@ -23,6 +23,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -134,11 +135,13 @@ final class Intents {
     return deletion(state -> existing(state, name).node());
   }
 
-  static Intent deleteTopic(UUID id) {
+  static Intent deleteTopic(UUID id, Predicate<String> isKnown) {
     return deletion(
         state -> {
           Stored<TopicNode> topic = state.topics().get(id);
-          if (topic == null || topic.node().stage() != TopicNode.Stage.IN_USE) {
+          if (topic == null
+              || topic.node().stage() != TopicNode.Stage.IN_USE
+              || !isKnown.test(topic.node().name())) {
             throw new GyreException(ErrorCode.UNKNOWN_TOPIC, "No topic has this id.");
           }
           TopicRules.checkUserTopic(topic.node().name());

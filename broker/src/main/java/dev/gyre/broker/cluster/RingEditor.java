@@ -73,7 +73,8 @@ final class RingEditor {
 
   private void admit(Member broker) {
     if (drained.containsKey(broker.id()) || members.putIfAbsent(broker.id(), broker) != null) {
-      throw refuse("There is a broker %d already. Give the new one another id.".formatted(broker.id()));
+      throw refuse(
+          "There is a broker %d already. Give the new one another id.".formatted(broker.id()));
     }
   }
 

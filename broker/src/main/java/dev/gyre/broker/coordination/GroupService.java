@@ -30,6 +30,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -89,6 +90,17 @@ public final class GroupService implements AutoCloseable {
   /** Evicts the members that joined on a connection which has closed. */
   public void onClosed(Contact contact) {
     post(() -> tenures.values().forEach(tenure -> tenure.onClosed(contact)));
+  }
+
+  /** As {@link Coordinator#review}. */
+  public void review(Contact contact, BiPredicate<String, List<String>> mayStay) {
+    post(
+        () ->
+            tenures
+                .values()
+                .forEach(
+                    tenure ->
+                        tenure.ifServing(coordinator -> coordinator.review(contact, mayStay))));
   }
 
   /** Ends every coordinator. Connections that close after this evict nobody. */

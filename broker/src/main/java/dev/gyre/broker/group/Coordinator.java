@@ -20,6 +20,7 @@ import dev.gyre.protocol.message.SetOffsets;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
@@ -81,6 +82,11 @@ public final class Coordinator {
 
   public void onClosed(Contact contact) {
     members.onClosed(contact);
+  }
+
+  /** Evicts each of the contact's members whose group and topics fail the test. */
+  public void review(Contact contact, BiPredicate<String, List<String>> mayStay) {
+    members.review(contact, mayStay);
   }
 
   public void onTopics(Catalog catalog) {

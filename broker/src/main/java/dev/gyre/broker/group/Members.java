@@ -19,6 +19,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -127,6 +128,17 @@ final class Members {
     Set<Group> groups = groupsByContact.remove(contact);
     for (Group group : groups == null ? Set.<Group>of() : groups) {
       evictIf(group, member -> contact.equals(member.contact) ? "its connection closed" : null);
+    }
+  }
+
+  void review(Contact contact, BiPredicate<String, List<String>> mayStay) {
+    for (Group group : List.copyOf(groupsByContact.getOrDefault(contact, Set.of()))) {
+      evictIf(
+          group,
+          member ->
+              contact.equals(member.contact) && !mayStay.test(group.name, member.profile().topics())
+                  ? "its user has lost a right"
+                  : null);
     }
   }
 

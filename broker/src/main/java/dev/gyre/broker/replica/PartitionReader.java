@@ -24,6 +24,7 @@ public final class PartitionReader implements AutoCloseable {
   private final DamageReports damage;
   private final Runnable onNews;
   private final Runnable onClose;
+  private volatile @Nullable Valve valve;
 
   PartitionReader(
       PartitionLog log,
@@ -43,6 +44,11 @@ public final class PartitionReader implements AutoCloseable {
     horizon.watch(onNews);
   }
 
+  /** Subjects its reads to a valve, which is closed with it. */
+  public void passThrough(Valve only) {
+    valve = only;
+  }
+
   /** The first offset that it has not handed out. */
   public long offset() {
     return cursor.offset();
@@ -55,10 +61,12 @@ public final class PartitionReader implements AutoCloseable {
 
   /** Whether a read would give records, or the news that there will be no more from here. */
   public boolean isReady() {
-    return cursor.offset() < horizon.offset()
-        || horizon.hasEnded()
-        || horizon.isFixed()
-        || horizon.isComplete();
+    Valve guard = valve;
+    if (horizon.hasEnded() || (guard != null && guard.refusal() != null)) {
+      return true;
+    }
+    boolean isFinal = horizon.isFixed() || horizon.isComplete();
+    return cursor.offset() < horizon.offset() ? guard == null || guard.isOpen() : isFinal;
   }
 
   /** Whether it is known to be no further than this from the log's end. */
@@ -77,12 +85,17 @@ public final class PartitionReader implements AutoCloseable {
   public int plan(int maxBytes) {
     // Asked first, since the horizon may yet advance before it is.
     boolean isComplete = horizon.isComplete();
+    boolean hasRecords = cursor.offset() < horizon.offset();
+    int allowedBytes = allowance(maxBytes, hasRecords);
+    if (allowedBytes == 0 && hasRecords && !horizon.hasEnded()) {
+      return 0;
+    }
     int bytes;
     try {
       if (isConsumer && cursor.offset() < log.state().startOffset()) {
         throw log.goneBefore(cursor.offset());
       }
-      bytes = cursor.offset() < horizon.offset() ? cursor.plan(maxBytes) : 0;
+      bytes = hasRecords && allowedBytes > 0 ? cursor.plan(allowedBytes) : 0;
     } catch (IOException | GyreException fault) {
       throw explain(fault);
     }
@@ -102,13 +115,13 @@ public final class PartitionReader implements AutoCloseable {
 
   /** The planned batches, if they need not be read before the file is sent. It does not block. */
   public @Nullable Span skipReading() {
-    return cursor.skipReading(horizon.offset());
+    return counted(cursor.skipReading(horizon.offset()));
   }
 
   /** Finds the next batches, or null if it takes another read to get to them. It blocks. */
   public @Nullable Span read(ByteBuffer buffer) {
     try {
-      return cursor.read(buffer, horizon.offset());
+      return counted(cursor.read(buffer, horizon.offset()));
     } catch (IOException | GyreException fault) {
       throw explain(fault);
     }
@@ -119,6 +132,31 @@ public final class PartitionReader implements AutoCloseable {
     if (horizon.unwatch(onNews)) {
       onClose.run();
     }
+    Valve guard = valve;
+    if (guard != null) {
+      guard.close();
+    }
+  }
+
+  /** How much the valve lets it read now. It throws the valve's refusal. */
+  private int allowance(int wantedBytes, boolean hasRecords) {
+    Valve guard = valve;
+    if (guard == null) {
+      return Math.max(1, wantedBytes);
+    }
+    GyreException refusal = guard.refusal();
+    if (refusal != null) {
+      throw refusal;
+    }
+    return hasRecords && guard.isOpen() ? Math.max(1, guard.portion(wantedBytes)) : 0;
+  }
+
+  private @Nullable Span counted(@Nullable Span span) {
+    Valve guard = valve;
+    if (guard != null && span != null) {
+      guard.onRead(span.length());
+    }
+    return span;
   }
 
   /** Once the horizon has ended, the log may have changed under the reader. */

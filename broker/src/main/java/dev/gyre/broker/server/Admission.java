@@ -2,6 +2,7 @@ package dev.gyre.broker.server;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gyre.broker.access.Intake;
 import dev.gyre.protocol.wire.FrameReader;
 import io.netty.channel.Channel;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,8 @@ public final class Admission implements FrameReader.Gate {
   private boolean awaitingMemory;
   private int unanswered;
   private boolean paused;
+  private @Nullable Intake intake;
+  private boolean overQuota;
 
   /** The right to hold one request. */
   public record Permit(MemoryBudget budget, int bytes) {
@@ -50,6 +53,16 @@ public final class Admission implements FrameReader.Gate {
     small = only;
   }
 
+  /** Holds later frames to a quota. */
+  void passThrough(Intake only) {
+    intake = only;
+  }
+
+  /** Whether a frame waits unread, because its user is over its quota. */
+  public boolean isOverQuota() {
+    return overQuota;
+  }
+
   public FrameReader reader() {
     return reader;
   }
@@ -60,7 +73,8 @@ public final class Admission implements FrameReader.Gate {
         && !paused
         && !awaitingMemory
         && unanswered < MAX_UNANSWERED
-        && channel.isWritable()) {
+        && channel.isWritable()
+        && isWithinQuota(frameBytes)) {
       var wanted =
           new Permit(frameBytes <= SMALL_FRAME_BYTES ? small : large, frameBytes + OVERHEAD_BYTES);
       if (wanted.budget.acquire(
@@ -78,6 +92,9 @@ public final class Admission implements FrameReader.Gate {
     Permit taken = requireNonNull(current);
     current = null;
     unanswered++;
+    if (intake != null) {
+      intake.onRequest();
+    }
     return taken;
   }
 
@@ -98,6 +115,11 @@ public final class Admission implements FrameReader.Gate {
       current.budget.release(current.bytes);
       current = null;
     }
+  }
+
+  private boolean isWithinQuota(int frameBytes) {
+    overQuota = intake != null && !intake.admits(frameBytes <= SMALL_FRAME_BYTES);
+    return !overQuota;
   }
 
   private void onGranted(Permit permit) {

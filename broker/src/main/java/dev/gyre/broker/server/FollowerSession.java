@@ -1,5 +1,6 @@
 package dev.gyre.broker.server;
 
+import dev.gyre.broker.access.Services;
 import dev.gyre.broker.replication.Downlink;
 import dev.gyre.broker.replication.Horizon;
 import dev.gyre.protocol.GyreException;
@@ -15,9 +16,9 @@ final class FollowerSession implements Downlink {
   private final Channel channel;
   private final Outbox outbox;
   private final Pusher pusher;
-  private final Services services;
+  private final Services.Replication services;
 
-  FollowerSession(Channel channel, Outbox outbox, Pusher pusher, Services services) {
+  FollowerSession(Channel channel, Outbox outbox, Pusher pusher, Services.Replication services) {
     this.channel = channel;
     this.outbox = outbox;
     this.pusher = pusher;

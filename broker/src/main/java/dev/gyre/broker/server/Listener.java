@@ -3,6 +3,7 @@ package dev.gyre.broker.server;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.gyre.broker.access.Access;
 import dev.gyre.broker.settings.BrokerSettings;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.wire.FrameReader;
@@ -70,7 +71,7 @@ public final class Listener implements AutoCloseable {
   private final List<Channel> ports = new CopyOnWriteArrayList<>();
   private final Protocol own;
   private final InetSocketAddress address;
-  private volatile @Nullable Services services;
+  private volatile @Nullable Access access;
 
   /**
    * Binds the port of Gyre's own protocol, or throws {@link GyreException} with the reason as its
@@ -119,8 +120,8 @@ public final class Listener implements AutoCloseable {
     return address;
   }
 
-  public void serve(Services served) {
-    services = served;
+  public void serve(Access served) {
+    access = served;
     ports.forEach(port -> port.config().setAutoRead(true));
   }
 
@@ -167,6 +168,6 @@ public final class Listener implements AutoCloseable {
         new Wire(
             channel, admission, new Outbox(channel, unreadReplies), deliveries, readers, searchers);
     StallWatch.start(wire, settings.stallTimeout());
-    protocol.serve(wire, requireNonNull(services));
+    protocol.serve(wire, requireNonNull(access));
   }
 }

@@ -1,5 +1,8 @@
 package dev.gyre.broker.server;
 
+import dev.gyre.broker.access.Access;
+import dev.gyre.broker.access.Caller;
+import dev.gyre.broker.access.Services;
 import dev.gyre.protocol.Limits;
 import dev.gyre.protocol.wire.Handshake;
 import io.netty.channel.Channel;
@@ -19,7 +22,8 @@ final class NativeProtocol implements Protocol {
   }
 
   @Override
-  public void serve(Wire wire, Services services) {
+  public void serve(Wire wire, Access access) {
+    Services services = wire.servicesFor(Caller.ANYONE, access);
     Channel channel = wire.channel();
     Outbox outbox = wire.outbox();
     var pusher = new Pusher(channel, outbox, wire.deliveries(), wire.readers());
@@ -29,9 +33,10 @@ final class NativeProtocol implements Protocol {
             pusher,
             services.reads(),
             () -> {
+              Services.Replication replication = services.replication();
               wire.admission().useBudget(fromFollowers);
               pusher.useBudget(toFollowers);
-              return new FollowerSession(channel, outbox, pusher, services);
+              return new FollowerSession(channel, outbox, pusher, replication);
             });
     var requests = new Requests(services, wire.searchers(), new MemberContact(channel, outbox));
     channel

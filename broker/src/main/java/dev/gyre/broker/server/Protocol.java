@@ -1,7 +1,9 @@
 package dev.gyre.broker.server;
 
+import dev.gyre.broker.access.Access;
+
 /** A wire protocol whose frames each begin with their length. */
 public interface Protocol {
   /** Sets up a connection that has just been accepted, on its event loop. */
-  void serve(Wire wire, Services services);
+  void serve(Wire wire, Access access);
 }

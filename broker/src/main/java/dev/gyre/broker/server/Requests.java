@@ -1,8 +1,7 @@
 package dev.gyre.broker.server;
 
-import dev.gyre.broker.cluster.Cluster;
-import dev.gyre.broker.cluster.ClusterAdmin;
-import dev.gyre.broker.cluster.Measurement;
+import dev.gyre.broker.access.GuardedAdmin;
+import dev.gyre.broker.access.Services;
 import dev.gyre.broker.group.Contact;
 import dev.gyre.broker.replica.AppendService;
 import dev.gyre.protocol.ErrorCode;
@@ -35,7 +34,6 @@ import dev.gyre.protocol.message.Produce;
 import dev.gyre.protocol.message.Rebalance;
 import dev.gyre.protocol.message.Recover;
 import dev.gyre.protocol.message.ReshapeTopic;
-import dev.gyre.protocol.message.RingChange;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -71,31 +69,30 @@ final class Requests {
   }
 
   private CompletableFuture<? extends Control> answer(Control request) {
-    Cluster cluster = services.cluster();
-    ClusterAdmin admin = cluster.admin();
+    GuardedAdmin admin = services.admin();
     if (request instanceof Ping) {
       return CompletableFuture.completedFuture(new Done());
     } else if (request instanceof GroupRequest about) {
       return services.groups().answer(contact, about);
     } else if (request instanceof DeleteRecords delete) {
       checkCount(delete.starts());
-      return services.trims().deleteBefore(delete.starts()).thenApply(DeleteRecords.Reply::new);
+      return services.writes().deleteBefore(delete.starts()).thenApply(DeleteRecords.Reply::new);
     } else if (request instanceof ListGroups list) {
-      return services.groups().answer(contact, list);
+      return services.groups().list(list);
     } else if (request instanceof ListTopics list) {
-      return CompletableFuture.completedFuture(cluster.view().topicNames(list.knownDigest()));
+      return CompletableFuture.completedFuture(services.view().topicNames(list.knownDigest()));
     } else if (request instanceof ListOffsets list) {
       return listOffsets(list);
     } else if (request instanceof FetchMetadata fetch) {
       return admin.metadata(fetch.topics(), fetch.createMissing());
     } else if (request instanceof FetchBrokers) {
-      return CompletableFuture.completedFuture(cluster.view().brokers());
+      return CompletableFuture.completedFuture(services.view().brokers());
     } else if (request instanceof FetchEpochs fetch) {
       checkCount(fetch.topics());
       return CompletableFuture.completedFuture(
-          new FetchEpochs.Reply(fetch.topics().stream().map(cluster.view()::epochSum).toList()));
+          new FetchEpochs.Reply(fetch.topics().stream().map(services.view()::epochSum).toList()));
     } else if (request instanceof FetchRing) {
-      return CompletableFuture.completedFuture(cluster.view().ring());
+      return CompletableFuture.completedFuture(services.view().ring());
     } else if (request instanceof FetchSettings) {
       return admin.settings().thenApply(FetchSettings.Reply::new);
     } else if (request instanceof AlterSettings alter) {
@@ -105,12 +102,7 @@ final class Requests {
           admin.createTopic(
               create.name(), create.partitions(), create.replicas(), create.settings()));
     } else if (request instanceof AlterTopic alter) {
-      return done(
-          services
-              .survey()
-              .checkCanAlter(alter.name(), alter.settings())
-              .thenCompose(
-                  allowed -> admin.alterTopic(alter.name(), alter.replicas(), alter.settings())));
+      return done(admin.alterTopic(alter.name(), alter.replicas(), alter.settings()));
     } else if (request instanceof AddPartitions add) {
       return done(admin.addPartitions(add.name(), add.total()));
     } else if (request instanceof ReshapeTopic order) {
@@ -120,13 +112,9 @@ final class Requests {
     } else if (request instanceof DeleteTopic delete) {
       return done(admin.deleteTopic(delete.name()));
     } else if (request instanceof PlanRebalance plan) {
-      return measureFor(plan.change())
-          .thenCompose(measured -> admin.planRebalance(plan, measured));
+      return admin.planRebalance(plan);
     } else if (request instanceof Rebalance order) {
-      return done(
-          measureFor(order.change())
-              .thenCompose(
-                  measured -> admin.rebalance(order.change(), order.throttle(), measured)));
+      return done(admin.rebalance(order.change(), order.throttle()));
     } else if (request instanceof PauseMoves order) {
       return done(admin.pauseMoves(order.paused()));
     } else if (request instanceof FetchTraffic fetch) {
@@ -139,15 +127,6 @@ final class Requests {
           () -> services.reads().copies(fetch.partitions()), searchers);
     }
     throw invalid(request.getClass().getSimpleName() + " is not a request.");
-  }
-
-  private CompletableFuture<Measurement> measureFor(RingChange change) {
-    return change.basis() == RingChange.Basis.LOAD
-        ? services
-            .survey()
-            .ask(null)
-            .thenApply(found -> new Measurement(found.partitions(), found.silent()))
-        : CompletableFuture.completedFuture(Measurement.NONE);
   }
 
   private CompletableFuture<Produce.Reply> produce(Produce request, ByteBuf payload) {
@@ -165,7 +144,7 @@ final class Requests {
     if (at != batches.limit()) {
       throw invalid("The request's payload runs past its batches. Nothing was stored.");
     }
-    return services.appends().append(writes).thenApply(Produce.Reply::new);
+    return services.writes().append(writes).thenApply(Produce.Reply::new);
   }
 
   private CompletableFuture<ListOffsets.Reply> listOffsets(ListOffsets request) {

@@ -1,6 +1,6 @@
 package dev.gyre.broker.server;
 
-import dev.gyre.broker.replica.ReadService;
+import dev.gyre.broker.access.GuardedReads;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.Control;
@@ -23,12 +23,13 @@ final class Streams {
 
   private final Channel channel;
   private final Pusher pusher;
-  private final ReadService reads;
+  private final GuardedReads reads;
   private final Supplier<FollowerSession> toFollower;
   private @Nullable FollowerSession follower;
 
   /** {@code toFollower} is called once, if the peer turns out to be a follower. */
-  Streams(Channel channel, Pusher pusher, ReadService reads, Supplier<FollowerSession> toFollower) {
+  Streams(
+      Channel channel, Pusher pusher, GuardedReads reads, Supplier<FollowerSession> toFollower) {
     this.channel = channel;
     this.pusher = pusher;
     this.reads = reads;

@@ -1,5 +1,8 @@
 package dev.gyre.broker.server;
 
+import dev.gyre.broker.access.Access;
+import dev.gyre.broker.access.Caller;
+import dev.gyre.broker.access.Services;
 import io.netty.channel.Channel;
 import java.util.concurrent.Executor;
 
@@ -15,4 +18,26 @@ public record Wire(
     Outbox outbox,
     MemoryBudget deliveries,
     Executor readers,
-    Executor searchers) {}
+    Executor searchers) {
+
+  /**
+   * The services as guarded for who has logged in. From here on the connection is held to its
+   * user's quota. If the user is deleted or gets another password, the pipeline is given the reason
+   * as an exception, and the connection is closed.
+   */
+  public Services servicesFor(Caller caller, Access access) {
+    Services services =
+        access.open(
+            caller, why -> onEventLoop(() -> channel.pipeline().fireExceptionCaught(why).close()));
+    channel.closeFuture().addListener(closed -> services.close());
+    services.intake().onTurn(() -> onEventLoop(admission.reader()::resume));
+    admission.passThrough(services.intake());
+    return services;
+  }
+
+  private void onEventLoop(Runnable task) {
+    if (channel.isOpen()) {
+      channel.eventLoop().execute(task);
+    }
+  }
+}

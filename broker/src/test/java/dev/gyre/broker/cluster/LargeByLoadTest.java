@@ -14,6 +14,7 @@ import dev.gyre.zookeeper.PartitionNode;
 import dev.gyre.zookeeper.Pins;
 import dev.gyre.zookeeper.Stored;
 import dev.gyre.zookeeper.TopicNode;
+import dev.gyre.zookeeper.Users;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -46,7 +47,8 @@ class LargeByLoadTest {
     var measured = new Measurement(traffic, List.of());
 
     long startNanos = System.nanoTime();
-    PlanRebalance.Reply plan = MoveReport.preview(standing, new PlanRebalance(RingChange.BY_LOAD), measured);
+    PlanRebalance.Reply plan =
+        MoveReport.preview(standing, new PlanRebalance(RingChange.BY_LOAD), measured);
     Duration took = Duration.ofNanos(System.nanoTime() - startNanos);
 
     assertThat(took).isLessThan(Duration.ofSeconds(10));
@@ -80,7 +82,8 @@ class LargeByLoadTest {
         state.alive(),
         Map.of(topic.id(), new Stored<>(topic, 0)),
         Map.of(topic.id(), nodes),
-        List.of());
+        List.of(),
+        Users.NONE);
   }
 
   private Stored<PartitionNode> node(int index, List<Integer> on) {

@@ -1,8 +1,8 @@
 package dev.gyre.broker.cluster;
 
-import dev.gyre.protocol.message.PlanRebalance;
 import dev.gyre.broker.controller.Standing;
 import dev.gyre.protocol.message.MoveInfo;
+import dev.gyre.protocol.message.PlanRebalance;
 import dev.gyre.protocol.message.RingChange;
 import dev.gyre.ring.Reshape;
 import dev.gyre.zookeeper.ClusterState;
@@ -71,7 +71,8 @@ public final class Orders {
 
   /** What a dry run shows. */
   public static List<MoveInfo> preview(ClusterState state) {
-    return MoveReport.preview(new Standing(state, Set.of()), new PlanRebalance(RingChange.NONE), Measurement.NONE)
+    return MoveReport.preview(
+            new Standing(state, Set.of()), new PlanRebalance(RingChange.NONE), Measurement.NONE)
         .moves();
   }
 }

@@ -4,6 +4,9 @@ import static dev.gyre.broker.contract.Changes.A;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.awaitility.Awaitility.await;
 
+import dev.gyre.broker.access.Access;
+import dev.gyre.broker.access.Accounts;
+import dev.gyre.broker.access.Unguarded;
 import dev.gyre.broker.cluster.Cluster;
 import dev.gyre.broker.controller.Standing;
 import dev.gyre.broker.coordination.GroupService;
@@ -16,7 +19,6 @@ import dev.gyre.broker.replica.Replicas;
 import dev.gyre.broker.replica.TrimService;
 import dev.gyre.broker.replication.Replicator;
 import dev.gyre.broker.server.Listener;
-import dev.gyre.broker.server.Services;
 import dev.gyre.broker.settings.BrokerSettings;
 import dev.gyre.broker.store.LogStore;
 import dev.gyre.broker.store.TestStore;
@@ -76,16 +78,18 @@ class RealNetworkTest extends NetworkContract {
     GroupService groups = closeLater(new GroupService(replicas, reads, cluster));
     var traffic = new Traffic(System::nanoTime, disk.store::sizeOf);
     listener.serve(
-        new Services(
-            1,
-            new AppendService(replicas, traffic),
-            reads,
-            new TrimService(replicas, reads),
-            replicas,
-            groups,
-            traffic,
-            null,
-            cluster));
+        new Access(
+            new Accounts(BrokerSettings.of(settings).security()),
+            new Unguarded(
+                1,
+                new AppendService(replicas, traffic),
+                reads,
+                new TrimService(replicas, reads),
+                replicas,
+                groups,
+                traffic,
+                null,
+                cluster)));
     line = new Line(new Address("127.0.0.1", listener.address().getPort()), 0);
     return cluster.incarnation();
   }

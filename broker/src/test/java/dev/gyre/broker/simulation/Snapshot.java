@@ -43,7 +43,8 @@ final class Snapshot {
         built.alive(),
         built.topics(),
         built.partitions(),
-        built.drops());
+        built.drops(),
+        built.users());
   }
 
   /** What a read can find that began here and ended at the other: each node from either. */

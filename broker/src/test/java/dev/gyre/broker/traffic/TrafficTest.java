@@ -18,6 +18,7 @@ import dev.gyre.zookeeper.ClusterState;
 import dev.gyre.zookeeper.PartitionNode;
 import dev.gyre.zookeeper.Stored;
 import dev.gyre.zookeeper.TopicNode;
+import dev.gyre.zookeeper.Users;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
@@ -199,7 +200,8 @@ class TrafficTest {
             Map.of(),
             Map.of(TOPIC, new Stored<>(topic, 0)),
             Map.of(TOPIC, List.of(new Stored<>(node, 0))),
-            List.of()),
+            List.of(),
+            Users.NONE),
         SELF);
   }
 

@@ -1,6 +1,6 @@
 package dev.gyre.kafka.admin;
 
-import dev.gyre.broker.cluster.ClusterAdmin;
+import dev.gyre.broker.access.GuardedAdmin;
 import dev.gyre.broker.cluster.TopicSetup;
 import dev.gyre.broker.settings.Text;
 import dev.gyre.kafka.wire.Call;
@@ -19,7 +19,7 @@ import org.apache.kafka.common.message.IncrementalAlterConfigsResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Changes topics' settings. Each topic's changes are made together or not at all. */
-public record AlterConfigsApis(ClusterAdmin admin) {
+public record AlterConfigsApis(GuardedAdmin admin) {
   public CompletableFuture<AlterConfigsResponseData> replace(
       AlterConfigsRequestData request, Call call) {
     return Changes.make(

@@ -1,7 +1,7 @@
 package dev.gyre.kafka.admin;
 
-import dev.gyre.broker.cluster.Cluster;
-import dev.gyre.broker.cluster.ClusterAdmin;
+import dev.gyre.broker.access.GuardedAdmin;
+import dev.gyre.broker.access.Services;
 import dev.gyre.kafka.wire.Call;
 import dev.gyre.kafka.wire.Topics;
 import java.util.List;
@@ -13,10 +13,10 @@ import org.apache.kafka.common.message.CreatePartitionsResponseData.CreatePartit
 import org.apache.kafka.common.protocol.Errors;
 
 /** Adds partitions to topics. */
-public record CreatePartitionsApi(Cluster cluster, Topics topics) {
+public record CreatePartitionsApi(Services services, Topics topics) {
   public CompletableFuture<CreatePartitionsResponseData> create(
       CreatePartitionsRequestData request, Call call) {
-    ClusterAdmin admin = cluster.admin().rehearsing(request.validateOnly());
+    GuardedAdmin admin = services.admin().rehearsing(request.validateOnly());
     return Changes.make(
             call,
             request.topics(),
@@ -34,13 +34,13 @@ public record CreatePartitionsApi(Cluster cluster, Topics topics) {
   }
 
   private CompletableFuture<Verdict> grow(
-      CreatePartitionsTopic topic, ClusterAdmin admin, Call call) {
+      CreatePartitionsTopic topic, GuardedAdmin admin, Call call) {
     String refusal = topics.refusal(topic.name(), call);
     if (refusal != null) {
       return Verdict.refuse(Topics.REFUSED_WITH_REASON, refusal);
     }
     // The broker takes the present count for a repeated request. Kafka refuses it.
-    if (cluster
+    if (services
         .view()
         .topic(topic.name())
         .filter(known -> known.partitions() == topic.count())

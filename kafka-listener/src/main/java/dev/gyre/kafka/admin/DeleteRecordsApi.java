@@ -1,7 +1,7 @@
 package dev.gyre.kafka.admin;
 
-import dev.gyre.broker.cluster.ClusterView;
-import dev.gyre.broker.server.Services;
+import dev.gyre.broker.access.GuardedView;
+import dev.gyre.broker.access.Services;
 import dev.gyre.kafka.wire.Call;
 import dev.gyre.kafka.wire.Codes;
 import dev.gyre.kafka.wire.Topics;
@@ -78,7 +78,7 @@ public record DeleteRecordsApi(Services services, Topics topics) {
    * Such a topic promises the latest value of every key, and Kafka's users count on the refusal.
    */
   private boolean onlyCompacts(String name) {
-    ClusterView view = services.cluster().view();
+    GuardedView view = services.view();
     return view.topic(name)
         .map(topic -> Translation.policyOf(Translation.overrides(view.setupOf(topic))))
         .filter(List.of(Config.COMPACT)::equals)
@@ -101,7 +101,7 @@ public record DeleteRecordsApi(Services services, Topics topics) {
       }
     }
     return services
-        .trims()
+        .writes()
         .deleteBefore(starts)
         .thenAccept(
             outcomes -> {

@@ -2,10 +2,10 @@ package dev.gyre.kafka.admin;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.gyre.broker.access.GuardedView;
+import dev.gyre.broker.access.Services;
 import dev.gyre.broker.cluster.ClusterAdmin;
-import dev.gyre.broker.cluster.ClusterView;
 import dev.gyre.broker.cluster.Topic;
-import dev.gyre.broker.server.Services;
 import dev.gyre.broker.settings.Text;
 import dev.gyre.kafka.wire.Call;
 import dev.gyre.kafka.wire.Topics;
@@ -69,7 +69,7 @@ public record DescribeConfigsApi(Services services, Topics topics) {
   }
 
   private List<Described> settingsOf(Resource resource, @Nullable Throwable lookupFailure) {
-    ClusterView view = services.cluster().view();
+    GuardedView view = services.view();
     String name = resource.name();
     if (resource.isBroker()
         && (name.isEmpty() || name.equals(Integer.toString(services.broker())))) {

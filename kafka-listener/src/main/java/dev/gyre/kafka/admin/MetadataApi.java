@@ -1,9 +1,9 @@
 package dev.gyre.kafka.admin;
 
+import dev.gyre.broker.access.GuardedView;
+import dev.gyre.broker.access.Services;
 import dev.gyre.broker.cluster.ClusterAdmin;
-import dev.gyre.broker.cluster.ClusterView;
 import dev.gyre.broker.cluster.Topic;
-import dev.gyre.broker.server.Services;
 import dev.gyre.kafka.wire.Brokers;
 import dev.gyre.kafka.wire.Call;
 import dev.gyre.kafka.wire.Topics;
@@ -37,7 +37,7 @@ public record MetadataApi(Services services, Brokers brokers, Topics topics) {
       Set<Integer> live = brokers.live().keySet();
       described =
           CompletableFuture.completedFuture(
-              services.cluster().view().metadata(List.of()).topics().stream()
+              services.view().metadata(List.of()).topics().stream()
                   .filter(topic -> topics.isListed(topic.name()))
                   .map(topic -> describe(topic, live))
                   .toList());
@@ -83,10 +83,10 @@ public record MetadataApi(Services services, Brokers brokers, Topics topics) {
     CompletableFuture<?> known =
         names.isEmpty()
             ? CompletableFuture.completedFuture(null)
-            : services.cluster().admin().metadata(names, create);
+            : services.admin().metadata(names, create);
     return known.handle(
         (metadata, failure) -> {
-          ClusterView view = services.cluster().view();
+          GuardedView view = services.view();
           Set<Integer> live = brokers.live().keySet();
           return wanted.stream().map(topic -> describe(topic, view, live, failure)).toList();
         });
@@ -94,7 +94,7 @@ public record MetadataApi(Services services, Brokers brokers, Topics topics) {
 
   private static MetadataResponseTopic describe(
       MetadataRequestTopic wanted,
-      ClusterView view,
+      GuardedView view,
       Set<Integer> live,
       @Nullable Throwable failure) {
     boolean byId = !Uuid.ZERO_UUID.equals(wanted.topicId()) || wanted.name() == null;

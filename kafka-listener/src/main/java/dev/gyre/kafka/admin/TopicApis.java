@@ -1,8 +1,8 @@
 package dev.gyre.kafka.admin;
 
-import dev.gyre.broker.cluster.Cluster;
-import dev.gyre.broker.cluster.ClusterAdmin;
-import dev.gyre.broker.cluster.ClusterView;
+import dev.gyre.broker.access.GuardedAdmin;
+import dev.gyre.broker.access.GuardedView;
+import dev.gyre.broker.access.Services;
 import dev.gyre.broker.cluster.TopicSetup;
 import dev.gyre.kafka.wire.Call;
 import dev.gyre.kafka.wire.Topics;
@@ -22,12 +22,12 @@ import org.apache.kafka.common.message.DeleteTopicsResponseData.DeletableTopicRe
 import org.apache.kafka.common.protocol.Errors;
 
 /** Creates and deletes topics. */
-public record TopicApis(Cluster cluster) {
+public record TopicApis(Services services) {
   private static final int DEFAULT_COUNT = -1;
 
   public CompletableFuture<CreateTopicsResponseData> create(
       CreateTopicsRequestData request, Call call) {
-    ClusterAdmin admin = cluster.admin().rehearsing(request.validateOnly());
+    GuardedAdmin admin = services.admin().rehearsing(request.validateOnly());
     return Changes.make(
             call,
             request.topics(),
@@ -46,7 +46,7 @@ public record TopicApis(Cluster cluster) {
       DeleteTopicsRequestData request, Call call) {
     List<DeleteTopicState> wanted = new ArrayList<>(request.topics());
     request.topicNames().forEach(name -> wanted.add(new DeleteTopicState().setName(name)));
-    ClusterView before = cluster.view();
+    GuardedView before = services.view();
     return Changes.make(
             call,
             wanted,
@@ -61,7 +61,7 @@ public record TopicApis(Cluster cluster) {
             });
   }
 
-  private static CompletableFuture<Verdict> create(CreatableTopic topic, ClusterAdmin admin) {
+  private static CompletableFuture<Verdict> create(CreatableTopic topic, GuardedAdmin admin) {
     if (!topic.assignments().isEmpty()) {
       return Verdict.refuseAssignment();
     }
@@ -99,7 +99,7 @@ public record TopicApis(Cluster cluster) {
     if (!verdict.isDone()) {
       return result;
     }
-    ClusterView view = cluster.view();
+    GuardedView view = services.view();
     if (!rehearsed) {
       view.topic(topic.name()).ifPresent(made -> result.setTopicId(Topics.idOf(made.id())));
     }
@@ -128,15 +128,15 @@ public record TopicApis(Cluster cluster) {
       return Verdict.refuse(Errors.INVALID_REQUEST, "Give either a topic's name or its id.");
     }
     return byName
-        ? Verdict.on(cluster.admin().deleteTopic(topic.name())).thenApply(Verdict::ofExistingTopic)
-        : Verdict.on(cluster.admin().deleteTopic(Topics.idOf(topic.topicId())))
+        ? Verdict.on(services.admin().deleteTopic(topic.name())).thenApply(Verdict::ofExistingTopic)
+        : Verdict.on(services.admin().deleteTopic(Topics.idOf(topic.topicId())))
             .thenApply(
                 verdict ->
                     verdict.recode(Errors.UNKNOWN_TOPIC_OR_PARTITION, Errors.UNKNOWN_TOPIC_ID));
   }
 
   private static DeletableTopicResult deleted(
-      DeleteTopicState topic, Verdict verdict, ClusterView before) {
+      DeleteTopicState topic, Verdict verdict, GuardedView before) {
     var result =
         new DeletableTopicResult()
             .setName(topic.name())

@@ -1,6 +1,6 @@
 package dev.gyre.kafka.groups;
 
-import dev.gyre.broker.coordination.GroupService;
+import dev.gyre.broker.access.GuardedAssemblies;
 import dev.gyre.broker.group.Assemblies;
 import dev.gyre.broker.group.Assemblies.Mark;
 import dev.gyre.broker.group.Generation;
@@ -12,7 +12,6 @@ import dev.gyre.kafka.wire.Topics;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.GyreException;
-import dev.gyre.protocol.message.Done;
 import dev.gyre.protocol.message.PartitionRef;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -48,7 +47,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.protocol.types.SchemaException;
 
 /** Stores, reads and deletes groups' offsets. */
-public record CommitApis(GroupService groups, Topics topics, Notices notices) {
+public record CommitApis(GuardedAssemblies groups, Topics topics, Notices notices) {
   private static final int MAX_NOTE_CHARS = 4096;
   private static final int FIRST_FETCH_WITH_ERROR = 2;
   private static final int FIRST_FETCH_WITH_GROUPS = 8;
@@ -88,9 +87,7 @@ public record CommitApis(GroupService groups, Topics topics, Notices notices) {
             MemberApis.instanceOf(request.groupInstanceId()),
             request.generationIdOrMemberEpoch());
     return groups
-        .<Done>ask(
-            Groups.partitionOf(request.groupId()),
-            (assemblies, done) -> assemblies.commit(request.groupId(), caller, marks, done))
+        .commit(request.groupId(), caller, marks)
         .handle(
             (done, failure) -> {
               short error = notices.ofGroup(call, request.groupId(), failure);
@@ -130,9 +127,12 @@ public record CommitApis(GroupService groups, Topics topics, Notices notices) {
       OffsetDeleteRequestData request, Call call) {
     String group = request.groupId();
     return groups
-        .<Optional<Assemblies.Summary>>ask(
-            Groups.partitionOf(group),
-            (assemblies, reply) -> assemblies.describe(Groups.checkName(group), reply))
+        .describe(group)
+        .thenApply(
+            summary -> {
+              Groups.checkName(group);
+              return summary;
+            })
         .thenCompose(
             summary ->
                 summary.isEmpty()
@@ -166,11 +166,7 @@ public record CommitApis(GroupService groups, Topics topics, Notices notices) {
         partition.filter(known -> error == Errors.NONE).ifPresent(known -> marks.add(none(known)));
       }
     }
-    return groups
-        .<Done>ask(
-            Groups.partitionOf(request.groupId()),
-            (assemblies, done) -> assemblies.forceOffsets(request.groupId(), marks, done))
-        .thenApply(done -> reply);
+    return groups.forceOffsets(request.groupId(), marks).thenApply(done -> reply);
   }
 
   /** A member whose subscription cannot be read may be reading any topic. */
@@ -194,9 +190,7 @@ public record CommitApis(GroupService groups, Topics topics, Notices notices) {
   private CompletableFuture<OffsetFetchResponseGroup> fetch(OffsetFetchRequestGroup group) {
     var reply = new OffsetFetchResponseGroup().setGroupId(group.groupId());
     return groups
-        .<Map<PartitionRef, Mark>>ask(
-            Groups.partitionOf(group.groupId()),
-            (assemblies, marks) -> assemblies.offsets(group.groupId(), marks))
+        .offsets(group.groupId())
         .thenCombine(
             topics.catchUp(
                 group.topics() == null

@@ -1,10 +1,9 @@
 package dev.gyre.kafka.groups;
 
-import dev.gyre.broker.group.Assemblies;
+import dev.gyre.broker.access.Services;
 import dev.gyre.broker.group.Assemblies.Summary;
 import dev.gyre.broker.group.Contact;
 import dev.gyre.broker.group.Generation;
-import dev.gyre.broker.server.Services;
 import dev.gyre.kafka.wire.Brokers;
 import dev.gyre.kafka.wire.Call;
 import dev.gyre.kafka.wire.Codes;
@@ -22,7 +21,6 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerPartitionAssignor;
@@ -62,7 +60,6 @@ public record GroupApis(Services services, Brokers brokers, Topics topics) {
             ? CompletableFuture.completedFuture(
                 keys.stream().map(key -> notServed(key, call)).toList())
             : services
-                .cluster()
                 .admin()
                 .metadata(List.of(Groups.TOPIC), true)
                 .handle(
@@ -113,10 +110,8 @@ public record GroupApis(Services services, Brokers brokers, Topics topics) {
             request.groups(),
             group ->
                 services
-                    .groups()
-                    .<Optional<Summary>>ask(
-                        Groups.partitionOf(group),
-                        (assemblies, reply) -> assemblies.describe(group, reply))
+                    .assemblies()
+                    .describe(group)
                     .thenCompose(
                         found ->
                             found
@@ -185,8 +180,8 @@ public record GroupApis(Services services, Brokers brokers, Topics topics) {
 
   private CompletableFuture<List<Summary>> list(int partition) {
     return services
-        .groups()
-        .<List<Summary>>ask(partition, Assemblies::list)
+        .assemblies()
+        .list(partition)
         .exceptionallyCompose(
             failure ->
                 GyreException.from(failure).code() == ErrorCode.NOT_LEADER

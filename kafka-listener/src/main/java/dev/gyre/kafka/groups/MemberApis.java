@@ -1,7 +1,6 @@
 package dev.gyre.kafka.groups;
 
-import dev.gyre.broker.coordination.GroupService;
-import dev.gyre.broker.group.Assemblies;
+import dev.gyre.broker.access.GuardedAssemblies;
 import dev.gyre.broker.group.Assemblies.Caller;
 import dev.gyre.broker.group.Assemblies.Welcome;
 import dev.gyre.broker.group.Generation;
@@ -11,8 +10,6 @@ import dev.gyre.kafka.wire.Call;
 import dev.gyre.kafka.wire.Codes;
 import dev.gyre.kafka.wire.Notices;
 import dev.gyre.kafka.wire.Parts;
-import dev.gyre.protocol.Groups;
-import dev.gyre.protocol.message.Done;
 import java.util.HashMap;
 import java.util.List;
 import java.util.UUID;
@@ -32,7 +29,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** Joining a group, staying in it and leaving it. */
-public record MemberApis(GroupService groups, Notices notices) {
+public record MemberApis(GuardedAssemblies groups, Notices notices) {
   private static final int FIRST_JOIN_WITH_INVITATION = 4;
   private static final int FIRST_JOIN_WITH_NULLS = 7;
   private static final int FIRST_JOIN_WITH_SKIP = 9;
@@ -50,20 +47,14 @@ public record MemberApis(GroupService groups, Notices notices) {
     CompletableFuture<JoinGroupResponseData> answer =
         isNew && member.instance() == null && call.version() >= FIRST_JOIN_WITH_INVITATION
             ? groups
-                .<Void>ask(
-                    Groups.partitionOf(group),
-                    (assemblies, reply) ->
-                        assemblies.invite(group, request.protocolType(), member, reply))
+                .invite(group, request.protocolType(), member)
                 .thenApply(
                     invited ->
                         refusal
                             .setMemberId(member.id())
                             .setErrorCode(Errors.MEMBER_ID_REQUIRED.code()))
             : groups
-                .<Welcome>ask(
-                    Groups.partitionOf(group),
-                    (assemblies, reply) ->
-                        assemblies.join(group, request.protocolType(), member, isNew, reply))
+                .join(group, request.protocolType(), member, isNew)
                 .thenApply(welcome -> replyOf(welcome, call.version()));
     return answer.exceptionally(
         failure -> refusal.setErrorCode(notices.ofGroup(call, group, failure)));
@@ -78,16 +69,7 @@ public record MemberApis(GroupService groups, Notices notices) {
         .assignments()
         .forEach(part -> parts.put(part.memberId(), new Opaque(part.assignment())));
     return groups
-        .<Assemblies.Part>ask(
-            Groups.partitionOf(request.groupId()),
-            (assemblies, reply) ->
-                assemblies.sync(
-                    request.groupId(),
-                    caller,
-                    request.protocolType(),
-                    request.protocolName(),
-                    parts,
-                    reply))
+        .sync(request.groupId(), caller, request.protocolType(), request.protocolName(), parts)
         .thenApply(
             part ->
                 new SyncGroupResponseData()
@@ -106,9 +88,7 @@ public record MemberApis(GroupService groups, Notices notices) {
         new Caller(
             request.memberId(), instanceOf(request.groupInstanceId()), request.generationId());
     return groups
-        .<Done>ask(
-            Groups.partitionOf(request.groupId()),
-            (assemblies, reply) -> assemblies.heartbeat(request.groupId(), caller, reply))
+        .heartbeat(request.groupId(), caller)
         .handle(
             (done, failure) -> new HeartbeatResponseData().setErrorCode(Codes.ofGroup(failure)));
   }
@@ -146,11 +126,7 @@ public record MemberApis(GroupService groups, Notices notices) {
 
   private CompletableFuture<MemberResponse> leave(String group, MemberIdentity member) {
     return groups
-        .<Done>ask(
-            Groups.partitionOf(group),
-            (assemblies, reply) ->
-                assemblies.leave(
-                    group, member.memberId(), instanceOf(member.groupInstanceId()), reply))
+        .leave(group, member.memberId(), instanceOf(member.groupInstanceId()))
         .handle(
             (done, failure) ->
                 new MemberResponse()

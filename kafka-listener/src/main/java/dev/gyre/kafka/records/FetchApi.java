@@ -2,8 +2,8 @@ package dev.gyre.kafka.records;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gyre.broker.access.GuardedReads;
 import dev.gyre.broker.replica.PartitionReader;
-import dev.gyre.broker.replica.ReadService;
 import dev.gyre.kafka.wire.Call;
 import dev.gyre.kafka.wire.Codes;
 import dev.gyre.kafka.wire.Parts;
@@ -31,14 +31,14 @@ import org.jspecify.annotations.Nullable;
  * a client that reads straight on is never looked up in an index.
  */
 public final class FetchApi {
-  private final ReadService reads;
+  private final GuardedReads reads;
   private final Topics topics;
   private Map<PartitionRef, PartitionReader> readers = new HashMap<>();
   private Gaps earlierGaps = new Gaps();
   private Gaps gaps = new Gaps();
   private volatile @Nullable Fetch current;
 
-  public FetchApi(ReadService reads, Topics topics) {
+  public FetchApi(GuardedReads reads, Topics topics) {
     this.reads = reads;
     this.topics = topics;
   }

@@ -1,7 +1,7 @@
 package dev.gyre.kafka.records;
 
+import dev.gyre.broker.access.Services;
 import dev.gyre.broker.replica.Bounds;
-import dev.gyre.broker.server.Services;
 import dev.gyre.kafka.wire.Call;
 import dev.gyre.kafka.wire.Codes;
 import dev.gyre.kafka.wire.Parts;

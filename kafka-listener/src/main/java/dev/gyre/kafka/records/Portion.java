@@ -1,9 +1,9 @@
 package dev.gyre.kafka.records;
 
+import dev.gyre.broker.access.GuardedReads;
 import dev.gyre.broker.log.Span;
 import dev.gyre.broker.replica.Bounds;
 import dev.gyre.broker.replica.PartitionReader;
-import dev.gyre.broker.replica.ReadService;
 import dev.gyre.kafka.wire.Batches;
 import dev.gyre.kafka.wire.Codes;
 import dev.gyre.protocol.GyreException;
@@ -83,7 +83,7 @@ final class Portion {
   }
 
   /** Adds the partition's offsets as they are now, which is past all that was read. */
-  void finish(ReadService reads) {
+  void finish(GuardedReads reads) {
     try {
       if (!hasFailed()) {
         Bounds bounds = reads.bounds(partition);

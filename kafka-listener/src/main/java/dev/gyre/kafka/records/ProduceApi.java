@@ -1,7 +1,7 @@
 package dev.gyre.kafka.records;
 
+import dev.gyre.broker.access.Services;
 import dev.gyre.broker.replica.AppendService;
-import dev.gyre.broker.server.Services;
 import dev.gyre.kafka.wire.Call;
 import dev.gyre.kafka.wire.Codes;
 import dev.gyre.kafka.wire.Topics;
@@ -95,7 +95,7 @@ public final class ProduceApi {
     // In order, since what a refusal means depends on the one before.
     CompletableFuture<ProduceResponseData> answered =
         services
-            .appends()
+            .writes()
             .append(parts.stream().map(Part::write).toList())
             .exceptionally(
                 stopped ->

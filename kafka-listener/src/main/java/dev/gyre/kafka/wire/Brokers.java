@@ -1,7 +1,6 @@
 package dev.gyre.kafka.wire;
 
-import dev.gyre.broker.controller.Standing;
-import dev.gyre.broker.server.Services;
+import dev.gyre.broker.access.Services;
 import dev.gyre.zookeeper.RegistrationNode;
 import java.util.Map;
 import java.util.TreeMap;
@@ -17,20 +16,15 @@ public record Brokers(Services services) {
    * trying it.
    */
   public Map<Integer, Node> live() {
-    Standing standing = services.cluster().view().standing();
     var nodes = new TreeMap<Integer, Node>();
-    standing
-        .state()
-        .alive()
-        .forEach(
-            (id, broker) -> {
-              RegistrationNode.Endpoint kafka = broker.kafka();
-              if (kafka != null && !standing.isRefusing(id)) {
-                String rack = broker.member().rack();
-                nodes.put(
-                    id, new Node(id, kafka.host(), kafka.port(), rack.isEmpty() ? null : rack));
-              }
-            });
+    for (RegistrationNode broker : services.view().reachableBrokers()) {
+      RegistrationNode.Endpoint kafka = broker.kafka();
+      if (kafka != null) {
+        int id = broker.member().id();
+        String rack = broker.member().rack();
+        nodes.put(id, new Node(id, kafka.host(), kafka.port(), rack.isEmpty() ? null : rack));
+      }
+    }
     return nodes;
   }
 
@@ -40,6 +34,6 @@ public record Brokers(Services services) {
   }
 
   public String clusterId() {
-    return Topics.idOf(services.cluster().clusterId()).toString();
+    return Topics.idOf(services.view().clusterId()).toString();
   }
 }

@@ -1,11 +1,10 @@
 package dev.gyre.kafka.wire;
 
-import dev.gyre.broker.cluster.Cluster;
+import dev.gyre.broker.access.Services;
 import dev.gyre.broker.cluster.ClusterAdmin;
 import dev.gyre.broker.cluster.Topic;
 import dev.gyre.broker.replica.Bounds;
 import dev.gyre.broker.settings.Text;
-import dev.gyre.broker.traffic.Traffic;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.PartitionRef;
@@ -18,7 +17,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** Kafka's names for topics and partitions and Gyre's, and which topics its clients may use. */
-public record Topics(Cluster cluster, Traffic traffic, Notices notices) {
+public record Topics(Services services, Notices notices) {
   /** Refuses a topic in a reply that has a message. Clients pass that on, and do not retry. */
   public static final Errors REFUSED_WITH_REASON = Errors.INVALID_TOPIC_EXCEPTION;
 
@@ -43,14 +42,14 @@ public record Topics(Cluster cluster, Traffic traffic, Notices notices) {
   public @Nullable String use(String name, Call call) {
     String refusal = refusal(name, call);
     if (refusal == null) {
-      cluster.view().topic(name).ifPresent(topic -> traffic.noteKafkaClient(topic.id()));
+      services.traffic().noteKafkaClient(name);
     }
     return refusal;
   }
 
   /** As this broker last saw it. */
   public Optional<PartitionRef> lookUp(String topic, int index) {
-    return cluster
+    return services
         .view()
         .topic(topic)
         .filter(known -> index >= 0 && index < known.partitions())
@@ -74,16 +73,16 @@ public record Topics(Cluster cluster, Traffic traffic, Notices notices) {
   public CompletableFuture<?> catchUp(List<String> names) {
     List<String> missing =
         names.stream()
-            .filter(name -> cluster.view().topic(name).isEmpty() && ClusterAdmin.isTopicName(name))
+            .filter(name -> services.view().topic(name).isEmpty() && ClusterAdmin.isTopicName(name))
             .toList();
     return missing.isEmpty()
         ? CompletableFuture.completedFuture(null)
-        : cluster.admin().metadata(missing, false);
+        : services.admin().metadata(missing, false);
   }
 
   /** Empty for a topic that is gone, or is not listed. */
   public Optional<String> nameOf(PartitionRef partition) {
-    return cluster.view().topic(partition.topicId()).map(Topic::name).filter(this::isListed);
+    return services.view().topic(partition.topicId()).map(Topic::name).filter(this::isListed);
   }
 
   /** Patterns and tools go on to use all that is listed, and one refusal would fail them whole. */
@@ -92,7 +91,7 @@ public record Topics(Cluster cluster, Traffic traffic, Notices notices) {
   }
 
   private boolean isElastic(String name) {
-    return cluster.view().topic(name).filter(topic -> topic.settings().elastic()).isPresent();
+    return services.view().topic(name).filter(topic -> topic.settings().elastic()).isPresent();
   }
 
   /** What is wrong with the leader epoch that a client believes in. It may name none. */

@@ -1,7 +1,7 @@
 package dev.gyre.protocol.message;
 
-import dev.gyre.ring.Ring;
 import dev.gyre.ring.Member;
+import dev.gyre.ring.Ring;
 import java.util.List;
 
 /**

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.gyre.ring.Member;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.ring.Lineage;
+import dev.gyre.ring.Member;
 import dev.gyre.ring.Reshape;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

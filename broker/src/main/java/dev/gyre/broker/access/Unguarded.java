@@ -1,4 +1,4 @@
-package dev.gyre.broker.server;
+package dev.gyre.broker.access;
 
 import dev.gyre.broker.cluster.Cluster;
 import dev.gyre.broker.coordination.GroupService;
@@ -9,8 +9,8 @@ import dev.gyre.broker.replica.Replicas;
 import dev.gyre.broker.replica.TrimService;
 import dev.gyre.broker.traffic.Traffic;
 
-/** What a listener serves. */
-public record Services(
+/** The broker's services, which do what they are asked by whoever asks. No listener sees them. */
+public record Unguarded(
     int broker,
     AppendService appends,
     ReadService reads,

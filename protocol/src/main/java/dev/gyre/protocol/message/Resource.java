@@ -1,0 +1,49 @@
+package dev.gyre.protocol.message;
+
+import java.util.Locale;
+
+/**
+ * What a right is to.
+ *
+ * @param name a name or the start of one, by the kind. The empty prefix covers every name.
+ */
+public record Resource(Kind kind, String name) {
+  public static final Resource CLUSTER = new Resource(Kind.CLUSTER, "");
+
+  /** How the name is to be read. */
+  public enum Kind {
+    CLUSTER,
+    TOPIC,
+    TOPIC_PREFIX,
+    GROUP,
+    GROUP_PREFIX;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+  }
+
+  public static Resource topic(String name) {
+    return new Resource(Kind.TOPIC, name);
+  }
+
+  public static Resource topicPrefix(String prefix) {
+    return new Resource(Kind.TOPIC_PREFIX, prefix);
+  }
+
+  public static Resource group(String name) {
+    return new Resource(Kind.GROUP, name);
+  }
+
+  public static Resource groupPrefix(String prefix) {
+    return new Resource(Kind.GROUP_PREFIX, prefix);
+  }
+
+  /** As the option of {@code gyre acl} that names it, quoted for a shell. */
+  @Override
+  public String toString() {
+    String word = name.matches("[\\w.-]+") ? name : "'" + name.replace("'", "'\\''") + "'";
+    return "--" + kind + (kind == Kind.CLUSTER ? "" : " " + word);
+  }
+}
