@@ -59,6 +59,10 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.gyre</groupId>
+      <artifactId>gyre-test-support</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

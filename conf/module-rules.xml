@@ -50,6 +50,9 @@
     <allow pkg="dev\.gyre\.(zookeeper|ring)" regex="true"/>
     <allow pkg="org.apache.curator"/>
     <allow pkg="org.apache.zookeeper"/>
+    <allow pkg="org.apache.jute"/>
+    <allow pkg="io.netty"/>
+    <allow pkg="javax.net.ssl"/>
     <allow pkg="com.fasterxml.jackson"/>
   </subpackage>
 
@@ -59,6 +62,7 @@
     <allow class="com.sun.management.UnixOperatingSystemMXBean" local-only="true"/>
     <subpackage name="settings">
       <allow pkg="dev.gyre.broker.settings"/>
+      <allow class="dev\.gyre\.zookeeper\.(Credentials|Passwords)" regex="true"/>
       <allow pkg="org\.apache\.commons\.(text|lang3)" regex="true"/>
     </subpackage>
     <subpackage name="disk">

@@ -200,6 +200,7 @@ public final class Broker implements AutoCloseable {
     cluster =
         Cluster.connect(
             settings.zookeeper(),
+            settings.zookeeperLogin(),
             settings.sessionTimeout(),
             known.map(Identity::clusterId).orElse(null));
     Identity identity =

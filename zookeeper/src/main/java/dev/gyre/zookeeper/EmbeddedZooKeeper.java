@@ -12,7 +12,6 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -26,6 +25,7 @@ import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.apache.zookeeper.server.quorum.QuorumPeer;
 import org.apache.zookeeper.server.quorum.QuorumPeer.QuorumServer;
 import org.apache.zookeeper.util.ServiceUtils;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -53,67 +53,44 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
 
   private final Deque<Closeable> opened = new ArrayDeque<>();
   private final CompletableFuture<Void> stopped = new CompletableFuture<>();
+  private final @Nullable ServerSecurity security;
   private InetSocketAddress address;
 
-  private interface Role {
-    void start(EmbeddedZooKeeper self, File data) throws IOException;
-  }
-
-  private EmbeddedZooKeeper(InetSocketAddress address) {
+  private EmbeddedZooKeeper(InetSocketAddress address, @Nullable ServerSecurity security) {
+    this.security = security;
     this.address = address;
   }
 
+  /** Starts a server on its own, which is open to all who can reach it. */
+  public static EmbeddedZooKeeper start(Path data, String host, int port) throws IOException {
+    return start(data, host, port, null, null);
+  }
+
   /**
-   * Starts a server on its own. It serves once this returns.
+   * Starts a server. On its own it serves once this returns, and in an ensemble once a majority of
+   * that is running.
    *
    * @param port the port for clients, or 0 for any free one
-   * @throws BindException if the port is taken
+   * @throws BindException if a port is taken
    * @throws IOException if the directory is in use or cannot be read
    */
-  public static EmbeddedZooKeeper start(Path data, String host, int port) throws IOException {
-    return launch(data, host, port, EmbeddedZooKeeper::startAlone);
-  }
-
-  /**
-   * Starts one server of an ensemble. It serves once a majority of the peers is running.
-   *
-   * @param peers every server of the ensemble, this one included, and the same on each
-   * @throws IllegalArgumentException if the peers do not make an ensemble that has this id
-   */
   public static EmbeddedZooKeeper start(
-      Path data, String host, int port, int id, List<EnsemblePeer> peers) throws IOException {
-    Map<Long, QuorumServer> servers = new HashMap<>();
-    for (EnsemblePeer peer : peers) {
-      QuorumServer server =
-          new QuorumServer(
-              peer.id(),
-              new InetSocketAddress(peer.host(), peer.quorumPort()),
-              new InetSocketAddress(peer.host(), peer.electionPort()));
-      if (servers.put((long) peer.id(), server) != null) {
-        throw new IllegalArgumentException("The peers name id " + peer.id() + " twice.");
-      }
-    }
-    QuorumServer own = servers.get((long) id);
-    if (own == null || servers.size() < 2) {
-      throw new IllegalArgumentException(
-          "The peers must name this server, id " + id + ", and at least one other.");
-    }
-    // A peer binds these later and on its own threads, where a failure would only be logged.
-    checkFree(own.addr.getOne());
-    checkFree(own.electionAddr.getOne());
-    return launch(data, host, port, (self, directory) -> self.startPeer(directory, id, servers));
-  }
-
-  private static EmbeddedZooKeeper launch(Path data, String host, int port, Role role)
+      Path data,
+      String host,
+      int port,
+      @Nullable Ensemble ensemble,
+      @Nullable ServerSecurity security)
       throws IOException {
-    EmbeddedZooKeeper self = new EmbeddedZooKeeper(new InetSocketAddress(host, port));
+    EmbeddedZooKeeper self = new EmbeddedZooKeeper(new InetSocketAddress(host, port), security);
     try {
       ServerDirectory directory = ServerDirectory.lock(data);
       self.opened.push(directory);
       // ZooKeeper's own bind leaks its socket and selectors when it fails.
       checkFree(self.address);
       File files = directory.path().toFile();
-      role.start(self, files);
+      ServerCnxnFactory listener =
+          ensemble == null ? self.startAlone(files) : self.startPeer(files, ensemble);
+      self.address = new InetSocketAddress(self.address.getAddress(), listener.getLocalPort());
       directory.sync();
       var purge = new DatadirCleanupManager(files, files, SNAPSHOTS_KEPT, PURGE_INTERVAL_HOURS);
       purge.start();
@@ -125,7 +102,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
     }
   }
 
-  private void startAlone(File data) throws IOException {
+  private ServerCnxnFactory startAlone(File data) throws IOException {
     FileTxnSnapLog log = new FileTxnSnapLog(data, data);
     opened.push(log::close);
     ZooKeeperServer server =
@@ -147,38 +124,54 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
           }
         };
     try {
-      listen().startup(server);
+      ServerCnxnFactory listener = listener();
+      listener.startup(server);
+      return listener;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("Interrupted while ZooKeeper was starting.");
     }
   }
 
-  private void startPeer(File data, int id, Map<Long, QuorumServer> servers) throws IOException {
+  private ServerCnxnFactory startPeer(File data, Ensemble ensemble) throws IOException {
+    // A peer binds these later and on its own threads, where a failure would only be logged.
+    checkFree(ensemble.own().quorumAddress());
+    checkFree(ensemble.own().electionAddress());
+    Map<Long, QuorumServer> servers = new HashMap<>();
+    for (EnsemblePeer each : ensemble.peers()) {
+      servers.put(
+          (long) each.id(),
+          new QuorumServer(each.id(), each.quorumAddress(), each.electionAddress()));
+    }
+    ServerCnxnFactory listener = listener();
     QuorumPeer peer =
         new QuorumPeer(
             servers,
             data,
             data,
             FAST_LEADER_ELECTION,
-            id,
+            ensemble.id(),
             TICK_MILLIS,
             PEER_CATCH_UP_TICKS,
             PEER_SILENCE_TICKS,
             PEER_SILENCE_TICKS,
-            listen());
+            listener);
+    if (security != null) {
+      security.secure(peer, ensemble.peers());
+    }
     peer.setMinSessionTimeout(MIN_SESSION_MILLIS);
     peer.setMaxSessionTimeout(MAX_SESSION_MILLIS);
     peer.initialize();
     peer.start();
     opened.push(peer::shutdown);
+    return listener;
   }
 
-  private ServerCnxnFactory listen() throws IOException {
-    ServerCnxnFactory listener = new NIOServerCnxnFactory();
+  private ServerCnxnFactory listener() throws IOException {
+    ServerCnxnFactory listener =
+        security == null ? new NIOServerCnxnFactory() : security.clientListener();
     listener.configure(address, MAX_CONNECTIONS_PER_HOST);
     opened.push(listener::shutdown);
-    address = new InetSocketAddress(address.getAddress(), listener.getLocalPort());
     return listener;
   }
 

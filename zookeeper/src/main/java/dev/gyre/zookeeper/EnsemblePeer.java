@@ -1,5 +1,6 @@
 package dev.gyre.zookeeper;
 
+import java.net.InetSocketAddress;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -37,5 +38,13 @@ public record EnsemblePeer(int id, String host, int quorumPort, int electionPort
         form.group(2) != null ? form.group(2) : form.group(3),
         Integer.parseInt(form.group(4)),
         Integer.parseInt(form.group(5)));
+  }
+
+  InetSocketAddress quorumAddress() {
+    return new InetSocketAddress(host, quorumPort);
+  }
+
+  InetSocketAddress electionAddress() {
+    return new InetSocketAddress(host, electionPort);
   }
 }

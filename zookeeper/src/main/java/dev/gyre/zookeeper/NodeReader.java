@@ -92,7 +92,7 @@ record NodeReader(Session session, ZooKeeper handle) {
                 null));
   }
 
-  private List<String> children(List<String> parents) {
+  List<String> children(List<String> parents) {
     Map<String, List<String>> names =
         ask(
             parents,
@@ -107,7 +107,7 @@ record NodeReader(Session session, ZooKeeper handle) {
     return paths;
   }
 
-  private <T> Map<String, T> ask(
+  <T> Map<String, T> ask(
       List<String> paths, BiConsumer<String, CompletableFuture<Optional<T>>> request) {
     Map<String, T> results = new HashMap<>();
     for (int from = 0; from < paths.size(); from += MAX_IN_FLIGHT) {
@@ -126,7 +126,7 @@ record NodeReader(Session session, ZooKeeper handle) {
     return results;
   }
 
-  private static <T> void settle(
+  static <T> void settle(
       CompletableFuture<Optional<T>> answer, int code, String path, Supplier<T> value) {
     switch (Code.get(code)) {
       case OK -> answer.complete(Optional.of(value.get()));

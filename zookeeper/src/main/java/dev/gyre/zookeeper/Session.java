@@ -6,16 +6,11 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
 import org.apache.curator.framework.CuratorFramework;
-import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.framework.api.transaction.CuratorOp;
 import org.apache.curator.framework.api.transaction.TransactionOp;
-import org.apache.curator.retry.RetryNTimes;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
-import org.apache.zookeeper.client.ConnectStringParser;
-import org.apache.zookeeper.client.ZKClientConfig;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,37 +28,32 @@ public final class Session implements AutoCloseable {
   static final Duration PATIENCE = Duration.ofSeconds(8);
 
   private static final Logger LOG = LoggerFactory.getLogger(Session.class);
-  private static final int MAX_CHROOT_CHARS = 200;
 
-  private final String address;
+  private final ConnectString address;
   private final String root;
+  private final Credentials credentials;
   private final CuratorFramework curator;
 
-  private Session(String address, String root, CuratorFramework curator) {
+  private Session(ConnectString address, Credentials credentials, CuratorFramework curator) {
     this.address = address;
-    this.root = root;
+    this.root = address.chroot() + "/gyre";
+    this.credentials = credentials;
     this.curator = curator;
   }
 
-  /** Connects to {@code HOST:PORT[,...][/chroot]}. It writes nothing. */
+  /** Connects without credentials. */
   public static Session open(String address, Duration timeout) {
-    String root = chrootOf(address) + "/gyre";
-    int timeoutMillis = Math.toIntExact(timeout.toMillis());
-    ZKClientConfig config = new ZKClientConfig();
-    config.setProperty(ZKClientConfig.ZOOKEEPER_REQUEST_TIMEOUT, "" + PATIENCE.toMillis());
-    CuratorFramework curator =
-        CuratorFrameworkFactory.builder()
-            // The chroot is part of our paths, since a chrooted client could not create it.
-            .connectString(address.split("/", 2)[0])
-            .zkClientConfig(config)
-            .sessionTimeoutMs(timeoutMillis)
-            .connectionTimeoutMs(timeoutMillis)
-            .retryPolicy(new RetryNTimes(0, 0))
-            // The tracker would swap the given addresses for those that the servers call their own.
-            .ensembleTracker(false)
-            .defaultData(new byte[0])
-            .build();
-    Session session = new Session(address, root, curator);
+    return open(address, timeout, Credentials.NONE);
+  }
+
+  /**
+   * Connects to {@code HOST:PORT[,...][/chroot]}. It writes nothing. With a password, only those
+   * who have it can read or change the nodes that it goes on to create.
+   */
+  public static Session open(String address, Duration timeout, Credentials credentials) {
+    ConnectString parsed = ConnectString.parse(address);
+    Session session =
+        new Session(parsed, credentials, Clients.create(parsed, timeout, credentials));
     try {
       session.connect(timeout);
       return session;
@@ -73,31 +63,13 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  private static String chrootOf(String address) {
-    String form = "Write ZooKeeper's address as HOST:PORT[,HOST:PORT...][/chroot]";
-    ConnectStringParser parsed;
-    try {
-      parsed = new ConnectStringParser(address);
-    } catch (IllegalArgumentException e) {
-      throw StoreException.unusable(form + ", not " + address + ": " + e.getMessage(), e);
-    }
-    String chroot = Objects.requireNonNullElse(parsed.getChrootPath(), "");
-    if (parsed.getServerAddresses().isEmpty() || chroot.length() > MAX_CHROOT_CHARS) {
-      throw StoreException.unusable(
-          form + ", with a chroot of at most " + MAX_CHROOT_CHARS + " characters.", null);
-    }
-    return chroot;
-  }
-
   private void connect(Duration wanted) {
-    curator.start();
-    if (!call(() -> curator.blockUntilConnected((int) PATIENCE.toSeconds(), TimeUnit.SECONDS))) {
-      throw StoreException.unreachable(
-          ("No ZooKeeper answered at %s within %d s. Check the address, or start one with"
-                  + " `gyre zookeeper`. An ensemble answers only while a majority of it runs.")
-              .formatted(address, PATIENCE.toSeconds()),
-          null);
-    }
+    call(
+        () -> {
+          Clients.start(curator, address, credentials);
+          // A refusal of the password comes after the session, and before this answer.
+          return curator.getZookeeperClient().getZooKeeper().exists("/", false);
+        });
     if (!timeout().equals(wanted)) {
       LOG.warn(
           "ZooKeeper granted a session timeout of {} ms in place of {} ms",
@@ -190,7 +162,17 @@ public final class Session implements AutoCloseable {
   private StoreException translate(Throwable failure) {
     if (failure instanceof KeeperException refusal) {
       switch (refusal.code()) {
-        case NOAUTH, AUTHFAILED, INVALIDACL, BADARGUMENTS, QUOTAEXCEEDED, UNIMPLEMENTED -> {
+        case AUTHFAILED, NOAUTH, SESSIONCLOSEDREQUIRESASLAUTH -> {
+          return StoreException.unusable(
+              "ZooKeeper at %s refuses access to %s %s. Give the right one in zookeeper-password-file or %s."
+                  .formatted(
+                      address,
+                      root,
+                      hasPassword() ? "with this password" : "without a password",
+                      Passwords.VARIABLE),
+              refusal);
+        }
+        case INVALIDACL, BADARGUMENTS, QUOTAEXCEEDED, UNIMPLEMENTED -> {
           return StoreException.unusable(
               ("ZooKeeper at %s refused a request (%s). Gyre needs version 3.6 or later, and the"
                       + " right to read and write %s.")
@@ -210,7 +192,11 @@ public final class Session implements AutoCloseable {
   }
 
   String address() {
-    return address;
+    return address.text();
+  }
+
+  boolean hasPassword() {
+    return !credentials.passwords().isEmpty();
   }
 
   /** The full path of the cluster's root. */

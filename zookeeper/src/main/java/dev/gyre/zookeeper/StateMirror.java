@@ -50,6 +50,9 @@ public final class StateMirror {
    */
   public static StateMirror open(Session session, @Nullable UUID known) {
     StateMirror mirror = new StateMirror(session, Founding.findOrCreate(session, known));
+    if (session.hasPassword()) {
+      Protection.extendToAll(NodeReader.on(session));
+    }
     session.curator().getConnectionStateListenable().addListener((client, state) -> mirror.hint());
     return mirror;
   }

@@ -69,19 +69,15 @@ class EmbeddedZooKeeperTest {
 
   @Test
   void anEnsembleOutlivesItsLeader() throws IOException {
-    List<Integer> ports = freePorts(6);
-    List<EnsemblePeer> peers =
-        IntStream.range(0, 3)
-            .mapToObj(
-                i ->
-                    EnsemblePeer.parse(
-                        "%d=%s:%d:%d".formatted(i + 1, HOST, ports.get(i), ports.get(i + 3))))
-            .toList();
+    List<EnsemblePeer> peers = peers(3);
     // Of the first two to start, the higher id leads.
-    try (var first = EmbeddedZooKeeper.start(data.resolve("1"), HOST, 0, 1, peers);
-        var leader = EmbeddedZooKeeper.start(data.resolve("2"), HOST, 0, 2, peers)) {
+    try (var first =
+            EmbeddedZooKeeper.start(data.resolve("1"), HOST, 0, new Ensemble(1, peers), null);
+        var leader =
+            EmbeddedZooKeeper.start(data.resolve("2"), HOST, 0, new Ensemble(2, peers), null)) {
       UUID cluster = eventualClusterAt(first);
-      try (var third = EmbeddedZooKeeper.start(data.resolve("3"), HOST, 0, 3, peers)) {
+      try (var third =
+          EmbeddedZooKeeper.start(data.resolve("3"), HOST, 0, new Ensemble(3, peers), null)) {
         leader.close();
         assertThat(eventualClusterAt(third)).isEqualTo(cluster);
       }
@@ -92,11 +88,20 @@ class EmbeddedZooKeeperTest {
   void refusesPeersThatDoNotMakeAnEnsemble() {
     var one = EnsemblePeer.parse("1=127.0.0.1:2888:3888");
     var two = EnsemblePeer.parse("2=[::1]:2889:3889");
-    assertThatThrownBy(() -> EmbeddedZooKeeper.start(data, HOST, 0, 3, List.of(one, two)))
+    assertThatThrownBy(() -> new Ensemble(3, List.of(one, two)))
         .hasMessageContaining("must name this server, id 3");
-    assertThatThrownBy(() -> EmbeddedZooKeeper.start(data, HOST, 0, 1, List.of(one, one)))
-        .hasMessageContaining("id 1 twice");
+    assertThatThrownBy(() -> new Ensemble(1, List.of(one, one))).hasMessageContaining("id 1 twice");
     assertThatThrownBy(() -> EnsemblePeer.parse("zk1:2888")).hasMessageContaining("ID=HOST:");
+  }
+
+  static List<EnsemblePeer> peers(int count) {
+    List<Integer> ports = freePorts(2 * count);
+    return IntStream.range(0, count)
+        .mapToObj(
+            i ->
+                EnsemblePeer.parse(
+                    "%d=%s:%d:%d".formatted(i + 1, HOST, ports.get(i), ports.get(i + count))))
+        .toList();
   }
 
   private static UUID eventualClusterAt(EmbeddedZooKeeper server) {

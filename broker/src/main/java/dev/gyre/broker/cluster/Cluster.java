@@ -2,6 +2,7 @@ package dev.gyre.broker.cluster;
 
 import dev.gyre.broker.controller.Standing;
 import dev.gyre.protocol.GyreException;
+import dev.gyre.zookeeper.Credentials;
 import dev.gyre.zookeeper.Session;
 import dev.gyre.zookeeper.StateMirror;
 import dev.gyre.zookeeper.Write;
@@ -49,10 +50,10 @@ public final class Cluster implements AutoCloseable {
    *     that is there, or creates one.
    */
   public static Cluster connect(
-      String zookeeper, Duration sessionTimeout, @Nullable UUID knownClusterId) {
+      String zookeeper, Credentials login, Duration sessionTimeout, @Nullable UUID knownClusterId) {
     Session session = null;
     try {
-      session = Session.open(zookeeper, sessionTimeout);
+      session = Session.open(zookeeper, sessionTimeout, login);
       return new Cluster(session, StateMirror.open(session, knownClusterId));
     } catch (RuntimeException e) {
       if (session != null) {

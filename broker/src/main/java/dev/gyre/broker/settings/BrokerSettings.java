@@ -1,6 +1,7 @@
 package dev.gyre.broker.settings;
 
 import dev.gyre.broker.settings.Setting.Kind;
+import dev.gyre.zookeeper.Credentials;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record BrokerSettings(
     int id,
     String zookeeper,
+    Credentials zookeeperLogin,
     Path data,
     String host,
     int port,
@@ -199,7 +201,7 @@ public record BrokerSettings(
           STALL_TIMEOUT);
 
   static final List<Setting<?>> ALL =
-      Stream.of(OWN, SecuritySettings.ALL).flatMap(List::stream).toList();
+      Stream.of(OWN, SecuritySettings.ALL, ZooKeeperSettings.ALL).flatMap(List::stream).toList();
 
   /** Reads a user's values. A missing, unknown or bad one is {@code INVALID_SETTING}. */
   public static BrokerSettings of(Map<String, String> given) {
@@ -211,6 +213,7 @@ public record BrokerSettings(
     return new BrokerSettings(
         ID.get(given),
         ZOOKEEPER.get(given),
+        ZooKeeperSettings.credentials(given, environment),
         DATA.get(given),
         HOST.get(given),
         PORT.get(given),

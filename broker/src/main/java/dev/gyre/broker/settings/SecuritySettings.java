@@ -28,8 +28,7 @@ public record SecuritySettings(
   /** Anyone who reaches a port can collect what guesses at the secret can be tried against. */
   private static final int MIN_SECRET_CHARS = 16;
 
-  private static final Kind<Path> FILE =
-      new Kind<>("a file", Path::of, path -> !path.toString().isEmpty());
+  static final Kind<Path> FILE = new Kind<>("a file", Path::of, path -> !path.toString().isEmpty());
 
   private static final Setting<Path> TLS_CERT =
       new Setting<>(
@@ -61,7 +60,7 @@ public record SecuritySettings(
           null,
           FILE,
           "Holds the password of the built-in user `admin`. The variable `GYRE_ADMIN_PASSWORD` does too.");
-  private static final Setting<Boolean> INSECURE =
+  static final Setting<Boolean> INSECURE =
       new Setting<>(
           "insecure",
           "false",
@@ -109,7 +108,7 @@ public record SecuritySettings(
     return tls.isPresent();
   }
 
-  private static GyreException refuse(String problem) {
+  static GyreException refuse(String problem) {
     return new GyreException(ErrorCode.INVALID_SETTING, problem);
   }
 }

@@ -8,6 +8,7 @@ import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.message.Metadata;
 import dev.gyre.protocol.message.PartitionInfo;
 import dev.gyre.zookeeper.ClusterState;
+import dev.gyre.zookeeper.Credentials;
 import dev.gyre.zookeeper.EmbeddedZooKeeper;
 import dev.gyre.zookeeper.Session;
 import dev.gyre.zookeeper.StateMirror;
@@ -103,7 +104,8 @@ abstract class ClusterFixture {
     Link link = new Link(zooKeeper.port());
     var address = new Address("127.0.0.1", link.port());
     Self self = new Self(id, directory, null, address, address, null, "", 1);
-    Peer peer = new Peer(Cluster.connect(link.address(), session, null), link, self);
+    Peer peer =
+        new Peer(Cluster.connect(link.address(), Credentials.NONE, session, null), link, self);
     peers.add(peer);
     return peer;
   }

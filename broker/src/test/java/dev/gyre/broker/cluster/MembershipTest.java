@@ -8,6 +8,7 @@ import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.BrokerInfo;
 import dev.gyre.protocol.message.PartitionInfo;
 import dev.gyre.zookeeper.ClusterState;
+import dev.gyre.zookeeper.Credentials;
 import dev.gyre.zookeeper.EmbeddedZooKeeper;
 import dev.gyre.zookeeper.RingNode;
 import dev.gyre.zookeeper.Write;
@@ -137,7 +138,10 @@ class MembershipTest extends ClusterFixture {
     assertThatThrownBy(
             () ->
                 Cluster.connect(
-                    zooKeeper.connectString(), LONG_SESSION, broker.cluster().clusterId()))
+                    zooKeeper.connectString(),
+                    Credentials.NONE,
+                    LONG_SESSION,
+                    broker.cluster().clusterId()))
         .isInstanceOf(GyreException.class)
         .hasMessageContaining("holds no cluster");
   }
@@ -234,7 +238,8 @@ class MembershipTest extends ClusterFixture {
   void saysSoWhenNoZooKeeperAnswers() throws IOException {
     try (var silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
       String address = "127.0.0.1:" + silent.getLocalPort();
-      assertThatThrownBy(() -> Cluster.connect(address, Duration.ofSeconds(6), null))
+      assertThatThrownBy(
+              () -> Cluster.connect(address, Credentials.NONE, Duration.ofSeconds(6), null))
           .hasFieldOrPropertyWithValue("code", ErrorCode.UNAVAILABLE)
           .hasMessageContaining("No ZooKeeper answered at " + address);
     }

@@ -30,6 +30,7 @@ import dev.gyre.protocol.message.Credit;
 import dev.gyre.protocol.message.Delivery;
 import dev.gyre.protocol.message.FromLeader;
 import dev.gyre.protocol.wire.Frame;
+import dev.gyre.zookeeper.Credentials;
 import dev.gyre.zookeeper.Session;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
@@ -69,7 +70,8 @@ class RealNetworkTest extends NetworkContract {
 
   @Override
   UUID start() throws Exception {
-    Cluster cluster = closeLater(Cluster.connect(zooKeeper, SharedZooKeeper.SESSION, null));
+    Cluster cluster =
+        closeLater(Cluster.connect(zooKeeper, Credentials.NONE, SharedZooKeeper.SESSION, null));
     disk = closeLater(new TestStore(root.resolve("1")));
     replicas = closeLater(new Replicas(1, LAG_TIMEOUT, disk.store, cluster));
     var settings = Map.of("id", "1", "zookeeper", zooKeeper, "data", root.toString(), "port", "0");
@@ -99,7 +101,8 @@ class RealNetworkTest extends NetworkContract {
     // Peers take their addresses from a view, which only a cluster can make.
     Session session = closeLater(Session.open(zooKeeper, SharedZooKeeper.SESSION));
     session.commit(List.of(Nodes.binding(1, new UUID(1, 1), line.address().port()).create()));
-    Cluster cluster = closeLater(Cluster.connect(zooKeeper, SharedZooKeeper.SESSION, null));
+    Cluster cluster =
+        closeLater(Cluster.connect(zooKeeper, Credentials.NONE, SharedZooKeeper.SESSION, null));
     LogStore store = closeLater(new TestStore(root.resolve("2"))).store;
     Replicas follower = closeLater(new Replicas(2, LAG_TIMEOUT, store, cluster));
     Standing standing = standingFor.apply(cluster.incarnation());

@@ -2,13 +2,18 @@ package dev.gyre.cli.server;
 
 import dev.gyre.cli.shell.CommandException;
 import dev.gyre.cli.shell.Shell;
+import dev.gyre.protocol.security.Tls;
 import dev.gyre.zookeeper.EmbeddedZooKeeper;
+import dev.gyre.zookeeper.Ensemble;
 import dev.gyre.zookeeper.EnsemblePeer;
+import dev.gyre.zookeeper.Passwords;
+import dev.gyre.zookeeper.ServerSecurity;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code gyre zookeeper}. */
@@ -46,29 +51,41 @@ public final class ZooKeeperCommand extends ServerCommand {
       description = "Every server of the ensemble, as ID=HOST:QUORUM_PORT:ELECTION_PORT.")
   @Nullable List<String> peers;
 
+  @Mixin ZooKeeperSecurityOptions security = new ZooKeeperSecurityOptions();
+
   public ZooKeeperCommand(Shell shell) {
     super(shell);
   }
 
   @Override
   void run() throws IOException {
-    try (EmbeddedZooKeeper server = start()) {
+    Ensemble ensemble;
+    Passwords passwords;
+    try {
+      ensemble = ensemble();
+      passwords = security.passwords(shell.environment());
+    } catch (IllegalArgumentException e) {
+      throw CommandException.wrongCall(String.valueOf(e.getMessage()));
+    }
+    try (Tls tls = security.openTls(host, ensemble);
+        EmbeddedZooKeeper server =
+            EmbeddedZooKeeper.start(
+                data,
+                host,
+                port,
+                ensemble,
+                tls == null ? null : new ServerSecurity(tls::context, passwords))) {
       watch(server.stopped());
       serve("ZooKeeper on " + server.connectString());
     }
   }
 
-  private EmbeddedZooKeeper start() throws IOException {
+  private @Nullable Ensemble ensemble() {
     if ((id == null) != (peers == null)) {
       throw CommandException.wrongCall("Give both --id and --peers for an ensemble, or neither.");
     }
-    try {
-      return id == null || peers == null
-          ? EmbeddedZooKeeper.start(data, host, port)
-          : EmbeddedZooKeeper.start(
-              data, host, port, id, peers.stream().map(EnsemblePeer::parse).toList());
-    } catch (IllegalArgumentException e) {
-      throw CommandException.wrongCall(String.valueOf(e.getMessage()));
-    }
+    return id == null || peers == null
+        ? null
+        : new Ensemble(id, peers.stream().map(EnsemblePeer::parse).toList());
   }
 }
