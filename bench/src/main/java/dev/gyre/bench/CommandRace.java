@@ -7,6 +7,7 @@ import dev.gyre.cli.bench.GyreDriver;
 import dev.gyre.cli.bench.Load;
 import dev.gyre.cli.bench.Result;
 import dev.gyre.cli.shell.CommandException;
+import dev.gyre.client.Credentials;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -54,7 +55,7 @@ final class CommandRace {
   Outcome run(Row row, int rounds, int maxWarmUpRounds) throws IOException {
     var outcome = new Outcome(row, new ArrayList<>(), new ArrayList<>());
     boolean writes = row.work() == Row.Work.PRODUCE;
-    try (Driver driver = new GyreDriver(servers, /* futures= */ false)) {
+    try (Driver driver = new GyreDriver(servers, Credentials.none(), /* futures= */ false)) {
       if (!writes) {
         fill(driver, row, produceCommand());
       }

@@ -18,6 +18,7 @@ import dev.gyre.cli.bench.Result;
 import dev.gyre.cli.bench.Round;
 import dev.gyre.cli.bench.StallRound;
 import dev.gyre.cli.bench.Written;
+import dev.gyre.client.Credentials;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -137,7 +138,7 @@ public final class Worker {
 
   private GroupDriver driver(Job job) {
     return side == Side.GYRE
-        ? new GyreDriver(servers, "future".equals(job.settings().get("completion")))
+        ? new GyreDriver(servers, Credentials.none(), "future".equals(job.settings().get("completion")))
         : new KafkaDriver(servers, job.settings());
   }
 

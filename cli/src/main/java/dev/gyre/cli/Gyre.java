@@ -17,6 +17,7 @@ import dev.gyre.cli.server.DevCommand;
 import dev.gyre.cli.server.ServerCommand;
 import dev.gyre.cli.server.ZooKeeperCommand;
 import dev.gyre.cli.shell.CommandException;
+import dev.gyre.cli.shell.ServerOption;
 import dev.gyre.cli.shell.Shell;
 import dev.gyre.protocol.GyreException;
 import java.io.IOException;
@@ -118,7 +119,7 @@ public final class Gyre {
   }
 
   private CommandLine with(List<Subcommand> commands, Shell shell) {
-    var line = new CommandLine(this);
+    var line = new CommandLine(this, new Mixins(shell));
     commands.forEach(command -> line.addSubcommand(command.name(), command.create().apply(shell)));
     return line;
   }
@@ -147,7 +148,15 @@ public final class Gyre {
     }
   }
 
-  static final class Version implements IVersionProvider {
+  /** Gives the mixins that read variables the shell's. */
+private record Mixins(Shell shell) implements CommandLine.IFactory {
+@Override
+public <K> K create(Class<K> type) throws Exception {
+return type == ServerOption.class ? type.cast(new ServerOption(shell.environment())) : CommandLine.defaultFactory().create(type);
+}
+}
+
+static final class Version implements IVersionProvider {
     @Override
     public String[] getVersion() throws IOException {
       var build = new Properties();

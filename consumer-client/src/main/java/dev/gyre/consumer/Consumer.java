@@ -2,11 +2,11 @@ package dev.gyre.consumer;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gyre.client.Credentials;
 import dev.gyre.client.Serde;
 import dev.gyre.client.TopicPartition;
 import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.Deadline;
-import dev.gyre.protocol.Address;
 import dev.gyre.protocol.Groups;
 import java.time.Duration;
 import java.util.Arrays;
@@ -39,7 +39,7 @@ public final class Consumer<K, V> implements AutoCloseable {
   private @Nullable Member member;
 
   private Consumer(Options options, Serde<K> keys, Serde<V> values) {
-    link = ClusterLink.connect(Address.parseAll(options.servers), "gyre-consumer");
+    link = options.link();
     fetcher = new Fetcher(link, inbox, options.bufferBytes, options.timeout, options.group != null);
     var locator = new Locator(link, options.timeout);
     assignment = new Assignment(locator, fetcher, inbox, options);
@@ -300,6 +300,12 @@ public final class Consumer<K, V> implements AutoCloseable {
       options.timeout = Deadline.checkPositive("timeout", timeout);
       return this;
     }
+
+/** How it logs in to a secured cluster. */
+public Builder<K, V> credentials(Credentials credentials) {
+options.credentials = requireNonNull(credentials, "credentials");
+return this;
+}
 
     /**
      * Goes on at a partition's start when the records at its position have been removed, after

@@ -2,6 +2,7 @@ package dev.gyre.consumer;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static org.awaitility.Awaitility.await;
 
 import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.Connection;
@@ -50,6 +51,7 @@ final class CoordinatorLine {
   private final int partition;
   private final Set<Call<?>> calls = new LinkedHashSet<>();
   private @Nullable Supplier<CompletableFuture<?>> greeting;
+private java.util.function.Consumer<GyreException> onBarred = this::shut;
 
   /** Null between tries. Replies to an earlier try are ignored. */
   private @Nullable Try current;
@@ -80,7 +82,12 @@ final class CoordinatorLine {
     dial();
   }
 
-  /** Fails what is unanswered, and rests until it is opened again. */
+  /** Names who is told that the coordinator does not let this client in. That one shuts the line. */
+void whenBarred(java.util.function.Consumer<GyreException> listener) {
+onBarred = listener;
+}
+
+/** Fails what is unanswered, and rests until it is opened again. */
   void shut(GyreException cause) {
     greeting = null;
     current = null;
@@ -247,7 +254,11 @@ final class CoordinatorLine {
       return;
     }
     current = null;
-    if (trouble == null) {
+if (cause.code().barsEntry()) {
+onBarred.accept(cause);
+return;
+}
+if (trouble == null) {
       troubleSinceNanos = System.nanoTime();
     }
     trouble = cause;

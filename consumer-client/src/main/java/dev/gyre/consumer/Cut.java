@@ -1,6 +1,7 @@
 package dev.gyre.consumer;
 
 import dev.gyre.client.Admin;
+import dev.gyre.client.Credentials;
 import dev.gyre.client.GroupDescription;
 import dev.gyre.client.TopicPartition;
 import dev.gyre.client.net.ClusterLink;
@@ -40,11 +41,12 @@ public final class Cut {
    */
   public static Map<TopicPartition, Long> find(
       String servers,
+Credentials credentials,
       String topic,
       List<Integer> partitions,
       Position position,
       List<GroupDescription.Partition> places) {
-    try (ClusterLink link = ClusterLink.connect(Address.parseAll(servers), "gyre-cut")) {
+    try (ClusterLink link = ClusterLink.connect(Address.parseAll(servers), credentials, "gyre-cut")) {
       var locator = new Locator(link, TIMEOUT);
       RouteKeeper keeper = locator.find(topic);
       places.stream()

@@ -4,11 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.gyre.client.Serdes;
-import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.Deadline;
 import dev.gyre.producer.Outgoing;
 import dev.gyre.producer.Producer;
-import dev.gyre.protocol.Address;
 import dev.gyre.protocol.GyreException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -30,10 +28,10 @@ final class DeadLetters implements AutoCloseable {
     this.attempts = attempts;
     group = requireNonNull(options.group);
     // A wrong name should show now, and not at the first failure.
-    try (var link = ClusterLink.connect(Address.parseAll(options.servers), "gyre-consumer")) {
+    try (var link = options.link()) {
       link.retry(Deadline.after(options.timeout), () -> link.lookUp(topic, true));
     }
-    producer = Producer.builder(options.servers, Serdes.bytes(), Serdes.bytes()).connect();
+    producer = Producer.builder(options.servers, Serdes.bytes(), Serdes.bytes()).credentials(options.credentials).connect();
   }
 
   boolean isDue(int attempt) {

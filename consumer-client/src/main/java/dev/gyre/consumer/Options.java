@@ -2,7 +2,9 @@ package dev.gyre.consumer;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gyre.client.Credentials;
 import dev.gyre.client.TopicPartition;
+import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.Deadline;
 import dev.gyre.protocol.Address;
 import dev.gyre.protocol.Groups;
@@ -27,7 +29,8 @@ final class Options {
   final Set<String> topics = new LinkedHashSet<>();
   final Set<TopicPartition> partitions = new LinkedHashSet<>();
   final List<Pattern> patterns = new ArrayList<>();
-  Position from = Position.earliest();
+  Credentials credentials = Credentials.none();
+Position from = Position.earliest();
   int bufferBytes = 4 << 20;
   Duration timeout = Duration.ofMinutes(2);
   java.util.function.Consumer<MissedRecords> onMissed =
@@ -57,7 +60,8 @@ final class Options {
     copy.topics.addAll(topics);
     copy.partitions.addAll(partitions);
     copy.patterns.addAll(patterns);
-    copy.from = from;
+    copy.credentials = credentials;
+copy.from = from;
     copy.bufferBytes = bufferBytes;
     copy.timeout = timeout;
     copy.onMissed = onMissed;
@@ -70,7 +74,11 @@ final class Options {
     return copy;
   }
 
-  void check() {
+  ClusterLink link() {
+return ClusterLink.connect(Address.parseAll(servers), credentials, "gyre-consumer");
+}
+
+void check() {
     if (topics.isEmpty() && partitions.isEmpty() && patterns.isEmpty()) {
       throw new IllegalStateException("Name what to read, with topics(...) or partitions(...).");
     }

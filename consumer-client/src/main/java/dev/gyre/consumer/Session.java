@@ -87,7 +87,8 @@ final class Session {
     Future<?> ticks =
         link.loop().scheduleWithFixedDelay(this::tick, TICK_NANOS, TICK_NANOS, NANOSECONDS);
     ended.thenRun(() -> ticks.cancel(false));
-    line.open(this::join);
+    line.whenBarred(this::end);
+line.open(this::join);
     return joined;
   }
 

@@ -229,8 +229,12 @@ final class PartitionSender {
                 queue.useLane(lane);
                 lane.offer(this);
               } else {
-                lastProblem = GyreException.from(failure);
-                findOwnerAgain();
+                GyreException cause = GyreException.from(failure);
+lastProblem = cause;
+if (cause.code().barsEntry()) {
+failAll(cause);
+}
+findOwnerAgain();
               }
             });
   }

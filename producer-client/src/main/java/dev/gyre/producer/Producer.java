@@ -2,6 +2,7 @@ package dev.gyre.producer;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gyre.client.Credentials;
 import dev.gyre.client.Serde;
 import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.Deadline;
@@ -37,7 +38,7 @@ public final class Producer<K, V> implements AutoCloseable {
     values = builder.values;
     accumulator =
         new Accumulator(
-            ClusterLink.connect(builder.servers, "gyre-producer"),
+            ClusterLink.connect(builder.servers, builder.credentials, "gyre-producer"),
             builder.compression,
             builder.bufferBytes,
             builder.deliveryTimeout);
@@ -143,7 +144,8 @@ public final class Producer<K, V> implements AutoCloseable {
     private final List<Address> servers;
     private final Serde<K> keys;
     private final Serde<V> values;
-    private Compression compression = Compression.NONE;
+    private Credentials credentials = Credentials.none();
+private Compression compression = Compression.NONE;
     private long bufferBytes = 32 << 20;
     private Duration deliveryTimeout = Duration.ofMinutes(2);
 
@@ -153,7 +155,13 @@ public final class Producer<K, V> implements AutoCloseable {
       this.values = requireNonNull(values, "values");
     }
 
-    /** None by default. A batch that would not shrink is sent as it is. */
+    /** How it logs in to a secured cluster. */
+public Builder<K, V> credentials(Credentials credentials) {
+this.credentials = requireNonNull(credentials, "credentials");
+return this;
+}
+
+/** None by default. A batch that would not shrink is sent as it is. */
     public Builder<K, V> compression(Compression compression) {
       this.compression = requireNonNull(compression, "compression");
       return this;

@@ -101,7 +101,12 @@ public enum ErrorCode {
     return passing || this == INCOMPATIBLE_PEER;
   }
 
-  /** Whether a batch was refused for its place in its producer's sequence. */
+  /** Whether a connection was refused for a reason that only a person can remove. */
+public boolean barsEntry() {
+return this == LOGIN_FAILED || this == TLS_FAILED;
+}
+
+/** Whether a batch was refused for its place in its producer's sequence. */
   public boolean isOutOfSequence() {
     return this == OUT_OF_SEQUENCE || this == UNKNOWN_PRODUCER || this == FENCED;
   }

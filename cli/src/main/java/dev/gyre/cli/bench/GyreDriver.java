@@ -1,12 +1,14 @@
 package dev.gyre.cli.bench;
 
 import dev.gyre.client.Admin;
+import dev.gyre.client.Credentials;
 import dev.gyre.client.Serdes;
 import dev.gyre.consumer.Consumer;
 import dev.gyre.consumer.Position;
 import dev.gyre.producer.Callback;
 import dev.gyre.producer.Producer;
 import dev.gyre.producer.Receipt;
+import dev.gyre.ring.Member;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -15,14 +17,16 @@ import org.jspecify.annotations.Nullable;
 /** Gyre's clients, with their defaults. */
 public final class GyreDriver implements GroupDriver {
   private final String servers;
+private final Credentials credentials;
   private final boolean futures;
   private final Admin admin;
 
   /** With {@code futures}, each completion hangs on a future instead of being a callback. */
-  public GyreDriver(String servers, boolean futures) {
+  public GyreDriver(String servers, Credentials credentials, boolean futures) {
+this.credentials = credentials;
     this.futures = futures;
     this.servers = servers;
-    admin = Admin.connect(servers);
+    admin = Admin.connect(servers, credentials);
   }
 
   @Override
@@ -45,7 +49,7 @@ public final class GyreDriver implements GroupDriver {
   @Override
   public Sender sender(String topic, Acks acks) {
     Producer<byte[], byte[]> producer =
-        Producer.builder(servers, Serdes.bytes(), Serdes.bytes()).connect();
+        Producer.builder(servers, Serdes.bytes(), Serdes.bytes()).credentials(credentials).connect();
     Callback completion = (receipt, failure) -> acks.add(failure);
     BiConsumer<Receipt, @Nullable Throwable> onFuture = (receipt, failure) -> acks.add(failure);
     return new Sender() {
@@ -91,7 +95,7 @@ public final class GyreDriver implements GroupDriver {
 
   @Override
   public Member member(String topic, String group, List<Long> from) {
-    return GyreMember.join(servers, topic, group, from);
+    return GyreMember.join(consumer(), topic, group, from);
   }
 
   @Override
@@ -99,8 +103,11 @@ public final class GyreDriver implements GroupDriver {
     admin.close();
   }
 
-  private Consumer<byte[], byte[]> consumerAtEnd(String topic) {
-    return Consumer.builder(servers, Serdes.bytes(), Serdes.bytes())
+  private Consumer.Builder<byte[], byte[]> consumer() {
+return Consumer.builder(servers, Serdes.bytes(), Serdes.bytes()).credentials(credentials);
+}
+
+private Consumer<byte[], byte[]> consumerAtEnd(String topic) { return consumer()
         .topics(topic)
         .from(Position.latest())
         .connect();

@@ -2,7 +2,6 @@ package dev.gyre.cli.bench;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gyre.client.Serdes;
 import dev.gyre.client.TopicPartition;
 import dev.gyre.consumer.Consumer;
 import dev.gyre.consumer.GroupListener;
@@ -19,10 +18,10 @@ final class GyreMember extends GyreReceiver implements GroupDriver.Member {
     first = new TopicPartition(topic, 0);
   }
 
-  static GyreMember join(String servers, String topic, String group, List<Long> from) {
+  static GyreMember join(Consumer.Builder<byte[], byte[]> builder, String topic, String group, List<Long> from) {
     var commit = new AtomicReference<Runnable>(() -> {});
     Consumer<byte[], byte[]> consumer =
-        Consumer.builder(servers, Serdes.bytes(), Serdes.bytes())
+        builder
             .group(group)
             .topics(topic)
             .listener(

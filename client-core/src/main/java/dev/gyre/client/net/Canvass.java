@@ -3,6 +3,7 @@ package dev.gyre.client.net;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.gyre.protocol.Address;
+import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -75,12 +76,15 @@ final class Canvass<R> {
   }
 
   private void onFailure(Address broker, GyreException cause) {
-    if (!cause.code().callsForLookup()) {
+    // One broker's certificate says nothing about another's.
+if (!cause.code().callsForLookup() && cause.code() != ErrorCode.TLS_FAILED) {
       answer.completeExceptionally(cause);
       return;
     }
     // A stranger on one broker's old port is no reason to stop waiting for the others.
-    reason = reason == null || cause.code().isPassing() ? cause : reason;
+    if (reason == null || cause.code().barsEntry() || (cause.code().isPassing() && !reason.code().barsEntry())) {
+reason = cause;
+}
     failed.add(broker);
     free.add(broker);
     if (failed.size() == brokerCount) {

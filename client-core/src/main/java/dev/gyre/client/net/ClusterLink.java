@@ -2,7 +2,9 @@ package dev.gyre.client.net;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.stream.Collectors.joining;
 
+import dev.gyre.client.Credentials;
 import dev.gyre.client.net.BrokerRota.Contact;
 import dev.gyre.protocol.Address;
 import dev.gyre.protocol.ErrorCode;
@@ -44,6 +46,7 @@ public final class ClusterLink implements AutoCloseable {
   private final EventLoopGroup group;
   private final EventLoop loop;
   private final List<Address> seeds;
+private final Greeter greeter;
   private final Map<Line, Connection> connections = new HashMap<>();
   private final BrokerRota rota;
   private Connection.Pushes pushes = Connection.Pushes.IGNORE;
@@ -52,7 +55,8 @@ public final class ClusterLink implements AutoCloseable {
   /** That of the first broker to answer. An address may come to be another cluster's. */
   private @Nullable UUID clusterId;
 
-  private ClusterLink(List<Address> seeds, String name) {
+  private ClusterLink(List<Address> seeds, Credentials credentials, String name) {
+greeter = new Greeter(credentials);
     this.seeds = seeds;
     rota = new BrokerRota(seeds, this::contactWith);
     group = oneThread(name);
@@ -67,8 +71,7 @@ public final class ClusterLink implements AutoCloseable {
   }
 
   /** Tries all the seeds at once, and throws {@link GyreException} if none of them is a broker. */
-  public static ClusterLink connect(List<Address> seeds, String threadName) {
-    var link = new ClusterLink(seeds, threadName);
+  public static ClusterLink connect(List<Address> seeds, Credentials credentials, String threadName) { var link = new ClusterLink(seeds, credentials, threadName);
     try {
       link.once(Deadline.after(CONNECT_TIMEOUT), link::greetSeeds);
       return link;
@@ -100,7 +103,7 @@ public final class ClusterLink implements AutoCloseable {
     if (known != null) {
       return known.ready();
     }
-    var opened = new Connection(loop, line, (from, frame) -> pushes.accept(from, frame));
+    var opened = new Connection(loop, greeter, line, (from, frame) -> pushes.accept(from, frame));
     connections.put(line, opened);
     opened.closed().thenRun(() -> forget(line));
     return opened.ready();
@@ -246,6 +249,7 @@ public final class ClusterLink implements AutoCloseable {
       return;
     }
     closed = true;
+greeter.close();
     loop.execute(
         () -> List.copyOf(connections.values()).forEach(open -> open.close(closedFailure())));
     group.shutdownGracefully(0, 5, SECONDS).awaitUninterruptibly(5, SECONDS);
@@ -294,31 +298,32 @@ public final class ClusterLink implements AutoCloseable {
 
   private CompletableFuture<Metadata> greetSeeds() {
     var first = new CompletableFuture<Metadata>();
-    var failures = new ArrayList<String>();
+    var failures = new ArrayList<GyreException>();
     for (Address seed : seeds) {
       ask(seed, new FetchBrokers())
           .whenComplete(
               (metadata, failure) -> {
                 if (failure != null) {
-                  failures.add(String.valueOf(GyreException.from(failure).getMessage()));
+                  failures.add(GyreException.from(failure));
                 } else if (!first.isDone()) {
                   rota.askFirst(seed);
                   first.complete(metadata);
                 }
                 if (failures.size() == seeds.size()) {
-                  first.completeExceptionally(
-                      new GyreException(
-                          ErrorCode.UNAVAILABLE,
-                          "Found no Gyre cluster. "
-                              + String.join(" ", failures)
-                              + " Check the address, or start a cluster with `gyre dev`."));
+                  first.completeExceptionally(noWayIn(failures));
                 }
               });
     }
     return first;
   }
 
-  private <R extends Control> R checkCluster(Address broker, R reply) {
+  private static GyreException noWayIn(List<GyreException> failures) {
+String all = failures.stream().map(Throwable::getMessage).collect(joining(" "));
+return failures.stream().filter(failure -> failure.code().barsEntry()).findFirst()
+.orElseGet(() -> new GyreException(ErrorCode.UNAVAILABLE, "Found no Gyre cluster. " + all + " Check the address, or start a cluster with `gyre dev`."));
+}
+
+private <R extends Control> R checkCluster(Address broker, R reply) {
     if (reply instanceof Metadata metadata) {
       clusterId = clusterId == null ? metadata.clusterId() : clusterId;
       if (!clusterId.equals(metadata.clusterId())) {

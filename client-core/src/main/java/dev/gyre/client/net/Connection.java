@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.gyre.protocol.Address;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
-import dev.gyre.protocol.Limits;
 import dev.gyre.protocol.message.Control;
 import dev.gyre.protocol.message.Failure;
 import dev.gyre.protocol.message.Ping;
@@ -27,6 +26,7 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.ScheduledFuture;
 import java.net.ConnectException;
@@ -59,7 +59,8 @@ public final class Connection {
   private static final Executor RESOLVER =
       Executors.newCachedThreadPool(new DefaultThreadFactory("gyre-resolver", /* daemon= */ true));
 
-  private final Line line;
+  private final Greeter greeter;
+private final Line line;
   private final Address address;
   private final Pushes pushes;
   private final FrameReader reader = new FrameReader(FrameReader.Gate.OPEN);
@@ -74,7 +75,8 @@ public final class Connection {
   private boolean refused;
 
   /** Starts to connect. Only the loop's thread may call this, or use the result. */
-  public Connection(EventLoop loop, Line line, Pushes pushes) {
+  public Connection(EventLoop loop, Greeter greeter, Line line, Pushes pushes) {
+this.greeter = greeter;
     this.line = line;
     this.address = line.address();
     this.pushes = pushes;
@@ -168,10 +170,8 @@ public final class Connection {
                 new ChannelInitializer<Channel>() {
                   @Override
                   protected void initChannel(Channel created) {
-                    reader.readDirectlyFrom(created);
-                    created
-                        .pipeline()
-                        .addLast(new Handshake(reader, Limits.MAX_FRAME_BYTES), new Inbound());
+                    greeter.prepare(created, address, reader);
+created.pipeline().addLast(new Inbound());
                   }
                 })
             .connect(resolved);
@@ -186,7 +186,8 @@ public final class Connection {
         });
   }
 
-  private void fail(Throwable cause) {
+  private void fail(Throwable thrown) {
+Throwable cause = ready.isDone() ? thrown : greeter.explain(thrown, address).map(Throwable.class::cast).orElse(thrown);
     if (cause instanceof GyreException known) {
       close(new GyreException(known.code(), "Cannot use " + address + ". " + known.getMessage()));
     } else {
@@ -217,7 +218,13 @@ public final class Connection {
       if (event instanceof Handshake.Completed) {
         silentTicks = 0;
         ready.complete(Connection.this);
-      }
+      } else if (event instanceof SslHandshakeCompletionEvent tls) {
+silentTicks = 0;
+if (!tls.isSuccess()) {
+// Netty closes the channel before it passes the exception on.
+fail(tls.cause());
+}
+}
     }
 
     @Override

@@ -6,18 +6,23 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.gyre.protocol.Address;
 import dev.gyre.protocol.GyreException;
 import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelPromise;
 import io.netty.handler.ssl.JdkSslContext;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.ImmediateExecutor;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import javax.naming.InvalidNameException;
 import javax.naming.ldap.LdapName;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSession;
@@ -72,17 +77,22 @@ public final class Tls implements AutoCloseable {
 
   /** The first handler of a connection that a server has accepted. */
   public SslHandler accept(ByteBufAllocator allocator) {
-    return loaded.context.newHandler(allocator);
-  }
+    return accept(allocator, ImmediateExecutor.INSTANCE);
+}
+
+/** The same, with the handshake's signatures made and checked off the event loop. */
+public SslHandler accept(ByteBufAllocator allocator, Executor signer) {
+return new PromptlyClosing(loaded.context.newEngine(allocator), signer);
+}
 
   /** The first handler of a client's connection. The certificate must name the address's host. */
   public SslHandler connect(ByteBufAllocator allocator, Address address) {
-    SslHandler handler = loaded.context.newHandler(allocator, address.host(), address.port());
+    SSLEngine engine = loaded.context.newEngine(allocator, address.host(), address.port());
     // Netty 4.1 checks no name unless asked to.
-    SSLParameters parameters = handler.engine().getSSLParameters();
+    SSLParameters parameters = engine.getSSLParameters();
     parameters.setEndpointIdentificationAlgorithm("HTTPS");
-    handler.engine().setSSLParameters(parameters);
-    return handler;
+    engine.setSSLParameters(parameters);
+    return new PromptlyClosing(engine, ImmediateExecutor.INSTANCE);
   }
 
   /** The context that is in force now, for what is not built on Netty. */
@@ -163,4 +173,20 @@ public final class Tls implements AutoCloseable {
     }
     return this;
   }
+
+/**
+ * Netty would keep a connection open, and read from it, for seconds while its farewell waits behind
+ * unsent bytes. Those who close one count on hearing no more from it.
+ */
+private static final class PromptlyClosing extends SslHandler {
+PromptlyClosing(SSLEngine engine, Executor signer) {
+super(engine, signer);
+}
+
+@Override
+public void close(ChannelHandlerContext ctx, ChannelPromise promise) throws Exception {
+super.close(ctx, promise);
+ctx.close();
+}
+}
 }

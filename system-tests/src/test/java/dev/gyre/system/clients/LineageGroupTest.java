@@ -8,6 +8,7 @@ import static dev.gyre.system.clients.LocalCluster.take;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.gyre.client.Credentials;
 import dev.gyre.client.GroupDescription.Partition;
 import dev.gyre.client.Serde;
 import dev.gyre.client.Serdes;
@@ -229,7 +230,7 @@ class LineageGroupTest {
     cluster
         .admin()
         .seekGroup(
-            data.topic, Cut.find(cluster.servers(), data.topic, partitions, position, places));
+            data.topic, Cut.find(cluster.servers(), Credentials.none(), data.topic, partitions, position, places));
   }
 
   private List<Partition> places() {

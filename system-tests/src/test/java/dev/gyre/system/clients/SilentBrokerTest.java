@@ -5,6 +5,7 @@ import static dev.gyre.system.clients.ScriptedCluster.led;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.client.Admin;
+import dev.gyre.client.Credentials;
 import dev.gyre.client.Serdes;
 import dev.gyre.client.TopicPartition;
 import dev.gyre.client.net.ClusterLink;
@@ -58,7 +59,7 @@ class SilentBrokerTest {
     cluster.tellAll(led(0, 2, 1));
     cluster.broker(2).greets = false;
     Deadline deadline = Deadline.after(Duration.ofSeconds(30));
-    try (var link = ClusterLink.connect(List.of(cluster.broker(1).address()), "test")) {
+    try (var link = ClusterLink.connect(List.of(cluster.broker(1).address()), Credentials.none(), "test")) {
       var keeper = new RouteKeeper(link, link.once(deadline, () -> link.lookUp(TOPIC, false)));
       cluster.tellAll(led(0, 3, 2));
 

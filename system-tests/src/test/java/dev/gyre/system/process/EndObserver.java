@@ -1,5 +1,6 @@
 package dev.gyre.system.process;
 
+import dev.gyre.client.Credentials;
 import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.Deadline;
 import dev.gyre.protocol.Address;
@@ -30,7 +31,7 @@ final class EndObserver implements AutoCloseable {
     this.partitions = partitions;
     this.history = history;
     address = Address.parseAll(cluster.address(broker)).get(0);
-    link = ClusterLink.connect(Address.parseAll(cluster.servers()), "observer-" + broker);
+    link = ClusterLink.connect(Address.parseAll(cluster.servers()), Credentials.none(), "observer-" + broker);
   }
 
   void observe() {
