@@ -31,7 +31,7 @@ final class Scram {
   // Parts of patterns.
   static final String NONCE = "[\\p{Graph}&&[^,]]+";
   static final String BASE64 = "[A-Za-z0-9+/]+={0,2}";
-  static final String EXTENSIONS = "(?:,[A-Za-z]+=[^,]*)*";
+  static final String EXTENSIONS = "(?:,[A-Za-z]+=.*?)?";
 
   private static final SecureRandom RANDOM = new SecureRandom();
 
