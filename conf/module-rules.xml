@@ -4,6 +4,7 @@
 <!-- What each package's source may import. Anything not listed fails the build. -->
 <import-control pkg="dev.gyre">
   <allow pkg="java"/>
+  <allow pkg="javax.net.ssl"/>
   <allow pkg="org.jspecify"/>
   <allow pkg="org.slf4j"/>
 
@@ -26,7 +27,7 @@
     <allow pkg="net.jpountz"/>
     <allow pkg="com.github.luben.zstd"/>
     <allow pkg="org.xerial.snappy"/>
-    <allow pkg="javax\.(crypto|naming|net\.ssl)" regex="true"/>
+    <allow pkg="javax\.(crypto|naming)" regex="true"/>
   </subpackage>
 
   <subpackage name="client">
@@ -63,6 +64,7 @@
     <subpackage name="settings">
       <allow pkg="dev.gyre.broker.settings"/>
       <allow class="dev\.gyre\.zookeeper\.(Credentials|Passwords)" regex="true"/>
+      <allow class="dev.gyre.client.Credentials"/>
       <allow pkg="org\.apache\.commons\.(text|lang3)" regex="true"/>
     </subpackage>
     <subpackage name="disk">
@@ -95,6 +97,7 @@
     </subpackage>
     <subpackage name="peer">
       <allow pkg="dev\.gyre\.(zookeeper|client\.net)" regex="true"/>
+      <allow class="dev.gyre.client.Credentials"/>
       <allow pkg="dev\.gyre\.broker\.(peer|replica|replication|cluster|controller|store|log|disk|settings|traffic)" regex="true"/>
       <allow pkg="io.netty"/>
     </subpackage>

@@ -69,6 +69,10 @@
       <version>${spring-kafka.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.gyre</groupId>
+      <artifactId>gyre-test-support</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -138,7 +138,8 @@ public final class Worker {
 
   private GroupDriver driver(Job job) {
     return side == Side.GYRE
-        ? new GyreDriver(servers, Credentials.none(), "future".equals(job.settings().get("completion")))
+        ? new GyreDriver(
+            servers, Credentials.none(), "future".equals(job.settings().get("completion")))
         : new KafkaDriver(servers, job.settings());
   }
 

@@ -29,6 +29,7 @@ import dev.gyre.broker.upkeep.Janitor;
 import dev.gyre.protocol.Address;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.security.Tls;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.UUID;
@@ -125,6 +126,11 @@ public final class Broker implements AutoCloseable {
     return Optional.ofNullable(addresses.forKafka());
   }
 
+  /** The TLS of its ports, if it is secured. The broker closes it. */
+  public Optional<Tls> tls() {
+    return listener.tls();
+  }
+
   /** Completes once it has stopped. It fails if the broker stopped itself, after a fault. */
   public CompletableFuture<Void> terminated() {
     return terminated.copy();
@@ -217,7 +223,8 @@ public final class Broker implements AutoCloseable {
     store.failure().thenAccept(this::stopAfter);
     var local = new Replicas(id(), settings.lagTimeout(), store, cluster);
     replicas = local;
-    var others = new Peers(id(), local, cluster, store.warmUp());
+    var others =
+        new Peers(id(), local, cluster, settings.security().peerCredentials(), store.warmUp());
     peers = others;
     var traffic = new Traffic(System::nanoTime, store::sizeOf);
     UUID incarnation = cluster.incarnation();

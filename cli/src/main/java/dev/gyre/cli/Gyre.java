@@ -149,14 +149,16 @@ public final class Gyre {
   }
 
   /** Gives the mixins that read variables the shell's. */
-private record Mixins(Shell shell) implements CommandLine.IFactory {
-@Override
-public <K> K create(Class<K> type) throws Exception {
-return type == ServerOption.class ? type.cast(new ServerOption(shell.environment())) : CommandLine.defaultFactory().create(type);
-}
-}
+  private record Mixins(Shell shell) implements CommandLine.IFactory {
+    @Override
+    public <K> K create(Class<K> type) throws Exception {
+      return type == ServerOption.class
+          ? type.cast(new ServerOption(shell.environment()))
+          : CommandLine.defaultFactory().create(type);
+    }
+  }
 
-static final class Version implements IVersionProvider {
+  static final class Version implements IVersionProvider {
     @Override
     public String[] getVersion() throws IOException {
       var build = new Properties();

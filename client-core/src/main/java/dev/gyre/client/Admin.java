@@ -66,18 +66,19 @@ public final class Admin implements AutoCloseable {
 
   /** Connects, or fails within seconds if none of the servers is a broker. */
   public static Admin connect(String servers, Duration timeout) {
-return connect(servers, Credentials.none(), timeout);
-}
+    return connect(servers, Credentials.none(), timeout);
+  }
 
-/** Connects to a secured cluster, with a timeout of one minute. */
-public static Admin connect(String servers, Credentials credentials) {
-return connect(servers, credentials, DEFAULT_TIMEOUT);
-}
+  /** Connects to a secured cluster, with a timeout of one minute. */
+  public static Admin connect(String servers, Credentials credentials) {
+    return connect(servers, credentials, DEFAULT_TIMEOUT);
+  }
 
-/** Connects to a secured cluster. A refused login or certificate fails at once. */
-public static Admin connect(String servers, Credentials credentials, Duration timeout) {
+  /** Connects to a secured cluster. A refused login or certificate fails at once. */
+  public static Admin connect(String servers, Credentials credentials, Duration timeout) {
     Deadline.checkPositive("timeout", timeout);
-    return new Admin(ClusterLink.connect(Address.parseAll(servers), credentials, "gyre-admin"), timeout);
+    return new Admin(
+        ClusterLink.connect(Address.parseAll(servers), credentials, "gyre-admin"), timeout);
   }
 
   /** Creates a topic with the default replica count and settings. */

@@ -48,9 +48,11 @@ public final class Credentials {
   public static Credentials password(String user, String password) {
     if (!user.matches("\\P{Cc}{1," + MAX_USER_CHARS + "}")) {
       throw new GyreException(
-          ErrorCode.INVALID_SETTING, "A user's name is one line of 1 to " + MAX_USER_CHARS + " characters.");
+          ErrorCode.INVALID_SETTING,
+          "A user's name is one line of 1 to " + MAX_USER_CHARS + " characters.");
     }
-    return new Credentials(new TlsFiles(null, null, null), new ScramClient(user, Secret.of(password, "the password")));
+    return new Credentials(
+        new TlsFiles(null, null, null), new ScramClient(user, Secret.of(password, "the password")));
   }
 
   /** As {@link #password}. The file is read now, without its byte order mark and line end. */
@@ -65,7 +67,9 @@ public final class Credentials {
    * @param key PEM, without a passphrase
    */
   public static Credentials certificate(Path certificate, Path key) {
-    return new Credentials(new TlsFiles(requireNonNull(certificate, "certificate"), requireNonNull(key, "key"), null), null);
+    return new Credentials(
+        new TlsFiles(requireNonNull(certificate, "certificate"), requireNonNull(key, "key"), null),
+        null);
   }
 
   /**
@@ -76,9 +80,12 @@ public final class Credentials {
    */
   public Credentials trusting(Path authorities) {
     if (tls == null) {
-      throw new IllegalStateException("A secured cluster needs a login. Begin with password(...) or certificate(...).");
+      throw new IllegalStateException(
+          "A secured cluster needs a login. Begin with password(...) or certificate(...).");
     }
-    return new Credentials(new TlsFiles(tls.certificate(), tls.key(), requireNonNull(authorities, "authorities")), scram);
+    return new Credentials(
+        new TlsFiles(tls.certificate(), tls.key(), requireNonNull(authorities, "authorities")),
+        scram);
   }
 
   /** For Gyre's own use. */
@@ -96,6 +103,8 @@ public final class Credentials {
     if (tls == null) {
       return "no credentials";
     }
-    return scram == null ? "the certificate in " + tls.certificate() : "the password of " + scram.user();
+    return scram == null
+        ? "the certificate in " + tls.certificate()
+        : "the password of " + scram.user();
   }
 }

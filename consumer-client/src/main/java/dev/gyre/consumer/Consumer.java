@@ -301,11 +301,11 @@ public final class Consumer<K, V> implements AutoCloseable {
       return this;
     }
 
-/** How it logs in to a secured cluster. */
-public Builder<K, V> credentials(Credentials credentials) {
-options.credentials = requireNonNull(credentials, "credentials");
-return this;
-}
+    /** How it logs in to a secured cluster. */
+    public Builder<K, V> credentials(Credentials credentials) {
+      options.credentials = requireNonNull(credentials, "credentials");
+      return this;
+    }
 
     /**
      * Goes on at a partition's start when the records at its position have been removed, after

@@ -2,7 +2,6 @@ package dev.gyre.consumer;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static org.awaitility.Awaitility.await;
 
 import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.Connection;
@@ -51,7 +50,7 @@ final class CoordinatorLine {
   private final int partition;
   private final Set<Call<?>> calls = new LinkedHashSet<>();
   private @Nullable Supplier<CompletableFuture<?>> greeting;
-private java.util.function.Consumer<GyreException> onBarred = this::shut;
+  private java.util.function.Consumer<GyreException> onBarred = this::shut;
 
   /** Null between tries. Replies to an earlier try are ignored. */
   private @Nullable Try current;
@@ -82,12 +81,14 @@ private java.util.function.Consumer<GyreException> onBarred = this::shut;
     dial();
   }
 
-  /** Names who is told that the coordinator does not let this client in. That one shuts the line. */
-void whenBarred(java.util.function.Consumer<GyreException> listener) {
-onBarred = listener;
-}
+  /**
+   * Names who is told that the coordinator does not let this client in. That one shuts the line.
+   */
+  void whenBarred(java.util.function.Consumer<GyreException> listener) {
+    onBarred = listener;
+  }
 
-/** Fails what is unanswered, and rests until it is opened again. */
+  /** Fails what is unanswered, and rests until it is opened again. */
   void shut(GyreException cause) {
     greeting = null;
     current = null;
@@ -254,11 +255,11 @@ onBarred = listener;
       return;
     }
     current = null;
-if (cause.code().barsEntry()) {
-onBarred.accept(cause);
-return;
-}
-if (trouble == null) {
+    if (cause.code().barsEntry()) {
+      onBarred.accept(cause);
+      return;
+    }
+    if (trouble == null) {
       troubleSinceNanos = System.nanoTime();
     }
     trouble = cause;

@@ -41,12 +41,13 @@ public final class Cut {
    */
   public static Map<TopicPartition, Long> find(
       String servers,
-Credentials credentials,
+      Credentials credentials,
       String topic,
       List<Integer> partitions,
       Position position,
       List<GroupDescription.Partition> places) {
-    try (ClusterLink link = ClusterLink.connect(Address.parseAll(servers), credentials, "gyre-cut")) {
+    try (ClusterLink link =
+        ClusterLink.connect(Address.parseAll(servers), credentials, "gyre-cut")) {
       var locator = new Locator(link, TIMEOUT);
       RouteKeeper keeper = locator.find(topic);
       places.stream()

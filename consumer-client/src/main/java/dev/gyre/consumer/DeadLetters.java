@@ -31,7 +31,10 @@ final class DeadLetters implements AutoCloseable {
     try (var link = options.link()) {
       link.retry(Deadline.after(options.timeout), () -> link.lookUp(topic, true));
     }
-    producer = Producer.builder(options.servers, Serdes.bytes(), Serdes.bytes()).credentials(options.credentials).connect();
+    producer =
+        Producer.builder(options.servers, Serdes.bytes(), Serdes.bytes())
+            .credentials(options.credentials)
+            .connect();
   }
 
   boolean isDue(int attempt) {

@@ -30,7 +30,7 @@ final class Options {
   final Set<TopicPartition> partitions = new LinkedHashSet<>();
   final List<Pattern> patterns = new ArrayList<>();
   Credentials credentials = Credentials.none();
-Position from = Position.earliest();
+  Position from = Position.earliest();
   int bufferBytes = 4 << 20;
   Duration timeout = Duration.ofMinutes(2);
   java.util.function.Consumer<MissedRecords> onMissed =
@@ -61,7 +61,7 @@ Position from = Position.earliest();
     copy.partitions.addAll(partitions);
     copy.patterns.addAll(patterns);
     copy.credentials = credentials;
-copy.from = from;
+    copy.from = from;
     copy.bufferBytes = bufferBytes;
     copy.timeout = timeout;
     copy.onMissed = onMissed;
@@ -75,10 +75,10 @@ copy.from = from;
   }
 
   ClusterLink link() {
-return ClusterLink.connect(Address.parseAll(servers), credentials, "gyre-consumer");
-}
+    return ClusterLink.connect(Address.parseAll(servers), credentials, "gyre-consumer");
+  }
 
-void check() {
+  void check() {
     if (topics.isEmpty() && partitions.isEmpty() && patterns.isEmpty()) {
       throw new IllegalStateException("Name what to read, with topics(...) or partitions(...).");
     }

@@ -88,7 +88,7 @@ final class Session {
         link.loop().scheduleWithFixedDelay(this::tick, TICK_NANOS, TICK_NANOS, NANOSECONDS);
     ended.thenRun(() -> ticks.cancel(false));
     line.whenBarred(this::end);
-line.open(this::join);
+    line.open(this::join);
     return joined;
   }
 

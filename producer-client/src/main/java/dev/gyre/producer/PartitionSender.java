@@ -230,11 +230,11 @@ final class PartitionSender {
                 lane.offer(this);
               } else {
                 GyreException cause = GyreException.from(failure);
-lastProblem = cause;
-if (cause.code().barsEntry()) {
-failAll(cause);
-}
-findOwnerAgain();
+                lastProblem = cause;
+                if (cause.code().barsEntry()) {
+                  failAll(cause);
+                }
+                findOwnerAgain();
               }
             });
   }

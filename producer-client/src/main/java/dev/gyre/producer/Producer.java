@@ -145,7 +145,7 @@ public final class Producer<K, V> implements AutoCloseable {
     private final Serde<K> keys;
     private final Serde<V> values;
     private Credentials credentials = Credentials.none();
-private Compression compression = Compression.NONE;
+    private Compression compression = Compression.NONE;
     private long bufferBytes = 32 << 20;
     private Duration deliveryTimeout = Duration.ofMinutes(2);
 
@@ -156,12 +156,12 @@ private Compression compression = Compression.NONE;
     }
 
     /** How it logs in to a secured cluster. */
-public Builder<K, V> credentials(Credentials credentials) {
-this.credentials = requireNonNull(credentials, "credentials");
-return this;
-}
+    public Builder<K, V> credentials(Credentials credentials) {
+      this.credentials = requireNonNull(credentials, "credentials");
+      return this;
+    }
 
-/** None by default. A batch that would not shrink is sent as it is. */
+    /** None by default. A batch that would not shrink is sent as it is. */
     public Builder<K, V> compression(Compression compression) {
       this.compression = requireNonNull(compression, "compression");
       return this;

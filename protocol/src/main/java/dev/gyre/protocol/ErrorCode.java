@@ -102,11 +102,11 @@ public enum ErrorCode {
   }
 
   /** Whether a connection was refused for a reason that only a person can remove. */
-public boolean barsEntry() {
-return this == LOGIN_FAILED || this == TLS_FAILED;
-}
+  public boolean barsEntry() {
+    return this == LOGIN_FAILED || this == TLS_FAILED;
+  }
 
-/** Whether a batch was refused for its place in its producer's sequence. */
+  /** Whether a batch was refused for its place in its producer's sequence. */
   public boolean isOutOfSequence() {
     return this == OUT_OF_SEQUENCE || this == UNKNOWN_PRODUCER || this == FENCED;
   }

@@ -1,22 +1,32 @@
 package dev.gyre.broker.access;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gyre.protocol.GyreException;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** All that a listener is given: who can log in, and the services as guarded for each caller. */
 public final class Access {
   private final Accounts accounts;
   private final Unguarded unguarded;
+  private final @Nullable Logins logins;
 
   public Access(Accounts accounts, Unguarded unguarded) {
     this.accounts = accounts;
     this.unguarded = unguarded;
+    logins = accounts.secret().map(secret -> new Logins(this, secret)).orElse(null);
   }
 
   /** Whether callers have to log in. */
   public boolean isSecured() {
     return accounts.isSecured();
+  }
+
+  /** How callers log in, if it {@link #isSecured}. */
+  public Logins logins() {
+    return requireNonNull(logins, "This broker is not secured");
   }
 
   /** The user of this name, for a login by password. */

@@ -31,6 +31,7 @@ public final class Accounts implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Accounts.class);
 
   private final boolean secured;
+  private final Optional<Secret> secret;
   private final Set<Visit> visits = ConcurrentHashMap.newKeySet();
   private final Map<String, Entry> builtIn;
 
@@ -47,6 +48,7 @@ public final class Accounts implements AutoCloseable {
   /** The built-in user exists only if the settings have its password. */
   public Accounts(SecuritySettings settings) {
     secured = settings.isSecured();
+    secret = settings.secret();
     builtIn =
         settings
             .adminPassword()
@@ -90,6 +92,10 @@ public final class Accounts implements AutoCloseable {
 
   boolean isSecured() {
     return secured;
+  }
+
+  Optional<Secret> secret() {
+    return secret;
   }
 
   Optional<Account> find(String name) {

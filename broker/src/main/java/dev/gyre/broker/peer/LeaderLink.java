@@ -40,17 +40,17 @@ final class LeaderLink implements Uplink {
   private final AtomicInteger storedBytes = new AtomicInteger();
 
   LeaderLink(
-      EventLoop loop,
+      Peers peers,
       Line line,
       int broker,
       int creditBytes,
       Replicas replicas,
       CompletableFuture<Void> warm) {
-    this.loop = loop;
+    loop = peers.loop();
     this.broker = broker;
     this.creditBytes = creditBytes;
     this.replicas = replicas;
-    connection = new Connection(loop, line, (from, frame) -> onPush(frame));
+    connection = peers.connect(line, (from, frame) -> onPush(frame));
     connection.ready().runAfterBothAsync(warm, this::open, loop);
   }
 

@@ -6,7 +6,9 @@ import dev.gyre.broker.cluster.Cluster;
 import dev.gyre.broker.cluster.ClusterView;
 import dev.gyre.broker.controller.Standing;
 import dev.gyre.broker.replica.Replicas;
+import dev.gyre.client.Credentials;
 import dev.gyre.client.net.Connection;
+import dev.gyre.client.net.Greeter;
 import dev.gyre.client.net.Line;
 import dev.gyre.protocol.Address;
 import dev.gyre.protocol.message.Control;
@@ -35,6 +37,7 @@ public final class Peers implements AutoCloseable {
   private final int self;
   private final Replicas replicas;
   private final Cluster cluster;
+  private final Greeter greeter;
   private final EventLoopGroup group =
       new MultiThreadIoEventLoopGroup(
           1, new DefaultThreadFactory("gyre-peers"), NioIoHandler.newFactory());
@@ -48,7 +51,13 @@ public final class Peers implements AutoCloseable {
   /**
    * It follows nobody until {@code warm} completes, so that its first append holds no commit up.
    */
-  public Peers(int self, Replicas replicas, Cluster cluster, CompletableFuture<Void> warm) {
+  public Peers(
+      int self,
+      Replicas replicas,
+      Cluster cluster,
+      Credentials credentials,
+      CompletableFuture<Void> warm) {
+    greeter = new Greeter(credentials);
     this.self = self;
     this.replicas = replicas;
     this.cluster = cluster;
@@ -59,12 +68,16 @@ public final class Peers implements AutoCloseable {
     return loop;
   }
 
+  /** Starts to connect, and to log in. For the loop. */
+  Connection connect(Line line, Connection.Pushes pushes) {
+    return new Connection(loop, greeter, line, pushes);
+  }
+
   /** Asks a broker, which may be this one, over a connection of its own. It ends within seconds. */
   public <R extends Control> CompletableFuture<R> ask(BindingNode broker, Request<R> request) {
     CompletableFuture<Connection> opened =
         CompletableFuture.supplyAsync(
-            () -> new Connection(loop, lineTo(broker), (from, frame) -> frame.payload().release()),
-            loop);
+            () -> connect(lineTo(broker), (from, frame) -> frame.payload().release()), loop);
     return opened
         .thenComposeAsync(
             connection -> connection.ready().thenCompose(ready -> ready.request(request)), loop)
@@ -88,6 +101,7 @@ public final class Peers implements AutoCloseable {
           closed = true;
           peers.values().forEach(Peer::close);
         });
+    greeter.close();
     group.shutdownGracefully(0, 5, SECONDS).awaitUninterruptibly(5, SECONDS);
   }
 
@@ -113,7 +127,7 @@ public final class Peers implements AutoCloseable {
                 loop,
                 binding,
                 cluster,
-                line -> new LeaderLink(loop, line, broker, credit, replicas, warm));
+                line -> new LeaderLink(this, line, broker, credit, replicas, warm));
         peers.put(broker, peer);
       }
       if (peer != null) {

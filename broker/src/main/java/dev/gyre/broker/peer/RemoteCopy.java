@@ -22,7 +22,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Predicate;
 
 /** The committed part of another broker's copy, over a connection of its own. It blocks. */
-record RemoteCopy(EventLoop loop, Line line, PartitionRef partition, long cleanEnd, long purgedEnd)
+record RemoteCopy(Peers peers, Line line, PartitionRef partition, long cleanEnd, long purgedEnd)
     implements CopySource {
   private static final int CREDIT_BYTES = 4 << 20;
   private static final int PATIENCE_SECONDS = 5;
@@ -30,6 +30,7 @@ record RemoteCopy(EventLoop loop, Line line, PartitionRef partition, long cleanE
 
   @Override
   public void read(long offset, Predicate<RecordBatch> taker) {
+    EventLoop loop = peers.loop();
     // Credit bounds it.
     var arrivals = new LinkedBlockingQueue<Frame>();
     Connection connection =
@@ -60,7 +61,7 @@ record RemoteCopy(EventLoop loop, Line line, PartitionRef partition, long cleanE
   }
 
   private Connection open(long offset, Queue<Frame> arrivals) {
-    var connection = new Connection(loop, line, (from, frame) -> arrivals.add(frame));
+    var connection = peers.connect(line, (from, frame) -> arrivals.add(frame));
     connection
         .ready()
         .thenRun(

@@ -98,7 +98,7 @@ public final class Repairs implements DamageReports, AutoCloseable {
                     .map(
                         other ->
                             new RemoteCopy(
-                                peers.loop(),
+                                peers,
                                 Peers.lineTo(other),
                                 log.name().partition(),
                                 cleanEnd,

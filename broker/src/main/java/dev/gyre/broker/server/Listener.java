@@ -5,9 +5,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.gyre.broker.access.Access;
 import dev.gyre.broker.settings.BrokerSettings;
+import dev.gyre.broker.settings.SecuritySettings;
 import dev.gyre.protocol.GyreException;
-import dev.gyre.protocol.wire.FrameReader;
-import dev.gyre.protocol.wire.Handshake;
+import dev.gyre.protocol.security.Tls;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.channel.Channel;
@@ -21,6 +21,7 @@ import io.netty.channel.nio.NioIoHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -70,6 +71,7 @@ public final class Listener implements AutoCloseable {
   private final int maxConnections;
   private final List<Channel> ports = new CopyOnWriteArrayList<>();
   private final Protocol own;
+  private @Nullable Encryption encryption;
   private final InetSocketAddress address;
   private volatile @Nullable Access access;
 
@@ -82,8 +84,14 @@ public final class Listener implements AutoCloseable {
     this.settings = settings;
     largeRequests = new MemoryBudget(settings.requestMemoryBytes());
     deliveries = new MemoryBudget(settings.deliveryMemoryBytes());
-    own = new NativeProtocol(settings.stallTimeout());
+    SecuritySettings security = settings.security();
+    own =
+        new NativeProtocol(
+            security.isSecured() ? security.loginTimeout() : settings.stallTimeout());
     try {
+      security.checkExposure(settings.host());
+      encryption =
+          security.tls().map(files -> new Encryption(files, security.loginTimeout())).orElse(null);
       address = bind(settings.port(), "--port", own);
     } catch (GyreException e) {
       close();
@@ -120,6 +128,11 @@ public final class Listener implements AutoCloseable {
     return address;
   }
 
+  /** What its ports speak, if the broker is secured. */
+  public Optional<Tls> tls() {
+    return Optional.ofNullable(encryption).map(Encryption::tls);
+  }
+
   public void serve(Access served) {
     access = served;
     ports.forEach(port -> port.config().setAutoRead(true));
@@ -136,6 +149,9 @@ public final class Listener implements AutoCloseable {
     readers.shutdown();
     searchers.shutdown();
     loops.shutdownGracefully(0, 5, SECONDS).awaitUninterruptibly(10, SECONDS);
+    if (encryption != null) {
+      encryption.close();
+    }
   }
 
   private void turnAway(Channel channel, int excess, Protocol protocol) {
@@ -147,10 +163,8 @@ public final class Listener implements AutoCloseable {
     if (excess > MAX_TURNED_AWAY || !protocol.equals(own)) {
       channel.close();
     } else {
-      channel
-          .pipeline()
-          .addLast(
-              new Handshake(new FrameReader(frameBytes -> false), 0), new TurnAway(maxConnections));
+      channel.eventLoop().schedule(() -> channel.close(), 1, SECONDS);
+      open(channel, protocol, () -> TurnAway.install(channel, maxConnections, encryption != null));
     }
   }
 
@@ -162,8 +176,22 @@ public final class Listener implements AutoCloseable {
       return;
     }
     full.set(false);
+    open(channel, protocol, () -> attend(channel, protocol));
+  }
+
+  private void open(Channel channel, Protocol protocol, Runnable serve) {
+    if (encryption == null) {
+      serve.run();
+    } else {
+      encryption.secure(channel, protocol.equals(own), serve);
+    }
+  }
+
+  private void attend(Channel channel, Protocol protocol) {
     var admission = new Admission(channel, largeRequests, smallRequests);
-    admission.reader().readDirectlyFrom(channel);
+    if (encryption == null) {
+      admission.reader().readDirectlyFrom(channel);
+    }
     var wire =
         new Wire(
             channel, admission, new Outbox(channel, unreadReplies), deliveries, readers, searchers);

@@ -1,7 +1,6 @@
 package dev.gyre.broker.server;
 
 import dev.gyre.broker.access.Access;
-import dev.gyre.broker.access.Caller;
 import dev.gyre.broker.access.Services;
 import dev.gyre.protocol.Limits;
 import dev.gyre.protocol.wire.Handshake;
@@ -23,10 +22,23 @@ final class NativeProtocol implements Protocol {
 
   @Override
   public void serve(Wire wire, Access access) {
-    Services services = wire.servicesFor(Caller.ANYONE, access);
+    BrokerLogin login =
+        wire.tls().map(session -> new BrokerLogin(access.logins(), session)).orElse(null);
+    wire.channel()
+        .pipeline()
+        .addLast(
+            new Handshake(wire.admission().reader(), Limits.MAX_REQUEST_BYTES, login),
+            new Reception(
+                greetingTimeout,
+                login,
+                caller -> sessionOf(wire, wire.servicesFor(caller, access))));
+  }
+
+  private Session sessionOf(Wire wire, Services services) {
     Channel channel = wire.channel();
     Outbox outbox = wire.outbox();
-    var pusher = new Pusher(channel, outbox, wire.deliveries(), wire.readers());
+    var pusher =
+        new Pusher(channel, outbox, wire.deliveries(), wire.readers(), wire.tls().isEmpty());
     var streams =
         new Streams(
             channel,
@@ -39,10 +51,6 @@ final class NativeProtocol implements Protocol {
               return new FollowerSession(channel, outbox, pusher, replication);
             });
     var requests = new Requests(services, wire.searchers(), new MemberContact(channel, outbox));
-    channel
-        .pipeline()
-        .addLast(
-            new Handshake(wire.admission().reader(), Limits.MAX_REQUEST_BYTES),
-            new Session(channel, wire.admission(), outbox, requests, streams, greetingTimeout));
+    return new Session(channel, wire.admission(), outbox, requests, streams);
   }
 }

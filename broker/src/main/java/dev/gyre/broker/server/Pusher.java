@@ -41,6 +41,7 @@ final class Pusher {
   private final Outbox outbox;
   private MemoryBudget budget;
   private final Executor readers;
+  private final boolean sendsFiles;
 
   private final Map<Long, Stream> streams = new HashMap<>();
   private final Turns<Stream> ready = new Turns<>();
@@ -88,7 +89,10 @@ final class Pusher {
     }
   }
 
-  Pusher(Channel channel, Outbox outbox, MemoryBudget budget, Executor readers) {
+  /** The kernel can send from files only if the bytes need no encrypting. */
+  Pusher(
+      Channel channel, Outbox outbox, MemoryBudget budget, Executor readers, boolean sendsFiles) {
+    this.sendsFiles = sendsFiles;
     this.channel = channel;
     this.outbox = outbox;
     this.budget = budget;
@@ -177,6 +181,7 @@ final class Pusher {
       new Round(
               turn,
               (int) (isPaced ? Math.min(credit, paced.roundBytes()) : credit),
+              sendsFiles,
               channel.alloc(),
               budget,
               readers,
@@ -276,6 +281,7 @@ final class Pusher {
       requeue(stream);
     }
 
+    round.dropCopies();
     push();
     ChannelFuture last = channel.newSucceededFuture();
     for (Object frame : frames) {

@@ -31,6 +31,7 @@ final class Round {
 
   private final List<Pusher.Stream> streams;
   private final int maxBytes;
+  private final int minFileBytes;
   private final ByteBufAllocator allocator;
   private final MemoryBudget budget;
   private final Executor readers;
@@ -71,12 +72,14 @@ final class Round {
   Round(
       List<Pusher.Stream> streams,
       int credit,
+      boolean sendsFiles,
       ByteBufAllocator allocator,
       MemoryBudget budget,
       Executor readers,
       Consumer<Round> onDone) {
     this.streams = streams;
     this.maxBytes = Math.min(MAX_BYTES, credit);
+    minFileBytes = sendsFiles ? MIN_FILE_BYTES : Integer.MAX_VALUE;
     this.allocator = allocator;
     this.budget = budget;
     this.readers = readers;
@@ -96,12 +99,16 @@ final class Round {
     return streams.subList(reads.size(), streams.size());
   }
 
-  void release() {
+  /** Leaves the bytes to the frames. Under TLS their encrypted form then takes their place. */
+  void dropCopies() {
     for (Read read : reads) {
       if (read.copy != null) {
         read.copy.release();
       }
     }
+  }
+
+  void release() {
     budget.release(keptBytes);
   }
 
@@ -138,14 +145,14 @@ final class Round {
 
   private void fill(Read read) {
     int bytes = read.plannedBytes;
-    read.span = bytes < MIN_FILE_BYTES ? null : read.stream.reader.skipReading();
+    read.span = bytes < minFileBytes ? null : read.stream.reader.skipReading();
     if (read.span != null) {
       return;
     }
     ByteBuf memory = allocator.directBuffer(bytes, bytes).writerIndex(bytes);
     try {
       read.span = read.stream.reader.read(memory.nioBuffer());
-      if (read.span != null && read.span.length() < MIN_FILE_BYTES) {
+      if (read.span != null && read.span.length() < minFileBytes) {
         read.copy = memory.retain();
         keptBytes += bytes;
       }

@@ -1,19 +1,15 @@
 package dev.gyre.broker.server;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.Failure;
 import dev.gyre.protocol.wire.Frame;
-import dev.gyre.protocol.wire.Handshake;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.util.concurrent.ScheduledFuture;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import javax.net.ssl.SSLException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,35 +22,13 @@ final class Session extends ChannelInboundHandlerAdapter {
   private final Outbox outbox;
   private final Requests requests;
   private final Streams streams;
-  private final long greetingNanos;
 
-  private boolean greeted;
-
-  Session(
-      Channel channel,
-      Admission admission,
-      Outbox outbox,
-      Requests requests,
-      Streams streams,
-      Duration greetingTimeout) {
+  Session(Channel channel, Admission admission, Outbox outbox, Requests requests, Streams streams) {
     this.channel = channel;
     this.admission = admission;
     this.outbox = outbox;
     this.requests = requests;
     this.streams = streams;
-    this.greetingNanos = greetingTimeout.toNanos();
-  }
-
-  @Override
-  public void channelActive(ChannelHandlerContext ctx) {
-    ScheduledFuture<?> check =
-        ctx.executor().schedule(this::closeUnlessGreeted, greetingNanos, NANOSECONDS);
-    channel.closeFuture().addListener(closed -> check.cancel(false));
-  }
-
-  @Override
-  public void userEventTriggered(ChannelHandlerContext ctx, Object event) {
-    greeted |= event instanceof Handshake.Completed;
   }
 
   @Override
@@ -97,14 +71,13 @@ final class Session extends ChannelInboundHandlerAdapter {
 
   @Override
   public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
-    if (cause instanceof IOException) {
+    // The TLS handler wraps what it cannot decrypt.
+    if (cause instanceof IOException || cause.getCause() instanceof SSLException) {
       LOG.debug("Lost {}: {}", channel.remoteAddress(), cause.toString());
     } else if (channel.isOpen()) {
       Failure failure = failureOf(cause);
       LOG.info("Closing the connection from {}. {}", channel.remoteAddress(), failure.message());
-      if (greeted) {
-        outbox.send(Frame.ONE_WAY, failure);
-      }
+      outbox.send(Frame.ONE_WAY, failure);
     }
     channel.close();
   }
@@ -121,13 +94,6 @@ final class Session extends ChannelInboundHandlerAdapter {
   private void finish(Frame frame, Admission.Permit permit) {
     frame.payload().release();
     admission.giveBack(permit);
-  }
-
-  private void closeUnlessGreeted() {
-    if (!greeted) {
-      LOG.info("Closing the connection from {}, which has not greeted.", channel.remoteAddress());
-      channel.close();
-    }
   }
 
   static Failure failureOf(Throwable thrown) {

@@ -4,7 +4,10 @@ import dev.gyre.broker.access.Access;
 import dev.gyre.broker.access.Caller;
 import dev.gyre.broker.access.Services;
 import io.netty.channel.Channel;
+import io.netty.handler.ssl.SslHandler;
+import java.util.Optional;
 import java.util.concurrent.Executor;
+import javax.net.ssl.SSLSession;
 
 /**
  * One connection, and its share in what bounds all connections, whatever they speak.
@@ -19,6 +22,12 @@ public record Wire(
     MemoryBudget deliveries,
     Executor readers,
     Executor searchers) {
+
+  /** The TLS session, whose handshake is over. It is present if the broker is secured. */
+  public Optional<SSLSession> tls() {
+    return Optional.ofNullable(channel.pipeline().get(SslHandler.class))
+        .map(handler -> handler.engine().getSession());
+  }
 
   /**
    * The services as guarded for who has logged in. From here on the connection is held to its

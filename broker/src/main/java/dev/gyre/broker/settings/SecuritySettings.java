@@ -1,11 +1,15 @@
 package dev.gyre.broker.settings;
 
 import dev.gyre.broker.settings.Setting.Kind;
+import dev.gyre.client.Credentials;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.security.Secret;
 import dev.gyre.protocol.security.TlsFiles;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,9 +25,13 @@ public record SecuritySettings(
     Optional<TlsFiles> tls,
     Optional<Secret> secret,
     Optional<Secret> adminPassword,
+    Duration loginTimeout,
     boolean insecure) {
   public static final String SECRET_VARIABLE = "GYRE_SECRET";
   public static final String ADMIN_PASSWORD_VARIABLE = "GYRE_ADMIN_PASSWORD";
+
+  /** Who brokers log in to each other as. No user can have this name. */
+  public static final String BROKER_USER = "(broker)";
 
   /** Anyone who reaches a port can collect what guesses at the secret can be tried against. */
   private static final int MIN_SECRET_CHARS = 16;
@@ -67,8 +75,15 @@ public record SecuritySettings(
           Kind.flag(),
           "Whether to listen beyond loopback without TLS and login.");
 
+  private static final Setting<Duration> LOGIN_TIMEOUT =
+      new Setting<>(
+          "login-timeout",
+          "10s",
+          Kind.duration("100ms", "10m"),
+          "How long a connection may take to set up TLS, and again to log in.");
+
   static final List<Setting<?>> ALL =
-      List.of(TLS_CERT, TLS_KEY, TLS_CA, SECRET_FILE, ADMIN_PASSWORD_FILE, INSECURE);
+      List.of(TLS_CERT, TLS_KEY, TLS_CA, SECRET_FILE, ADMIN_PASSWORD_FILE, INSECURE, LOGIN_TIMEOUT);
 
   /** Reads the secrets too. */
   static SecuritySettings of(Map<String, String> given, Map<String, String> environment) {
@@ -87,7 +102,8 @@ public record SecuritySettings(
                   + " has no effect without TLS, since nobody logs in. Give tls-cert and tls-key too.");
         }
       }
-      return new SecuritySettings(Optional.empty(), Optional.empty(), Optional.empty(), insecure);
+      return new SecuritySettings(
+          Optional.empty(), Optional.empty(), Optional.empty(), LOGIN_TIMEOUT.get(given), insecure);
     }
     Optional<Secret> secret =
         Secret.find(SECRET_FILE.find(given).orElse(null), SECRET_VARIABLE, environment);
@@ -101,11 +117,36 @@ public record SecuritySettings(
         secret,
         Secret.find(
             ADMIN_PASSWORD_FILE.find(given).orElse(null), ADMIN_PASSWORD_VARIABLE, environment),
+        LOGIN_TIMEOUT.get(given),
         insecure);
   }
 
   public boolean isSecured() {
     return tls.isPresent();
+  }
+
+  /** How a broker logs in to the others. */
+  public Credentials peerCredentials() {
+    if (!isSecured()) {
+      return Credentials.none();
+    }
+    Credentials login = Credentials.password(BROKER_USER, secret.orElseThrow().reveal());
+    return tls.map(TlsFiles::authorities).map(login::trusting).orElse(login);
+  }
+
+  /**
+   * Checks that listening on the host lets no other machine in without a login.
+   *
+   * @throws GyreException with {@code INVALID_SETTING} otherwise
+   */
+  public void checkExposure(String host) {
+    // A name that does not resolve fails at the bind, with a message of its own.
+    InetAddress address = new InetSocketAddress(host, 0).getAddress();
+    if (!isSecured() && !insecure && address != null && !address.isLoopbackAddress()) {
+      throw refuse(
+          "Will not listen on %s without TLS and login: anyone who reaches it could read and delete everything. Secure it with tls-cert, tls-key and secret-file, as docs/security.md shows, or give --insecure on a network that you trust."
+              .formatted(host));
+    }
   }
 
   static GyreException refuse(String problem) {

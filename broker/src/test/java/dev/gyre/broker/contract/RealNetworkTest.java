@@ -24,6 +24,7 @@ import dev.gyre.broker.store.LogStore;
 import dev.gyre.broker.store.TestStore;
 import dev.gyre.broker.traffic.Traffic;
 import dev.gyre.client.net.Connection;
+import dev.gyre.client.net.Greeter;
 import dev.gyre.client.net.Line;
 import dev.gyre.protocol.Address;
 import dev.gyre.protocol.message.Credit;
@@ -107,7 +108,13 @@ class RealNetworkTest extends NetworkContract {
     Replicas follower = closeLater(new Replicas(2, LAG_TIMEOUT, store, cluster));
     Standing standing = standingFor.apply(cluster.incarnation());
     follower.run(replicator -> replicator.onCluster(standing)).get(60, SECONDS);
-    closeLater(new Peers(2, follower, cluster, CompletableFuture.completedFuture(null)))
+    closeLater(
+            new Peers(
+                2,
+                follower,
+                cluster,
+                dev.gyre.client.Credentials.none(),
+                CompletableFuture.completedFuture(null)))
         .apply(cluster.view());
     return store.readable(A).state();
   }
@@ -130,7 +137,12 @@ class RealNetworkTest extends NetworkContract {
   void dial(Call call) {
     loop.execute(
         () -> {
-          var connection = new Connection(loop, line, (from, frame) -> onPush(call, frame));
+          var connection =
+              new Connection(
+                  loop,
+                  new Greeter(dev.gyre.client.Credentials.none()),
+                  line,
+                  (from, frame) -> onPush(call, frame));
           call.hangUp = () -> loop.execute(() -> connection.close("the test has hung up"));
           connection.closed().thenRun(() -> call.refused = connection.wasRefused());
           connection

@@ -87,7 +87,8 @@ public final class GroupCommand {
       Optional<GroupDescription> before = describeIfKnown(admin, name);
       List<Partition> places = before.map(GroupDescription::partitions).orElse(List.of());
       Map<TopicPartition, Long> offsets =
-          Cut.find(server.addresses(), server.credentials(), topic, partitions.ids, position, places);
+          Cut.find(
+              server.addresses(), server.credentials(), topic, partitions.ids, position, places);
       if (dryRun) {
         admin.checkOffsets(offsets);
       } else {

@@ -80,7 +80,7 @@ public final class HealthCommand implements Callable<Integer> {
 
   private Health await(Deadline deadline) throws InterruptedException {
     while (true) {
-      try (Admin admin = server.admin( ATTEMPT_TIMEOUT)) {
+      try (Admin admin = server.admin(ATTEMPT_TIMEOUT)) {
         Health health = admin.health();
         if (health.isHealthy() || deadline.remainingNanos() <= 0) {
           return health;

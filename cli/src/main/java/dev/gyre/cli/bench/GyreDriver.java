@@ -17,13 +17,13 @@ import org.jspecify.annotations.Nullable;
 /** Gyre's clients, with their defaults. */
 public final class GyreDriver implements GroupDriver {
   private final String servers;
-private final Credentials credentials;
+  private final Credentials credentials;
   private final boolean futures;
   private final Admin admin;
 
   /** With {@code futures}, each completion hangs on a future instead of being a callback. */
   public GyreDriver(String servers, Credentials credentials, boolean futures) {
-this.credentials = credentials;
+    this.credentials = credentials;
     this.futures = futures;
     this.servers = servers;
     admin = Admin.connect(servers, credentials);
@@ -49,7 +49,9 @@ this.credentials = credentials;
   @Override
   public Sender sender(String topic, Acks acks) {
     Producer<byte[], byte[]> producer =
-        Producer.builder(servers, Serdes.bytes(), Serdes.bytes()).credentials(credentials).connect();
+        Producer.builder(servers, Serdes.bytes(), Serdes.bytes())
+            .credentials(credentials)
+            .connect();
     Callback completion = (receipt, failure) -> acks.add(failure);
     BiConsumer<Receipt, @Nullable Throwable> onFuture = (receipt, failure) -> acks.add(failure);
     return new Sender() {
@@ -104,12 +106,10 @@ this.credentials = credentials;
   }
 
   private Consumer.Builder<byte[], byte[]> consumer() {
-return Consumer.builder(servers, Serdes.bytes(), Serdes.bytes()).credentials(credentials);
-}
+    return Consumer.builder(servers, Serdes.bytes(), Serdes.bytes()).credentials(credentials);
+  }
 
-private Consumer<byte[], byte[]> consumerAtEnd(String topic) { return consumer()
-        .topics(topic)
-        .from(Position.latest())
-        .connect();
+  private Consumer<byte[], byte[]> consumerAtEnd(String topic) {
+    return consumer().topics(topic).from(Position.latest()).connect();
   }
 }

@@ -18,7 +18,8 @@ final class GyreMember extends GyreReceiver implements GroupDriver.Member {
     first = new TopicPartition(topic, 0);
   }
 
-  static GyreMember join(Consumer.Builder<byte[], byte[]> builder, String topic, String group, List<Long> from) {
+  static GyreMember join(
+      Consumer.Builder<byte[], byte[]> builder, String topic, String group, List<Long> from) {
     var commit = new AtomicReference<Runnable>(() -> {});
     Consumer<byte[], byte[]> consumer =
         builder

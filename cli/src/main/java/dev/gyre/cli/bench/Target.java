@@ -63,7 +63,8 @@ final class Target {
     }
     requireAtLeast(1, partitions == null ? 1 : partitions, "--partitions");
     requireAtLeast(1, replicas == null ? 1 : replicas, "--replicas");
-    try (Driver driver = new GyreDriver(server.addresses(), server.credentials(), /* futures= */ false)) {
+    try (Driver driver =
+        new GyreDriver(server.addresses(), server.credentials(), /* futures= */ false)) {
       CompletableFuture<Void> stop = shell.stopRequests().get();
       if (topic != null) {
         return runUntil(stop, driver, topic, workload);

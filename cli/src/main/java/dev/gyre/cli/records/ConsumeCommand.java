@@ -114,7 +114,8 @@ public final class ConsumeCommand implements Callable<Integer> {
 
   private Consumer.Builder<byte[], byte[]> builder() {
     Consumer.Builder<byte[], byte[]> builder =
-        Consumer.builder(server.addresses(), Serdes.bytes(), Serdes.bytes()).credentials(server.credentials())
+        Consumer.builder(server.addresses(), Serdes.bytes(), Serdes.bytes())
+            .credentials(server.credentials())
             .from(StartPosition.parse("--from", from));
     CommandException.checked(() -> builder.timeout(timeout));
     if (skipMissed) {
@@ -147,7 +148,7 @@ public final class ConsumeCommand implements Callable<Integer> {
    */
   private void copyToEnd(Consumer.Builder<byte[], byte[]> builder, String name, LinePrinter printer)
       throws InterruptedException {
-    try (Admin admin = server.admin( timeout)) {
+    try (Admin admin = server.admin(timeout)) {
       var goal = new GroupGoal(admin, name, topic);
       Copier copier = copier(printer);
       copyAsMember(builder, copier, goal);

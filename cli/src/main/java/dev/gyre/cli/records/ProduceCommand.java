@@ -67,7 +67,8 @@ public final class ProduceCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     LineParser parser = format.parser(shell, topic);
     Producer.Builder<byte[], byte[]> builder =
-        Producer.builder(server.addresses(), Serdes.bytes(), Serdes.bytes()).credentials(server.credentials())
+        Producer.builder(server.addresses(), Serdes.bytes(), Serdes.bytes())
+            .credentials(server.credentials())
             .compression(compression)
             .bufferBytes(BUFFER_BYTES);
     CommandException.checked(() -> builder.deliveryTimeout(timeout));
@@ -127,7 +128,9 @@ public final class ProduceCommand implements Callable<Integer> {
 
   /** Fails for an unknown topic before any input is read, unless the cluster creates it. */
   private int lookUpRecordLimit() {
-    try (var link = ClusterLink.connect(Address.parseAll(server.addresses()), server.credentials(), "gyre-lookup")) {
+    try (var link =
+        ClusterLink.connect(
+            Address.parseAll(server.addresses()), server.credentials(), "gyre-lookup")) {
       return link.retry(Deadline.after(timeout), () -> link.lookUp(topic, true))
           .topic()
           .maxRecordBytes();

@@ -3,7 +3,6 @@ package dev.gyre.cli.server;
 import dev.gyre.broker.Broker;
 import dev.gyre.broker.disk.LocalDisk;
 import dev.gyre.broker.settings.BrokerSettings;
-import dev.gyre.cli.shell.CommandException;
 import dev.gyre.cli.shell.Shell;
 import dev.gyre.console.Console;
 import dev.gyre.kafka.KafkaProtocol;
@@ -12,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code gyre broker}. The settings check themselves, so the flags are plain text here. */
@@ -79,6 +79,8 @@ public final class BrokerCommand extends ServerCommand {
       description = "Its share of partitions. Counts at its first join. Default: 1.")
   @Nullable String weight;
 
+  @Mixin SecurityFlags security = new SecurityFlags();
+
   @Option(
       names = "--config",
       paramLabel = "FILE",
@@ -94,16 +96,17 @@ public final class BrokerCommand extends ServerCommand {
 
   @Override
   void run() {
-    add("id", id);
-    add("zookeeper", zookeeper);
-    add("data", data);
-    add("host", host);
-    add("port", port);
-    add("kafka-port", kafkaPort);
-    add("http-port", httpPort);
-    add("advertise", advertise);
-    add("rack", rack);
-    add("weight", weight);
+    add(flags, "id", id);
+    add(flags, "zookeeper", zookeeper);
+    add(flags, "data", data);
+    add(flags, "host", host);
+    add(flags, "port", port);
+    add(flags, "kafka-port", kafkaPort);
+    add(flags, "http-port", httpPort);
+    add(flags, "advertise", advertise);
+    add(flags, "rack", rack);
+    add(flags, "weight", weight);
+    security.addTo(flags);
     BrokerSettings settings = BrokerSettings.load(flags, shell.environment(), config);
     try (Console console = startBroker(settings)) {
       Broker broker = console.broker();
@@ -122,11 +125,5 @@ public final class BrokerCommand extends ServerCommand {
   static Console startBroker(BrokerSettings settings) {
     return Console.start(
         settings, () -> Broker.start(settings, new LocalDisk(), new KafkaProtocol()));
-  }
-
-  private void add(String key, @Nullable String value) {
-    if (value != null && flags.put(key, value) != null) {
-      throw CommandException.wrongCall("Give --%1$s or --set %1$s=, not both.".formatted(key));
-    }
   }
 }

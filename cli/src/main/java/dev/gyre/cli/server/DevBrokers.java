@@ -4,6 +4,7 @@ import dev.gyre.broker.Broker;
 import dev.gyre.broker.settings.BrokerSettings;
 import dev.gyre.cli.shell.CommandException;
 import dev.gyre.client.Admin;
+import dev.gyre.client.Credentials;
 import dev.gyre.client.net.Deadline;
 import dev.gyre.console.Console;
 import dev.gyre.protocol.GyreException;
@@ -50,11 +51,11 @@ record DevBrokers(List<Console> consoles) implements AutoCloseable {
   }
 
   /** Waits until each sees all on the ring, so that the first topic is spread over all. */
-  void awaitRing() throws InterruptedException {
+  void awaitRing(Credentials credentials) throws InterruptedException {
     Deadline deadline = Deadline.after(JOIN_TIMEOUT);
     List<Integer> ids = all().stream().map(Broker::id).toList();
     for (Broker broker : all()) {
-      try (Admin admin = Admin.connect(broker.address().toString())) {
+      try (Admin admin = Admin.connect(broker.address().toString(), credentials)) {
         while (!admin.ring().members().stream()
             .filter(MemberInfo::alive)
             .map(MemberInfo::id)

@@ -9,6 +9,7 @@ import dev.gyre.broker.settings.Scope;
 import dev.gyre.cli.shell.CommandException;
 import dev.gyre.cli.shell.Shell;
 import dev.gyre.client.Admin;
+import dev.gyre.client.Credentials;
 import dev.gyre.protocol.Address;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.zookeeper.EmbeddedZooKeeper;
@@ -26,6 +27,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code gyre dev}. */
@@ -76,6 +78,8 @@ public final class DevCommand extends ServerCommand {
       description = "The same for health, metrics and the console. Default: 7480.")
   @Nullable String httpPort;
 
+  @Mixin SecurityFlags security = new SecurityFlags();
+
   @Option(names = "--set", paramLabel = "K=V", description = "A broker or cluster setting.")
   Map<String, String> settings = new LinkedHashMap<>();
 
@@ -102,6 +106,7 @@ public final class DevCommand extends ServerCommand {
   void run() throws IOException, InterruptedException {
     var directory = new DevDirectory(data);
     int count = countBrokers(directory.brokers());
+    security.addTo(settings);
     settings.forEach(this::sortSetting);
     if (kafkaPort != null) {
       brokerSettings.put(KAFKA_PORT, kafkaPort);
@@ -115,8 +120,9 @@ public final class DevCommand extends ServerCommand {
       watch(zookeeper.stopped());
       brokers.all().forEach(broker -> watch(broker.terminated()));
       Address first = brokers.all().get(0).address();
-      configure(directory, first, count);
-      brokers.awaitRing();
+      Credentials own = sample.security().peerCredentials();
+      configure(directory, first, own, count);
+      brokers.awaitRing(own);
       announce(zookeeper, brokers.all(), brokers.consoles().get(0).url());
     }
   }
@@ -147,7 +153,9 @@ public final class DevCommand extends ServerCommand {
                 zookeeper.connectString(),
                 data.toAbsolutePath().normalize()),
         "",
-        "In another terminal:",
+        brokers.get(0).tls().isEmpty()
+            ? "In another terminal:"
+            : "In another terminal, with GYRE_TLS_CA, GYRE_USER and GYRE_PASSWORD set:",
         "  echo hello | " + gyre + " produce greetings" + server,
         "  " + gyre + " consume greetings --until-end" + server,
         "  " + gyre + " ring" + server);
@@ -189,6 +197,7 @@ public final class DevCommand extends ServerCommand {
   /** A wrong call leaves no directory behind. Returns the settings that the brokers share. */
   private BrokerSettings checkBeforeWriting(DevDirectory directory, int count) {
     BrokerSettings sample = settingsOf(1, directory, LOOPBACK, Map.of("port", "0"));
+    sample.security().checkExposure(sample.host());
     if (count > 1
         && Stream.of(sample.advertise(), sample.advertiseKafka())
             .flatMap(Optional::stream)
@@ -278,13 +287,14 @@ public final class DevCommand extends ServerCommand {
   }
 
   /** Only a new cluster gets the defaults, so that {@code gyre config set} outlasts a restart. */
-  private void configure(DevDirectory directory, Address broker, int count) throws IOException {
+  private void configure(DevDirectory directory, Address broker, Credentials credentials, int count)
+      throws IOException {
     if (!directory.isSetUp()) {
       clusterSettings.putIfAbsent("auto-create-topics", "true");
       clusterSettings.putIfAbsent("default-replicas", String.valueOf(Math.min(3, count)));
     }
     if (!clusterSettings.isEmpty()) {
-      try (Admin admin = Admin.connect(broker.toString())) {
+      try (Admin admin = Admin.connect(broker.toString(), credentials)) {
         admin.alterSettings(clusterSettings);
       }
       directory.markSetUp();

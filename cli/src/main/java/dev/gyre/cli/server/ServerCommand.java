@@ -5,10 +5,12 @@ import dev.gyre.cli.shell.Shell;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ExitCode;
 
 /** A command that serves until it is told to stop, or until one of its servers fails. */
@@ -38,6 +40,13 @@ public abstract class ServerCommand implements Callable<Integer> {
       }
     }
     return ExitCode.OK;
+  }
+
+  /** Adds a flag's value, if it has one, to those of {@code --set}. */
+  static void add(Map<String, String> settings, String key, @Nullable String value) {
+    if (value != null && settings.put(key, value) != null) {
+      throw CommandException.wrongCall("Give --%1$s or --set %1$s=, not both.".formatted(key));
+    }
   }
 
   /** Takes a server's end: it ends {@link #serve}, and if it is a failure, so is the command. */

@@ -14,25 +14,46 @@ import picocli.CommandLine.Option;
 
 /** The mixin that says who calls. No flag takes a secret, since others can list processes. */
 final class LoginOptions {
-  @Option(names = "--user", paramLabel = "NAME", description = "Log in as this user, over TLS. Default: GYRE_USER.")
+  @Option(
+      names = "--user",
+      paramLabel = "NAME",
+      description = "Log in as this user, over TLS. Default: GYRE_USER.")
   @Nullable String user;
 
-  @Option(names = "--password-file", paramLabel = "FILE", description = "Holds the user's password. Default: GYRE_PASSWORD_FILE, or else the password in GYRE_PASSWORD.")
+  @Option(
+      names = "--password-file",
+      paramLabel = "FILE",
+      description =
+          "Holds the user's password. Default: GYRE_PASSWORD_FILE, or else the password in GYRE_PASSWORD.")
   @Nullable Path passwordFile;
 
-  @Option(names = "--tls", description = "Never connect without TLS. A login implies it. Default: GYRE_TLS.")
+  @Option(
+      names = "--tls",
+      description = "Never connect without TLS. A login implies it. Default: GYRE_TLS.")
   boolean tls;
 
-  @Option(names = "--tls-ca", paramLabel = "FILE", description = "The authority that signed the brokers' certificates. Default: GYRE_TLS_CA, or else the JVM's.")
+  @Option(
+      names = "--tls-ca",
+      paramLabel = "FILE",
+      description =
+          "The authority that signed the brokers' certificates. Default: GYRE_TLS_CA, or else the JVM's.")
   @Nullable Path authorities;
 
-  @Option(names = "--tls-cert", paramLabel = "FILE", description = "Log in with this certificate. Default: GYRE_TLS_CERT.")
+  @Option(
+      names = "--tls-cert",
+      paramLabel = "FILE",
+      description = "Log in with this certificate. Default: GYRE_TLS_CERT.")
   @Nullable Path certificate;
 
-  @Option(names = "--tls-key", paramLabel = "FILE", description = "The certificate's key. Default: GYRE_TLS_KEY.")
+  @Option(
+      names = "--tls-key",
+      paramLabel = "FILE",
+      description = "The certificate's key. Default: GYRE_TLS_KEY.")
   @Nullable Path key;
 
-  /** A flag overrides its variable, and one kind of login by flags overrides the other by variables. */
+  /**
+   * A flag overrides its variable, and one kind of login by flags overrides the other by variables.
+   */
   Credentials toCredentials(Map<String, String> variables) {
     Map<String, String> environment = new HashMap<>(variables);
     environment.values().removeIf(String::isEmpty);
@@ -50,14 +71,17 @@ final class LoginOptions {
     Credentials login = byPassword(environment);
     if (files.certificate() != null) {
       if (login != null) {
-        throw CommandException.wrongCall("Log in with --user (GYRE_USER) or with --tls-cert (GYRE_TLS_CERT), not both.");
+        throw CommandException.wrongCall(
+            "Log in with --user (GYRE_USER) or with --tls-cert (GYRE_TLS_CERT), not both.");
       }
       login = Credentials.certificate(files.certificate(), requireNonNull(files.key()));
     }
     if (login != null) {
       return files.authorities() == null ? login : login.trusting(files.authorities());
     }
-    if (tls || files.authorities() != null || !environment.getOrDefault("GYRE_TLS", "false").matches("(?i)false|no|0")) {
+    if (tls
+        || files.authorities() != null
+        || !environment.getOrDefault("GYRE_TLS", "false").matches("(?i)false|no|0")) {
       throw CommandException.wrongCall(
           "A cluster with TLS demands a login. Give --user and --password-file (GYRE_USER and GYRE_PASSWORD), or --tls-cert and --tls-key.");
     }
@@ -72,9 +96,15 @@ final class LoginOptions {
       }
       return null;
     }
-    return Secret.find(or(passwordFile, environment.get("GYRE_PASSWORD_FILE")), "GYRE_PASSWORD", environment)
+    return Secret.find(
+            or(passwordFile, environment.get("GYRE_PASSWORD_FILE")), "GYRE_PASSWORD", environment)
         .map(password -> Credentials.password(name, password.reveal()))
-        .orElseThrow(() -> CommandException.wrongCall("The user " + name + " needs a password. Give --password-file, or set GYRE_PASSWORD."));
+        .orElseThrow(
+            () ->
+                CommandException.wrongCall(
+                    "The user "
+                        + name
+                        + " needs a password. Give --password-file, or set GYRE_PASSWORD."));
   }
 
   private static @Nullable Path or(@Nullable Path flag, @Nullable String variable) {

@@ -23,22 +23,22 @@ public final class ServerOption {
       description = "Any brokers of the cluster. Default: GYRE_SERVER, or else 127.0.0.1:7400.")
   String servers;
 
-@Mixin LoginOptions login = new LoginOptions();
+  @Mixin LoginOptions login = new LoginOptions();
 
-private final Map<String, String> environment;
-private @Nullable Credentials credentials;
+  private final Map<String, String> environment;
+  private @Nullable Credentials credentials;
 
-public ServerOption(Map<String, String> environment) {
-this.environment = environment;
-}
+  public ServerOption(Map<String, String> environment) {
+    this.environment = environment;
+  }
 
-/** The password's file is read once, since it may be a pipe. */
-public Credentials credentials() {
-if (credentials == null) {
-credentials = login.toCredentials(environment);
-}
-return credentials;
-}
+  /** The password's file is read once, since it may be a pipe. */
+  public Credentials credentials() {
+    if (credentials == null) {
+      credentials = login.toCredentials(environment);
+    }
+    return credentials;
+  }
 
   /** The addresses, as the clients take them. A malformed one is a wrong call. */
   public String addresses() {
@@ -49,12 +49,12 @@ return credentials;
   /** Connects. The caller closes it. */
   public Admin admin() {
     return Admin.connect(addresses(), credentials());
-}
+  }
 
-/** The same, for calls with another timeout. */
-public Admin admin(Duration timeout) {
-return Admin.connect(addresses(), credentials(), timeout);
-}
+  /** The same, for calls with another timeout. */
+  public Admin admin(Duration timeout) {
+    return Admin.connect(addresses(), credentials(), timeout);
+  }
 
   /** The state of moves, for a command that must also work soon while ZooKeeper is out of reach. */
   public Optional<RebalanceStatus> movesIfKnown() {

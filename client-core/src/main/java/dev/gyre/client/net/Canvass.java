@@ -77,14 +77,16 @@ final class Canvass<R> {
 
   private void onFailure(Address broker, GyreException cause) {
     // One broker's certificate says nothing about another's.
-if (!cause.code().callsForLookup() && cause.code() != ErrorCode.TLS_FAILED) {
+    if (!cause.code().callsForLookup() && cause.code() != ErrorCode.TLS_FAILED) {
       answer.completeExceptionally(cause);
       return;
     }
     // A stranger on one broker's old port is no reason to stop waiting for the others.
-    if (reason == null || cause.code().barsEntry() || (cause.code().isPassing() && !reason.code().barsEntry())) {
-reason = cause;
-}
+    if (reason == null
+        || cause.code().barsEntry()
+        || (cause.code().isPassing() && !reason.code().barsEntry())) {
+      reason = cause;
+    }
     failed.add(broker);
     free.add(broker);
     if (failed.size() == brokerCount) {

@@ -18,7 +18,9 @@ final class ClientLogin implements Login {
 
   @Override
   public LoginMessage begin() {
-    return scram == null ? new LoginMessage(Kind.CERTIFICATE) : new LoginMessage(Kind.SCRAM, scram.first());
+    return scram == null
+        ? new LoginMessage(Kind.CERTIFICATE)
+        : new LoginMessage(Kind.SCRAM, scram.first());
   }
 
   @Override

@@ -46,7 +46,7 @@ public final class ClusterLink implements AutoCloseable {
   private final EventLoopGroup group;
   private final EventLoop loop;
   private final List<Address> seeds;
-private final Greeter greeter;
+  private final Greeter greeter;
   private final Map<Line, Connection> connections = new HashMap<>();
   private final BrokerRota rota;
   private Connection.Pushes pushes = Connection.Pushes.IGNORE;
@@ -56,7 +56,7 @@ private final Greeter greeter;
   private @Nullable UUID clusterId;
 
   private ClusterLink(List<Address> seeds, Credentials credentials, String name) {
-greeter = new Greeter(credentials);
+    greeter = new Greeter(credentials);
     this.seeds = seeds;
     rota = new BrokerRota(seeds, this::contactWith);
     group = oneThread(name);
@@ -71,7 +71,9 @@ greeter = new Greeter(credentials);
   }
 
   /** Tries all the seeds at once, and throws {@link GyreException} if none of them is a broker. */
-  public static ClusterLink connect(List<Address> seeds, Credentials credentials, String threadName) { var link = new ClusterLink(seeds, credentials, threadName);
+  public static ClusterLink connect(
+      List<Address> seeds, Credentials credentials, String threadName) {
+    var link = new ClusterLink(seeds, credentials, threadName);
     try {
       link.once(Deadline.after(CONNECT_TIMEOUT), link::greetSeeds);
       return link;
@@ -249,7 +251,7 @@ greeter = new Greeter(credentials);
       return;
     }
     closed = true;
-greeter.close();
+    greeter.close();
     loop.execute(
         () -> List.copyOf(connections.values()).forEach(open -> open.close(closedFailure())));
     group.shutdownGracefully(0, 5, SECONDS).awaitUninterruptibly(5, SECONDS);
@@ -318,12 +320,20 @@ greeter.close();
   }
 
   private static GyreException noWayIn(List<GyreException> failures) {
-String all = failures.stream().map(Throwable::getMessage).collect(joining(" "));
-return failures.stream().filter(failure -> failure.code().barsEntry()).findFirst()
-.orElseGet(() -> new GyreException(ErrorCode.UNAVAILABLE, "Found no Gyre cluster. " + all + " Check the address, or start a cluster with `gyre dev`."));
-}
+    String all = failures.stream().map(Throwable::getMessage).collect(joining(" "));
+    return failures.stream()
+        .filter(failure -> failure.code().barsEntry())
+        .findFirst()
+        .orElseGet(
+            () ->
+                new GyreException(
+                    ErrorCode.UNAVAILABLE,
+                    "Found no Gyre cluster. "
+                        + all
+                        + " Check the address, or start a cluster with `gyre dev`."));
+  }
 
-private <R extends Control> R checkCluster(Address broker, R reply) {
+  private <R extends Control> R checkCluster(Address broker, R reply) {
     if (reply instanceof Metadata metadata) {
       clusterId = clusterId == null ? metadata.clusterId() : clusterId;
       if (!clusterId.equals(metadata.clusterId())) {

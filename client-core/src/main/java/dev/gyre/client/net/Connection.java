@@ -60,7 +60,7 @@ public final class Connection {
       Executors.newCachedThreadPool(new DefaultThreadFactory("gyre-resolver", /* daemon= */ true));
 
   private final Greeter greeter;
-private final Line line;
+  private final Line line;
   private final Address address;
   private final Pushes pushes;
   private final FrameReader reader = new FrameReader(FrameReader.Gate.OPEN);
@@ -76,7 +76,7 @@ private final Line line;
 
   /** Starts to connect. Only the loop's thread may call this, or use the result. */
   public Connection(EventLoop loop, Greeter greeter, Line line, Pushes pushes) {
-this.greeter = greeter;
+    this.greeter = greeter;
     this.line = line;
     this.address = line.address();
     this.pushes = pushes;
@@ -171,7 +171,7 @@ this.greeter = greeter;
                   @Override
                   protected void initChannel(Channel created) {
                     greeter.prepare(created, address, reader);
-created.pipeline().addLast(new Inbound());
+                    created.pipeline().addLast(new Inbound());
                   }
                 })
             .connect(resolved);
@@ -187,7 +187,10 @@ created.pipeline().addLast(new Inbound());
   }
 
   private void fail(Throwable thrown) {
-Throwable cause = ready.isDone() ? thrown : greeter.explain(thrown, address).map(Throwable.class::cast).orElse(thrown);
+    Throwable cause =
+        ready.isDone()
+            ? thrown
+            : greeter.explain(thrown, address).map(Throwable.class::cast).orElse(thrown);
     if (cause instanceof GyreException known) {
       close(new GyreException(known.code(), "Cannot use " + address + ". " + known.getMessage()));
     } else {
@@ -219,12 +222,12 @@ Throwable cause = ready.isDone() ? thrown : greeter.explain(thrown, address).map
         silentTicks = 0;
         ready.complete(Connection.this);
       } else if (event instanceof SslHandshakeCompletionEvent tls) {
-silentTicks = 0;
-if (!tls.isSuccess()) {
-// Netty closes the channel before it passes the exception on.
-fail(tls.cause());
-}
-}
+        silentTicks = 0;
+        if (!tls.isSuccess()) {
+          // Netty closes the channel before it passes the exception on.
+          fail(tls.cause());
+        }
+      }
     }
 
     @Override

@@ -35,14 +35,20 @@ public final class Greeter implements AutoCloseable {
     } else {
       channel.pipeline().addLast(tls.connect(channel.alloc(), broker));
     }
-    channel.pipeline().addLast(new Handshake(reader, Limits.MAX_FRAME_BYTES, tls == null ? null : new ClientLogin(user)));
+    channel
+        .pipeline()
+        .addLast(
+            new Handshake(
+                reader, Limits.MAX_FRAME_BYTES, tls == null ? null : new ClientLogin(user)));
   }
 
   /** What a failure before the end of the handshake means, if it is not just a lost connection. */
   Optional<GyreException> explain(Throwable failure, Address broker) {
     if (failure instanceof GyreException refusal && refusal.code() == ErrorCode.LOGIN_FAILED) {
       String who = user == null ? "by certificate" : "of " + user.user();
-      return Optional.of(new GyreException(refusal.code(), "The login " + who + " failed. " + refusal.getMessage()));
+      return Optional.of(
+          new GyreException(
+              refusal.code(), "The login " + who + " failed. " + refusal.getMessage()));
     }
     return tls == null ? Optional.empty() : TlsFailures.explain(failure, broker, tls.files());
   }

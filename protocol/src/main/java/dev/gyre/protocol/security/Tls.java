@@ -78,12 +78,12 @@ public final class Tls implements AutoCloseable {
   /** The first handler of a connection that a server has accepted. */
   public SslHandler accept(ByteBufAllocator allocator) {
     return accept(allocator, ImmediateExecutor.INSTANCE);
-}
+  }
 
-/** The same, with the handshake's signatures made and checked off the event loop. */
-public SslHandler accept(ByteBufAllocator allocator, Executor signer) {
-return new PromptlyClosing(loaded.context.newEngine(allocator), signer);
-}
+  /** The same, with the handshake's signatures made and checked off the event loop. */
+  public SslHandler accept(ByteBufAllocator allocator, Executor signer) {
+    return new PromptlyClosing(loaded.context.newEngine(allocator), signer);
+  }
 
   /** The first handler of a client's connection. The certificate must name the address's host. */
   public SslHandler connect(ByteBufAllocator allocator, Address address) {
@@ -174,19 +174,19 @@ return new PromptlyClosing(loaded.context.newEngine(allocator), signer);
     return this;
   }
 
-/**
- * Netty would keep a connection open, and read from it, for seconds while its farewell waits behind
- * unsent bytes. Those who close one count on hearing no more from it.
- */
-private static final class PromptlyClosing extends SslHandler {
-PromptlyClosing(SSLEngine engine, Executor signer) {
-super(engine, signer);
-}
+  /**
+   * Netty would keep a connection open, and read from it, for seconds while its farewell waits
+   * behind unsent bytes. Those who close one count on hearing no more from it.
+   */
+  private static final class PromptlyClosing extends SslHandler {
+    PromptlyClosing(SSLEngine engine, Executor signer) {
+      super(engine, signer);
+    }
 
-@Override
-public void close(ChannelHandlerContext ctx, ChannelPromise promise) throws Exception {
-super.close(ctx, promise);
-ctx.close();
-}
-}
+    @Override
+    public void close(ChannelHandlerContext ctx, ChannelPromise promise) throws Exception {
+      super.close(ctx, promise);
+      ctx.close();
+    }
+  }
 }

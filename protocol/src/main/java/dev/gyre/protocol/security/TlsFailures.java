@@ -22,7 +22,8 @@ public final class TlsFailures {
 
   /** Empty for a failure that may pass, such as a lost connection. */
   public static Optional<GyreException> explain(Throwable failure, Address server, TlsFiles files) {
-    List<Throwable> causes = Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(MAX_CAUSES).toList();
+    List<Throwable> causes =
+        Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(MAX_CAUSES).toList();
     return Optional.ofNullable(reason(causes, server, files))
         .map(reason -> new GyreException(ErrorCode.TLS_FAILED, reason, failure));
   }
@@ -32,12 +33,16 @@ public final class TlsFailures {
     if (has(causes, NotSslRecordException.class)) {
       return "It does not speak TLS. Check the port. For a cluster that is not secured, leave out --user and the --tls options, and their GYRE_ variables (Credentials, in Java).";
     }
-    if (has(causes, CertificateExpiredException.class) || has(causes, CertificateNotYetValidException.class)) {
-      return "Its certificate is not valid now (%s). Renew it, or check this machine's clock.".formatted(detail);
+    if (has(causes, CertificateExpiredException.class)
+        || has(causes, CertificateNotYetValidException.class)) {
+      return "Its certificate is not valid now (%s). Renew it, or check this machine's clock."
+          .formatted(detail);
     }
     // The JDK has no types for a wrong name or for an alert.
-    if (has(causes, CertificateException.class) && detail.matches("No (subject alternative|name matching).*")) {
-      return "Its certificate is not for %1$s. Use a name that is in the certificate, or issue one with %1$s in its subjectAltName.".formatted(server.host());
+    if (has(causes, CertificateException.class)
+        && detail.matches("No (subject alternative|name matching).*")) {
+      return "Its certificate is not for %1$s. Use a name that is in the certificate, or issue one with %1$s in its subjectAltName."
+          .formatted(server.host());
     }
     if (has(causes, CertificateException.class)) {
       return "Its certificate is not trusted by %s (%s). Give the certificate of the authority that signed it as --tls-ca (Credentials.trusting, in Java)."
@@ -51,7 +56,8 @@ public final class TlsFailures {
           .formatted(files.certificate(), detail);
     }
     return detail.matches(".*Received fatal alert: (handshake_failure|protocol_version).*")
-        ? "It has no TLS version or cipher in common with this JVM (%s). Check the port.".formatted(detail)
+        ? "It has no TLS version or cipher in common with this JVM (%s). Check the port."
+            .formatted(detail)
         : null;
   }
 

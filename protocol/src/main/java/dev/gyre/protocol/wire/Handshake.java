@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Each end opens with "GYRE" and the oldest and newest protocol versions that it speaks, as int16s.
- * The newest that both speak is used. Under TLS a login follows. Only then does the pipeline get the handlers that parse frames, so a stranger's bytes never reach Kryo.
+ * The newest that both speak is used. Under TLS a login follows. Only then does the pipeline get
+ * the handlers that parse frames, so a stranger's bytes never reach Kryo.
  */
 public final class Handshake extends ChannelInboundHandlerAdapter {
   /** The user event that tells later handlers that frames may flow. */

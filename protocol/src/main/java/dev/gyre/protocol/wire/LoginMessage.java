@@ -52,7 +52,10 @@ public final class LoginMessage {
     byte[] text = String.valueOf(reason.getMessage()).getBytes(UTF_8);
     return new LoginMessage(
         Kind.REFUSED,
-        ByteBuffer.allocate(Short.BYTES + text.length).putShort((short) reason.code().number()).put(text).array());
+        ByteBuffer.allocate(Short.BYTES + text.length)
+            .putShort((short) reason.code().number())
+            .put(text)
+            .array());
   }
 
   public Kind kind() {
@@ -82,18 +85,29 @@ public final class LoginMessage {
   }
 
   static LoginMessage read(ByteBuffer whole) {
-    return new LoginMessage(kindOf(whole), Arrays.copyOfRange(whole.array(), HEADER_BYTES, whole.capacity()));
+    byte[] body = new byte[whole.capacity() - HEADER_BYTES];
+    whole.get(HEADER_BYTES, body);
+    return new LoginMessage(kindOf(whole), body);
   }
 
   ByteBuf write(ByteBufAllocator allocator) {
-    return allocator.ioBuffer(HEADER_BYTES + body.length).writeByte(kind.number).writeShort(body.length).writeBytes(body);
+    return allocator
+        .ioBuffer(HEADER_BYTES + body.length)
+        .writeByte(kind.number)
+        .writeShort(body.length)
+        .writeBytes(body);
   }
 
   private static Kind kindOf(ByteBuffer header) {
-    return Arrays.stream(Kind.values()).filter(kind -> kind.number == header.get(0)).findAny().orElseThrow(LoginMessage::malformed);
+    return Arrays.stream(Kind.values())
+        .filter(kind -> kind.number == header.get(0))
+        .findAny()
+        .orElseThrow(LoginMessage::malformed);
   }
 
   private static GyreException malformed() {
-    return new GyreException(ErrorCode.LOGIN_FAILED, "The other end sent something else where a step of the login was due.");
+    return new GyreException(
+        ErrorCode.LOGIN_FAILED,
+        "The other end sent something else where a step of the login was due.");
   }
 }

@@ -26,13 +26,16 @@ class ScramTest {
   private static final String SERVER_NONCE = "%hvYDpWUa2RaTCAfuxFIlj)hNlF$k0";
   private static final String SALT = "W22ZaJ0SNY7soEsUEjb6gQ==";
   private static final String FIRST = "n,,n=user,r=" + CLIENT_NONCE;
-  private static final String CHALLENGE = "r=" + CLIENT_NONCE + SERVER_NONCE + ",s=" + SALT + ",i=4096";
-  private static final String PROOF = "c=biws,r=" + CLIENT_NONCE + SERVER_NONCE + ",p=dHzbZapWIk4jUhN+Ute9ytag9zjfMHgsqmmiz7AndVQ=";
+  private static final String CHALLENGE =
+      "r=" + CLIENT_NONCE + SERVER_NONCE + ",s=" + SALT + ",i=4096";
+  private static final String PROOF =
+      "c=biws,r=" + CLIENT_NONCE + SERVER_NONCE + ",p=dHzbZapWIk4jUhN+Ute9ytag9zjfMHgsqmmiz7AndVQ=";
   private static final String SIGNATURE = "v=6rriTRBi23WpRR/wtup+mMhUZUn/dB5nLTJRsjl95G4=";
   private static final ScramVerifier VERIFIER = ScramVerifier.of(PENCIL, Scram.decode(SALT), 4096);
 
   private final ScramServer server = new ScramServer(user -> VERIFIER, SERVER_NONCE);
-  private final ScramClient.Exchange client = new ScramClient("user", PENCIL).new Exchange(CLIENT_NONCE);
+  private final ScramClient.Exchange client =
+      new ScramClient("user", PENCIL).new Exchange(CLIENT_NONCE);
 
   @Test
   void bothSidesSayWhatTheRfcSays() {
@@ -49,19 +52,23 @@ class ScramTest {
   void kafkasClientLogsInWithAnAwkwardNameAndPassword() throws Exception {
     // SASLprep would change both the ligature and the no-break space.
     String password = "\uFB01n\u00A0de siècle, 密码=🔑";
-    var kafka = new ScramSaslClient(ScramMechanism.SCRAM_SHA_256, callbacks -> {
-      for (Callback callback : callbacks) {
-        if (callback instanceof NameCallback name) {
-          name.setName("a,b=2C");
-        } else if (callback instanceof PasswordCallback asked) {
-          asked.setPassword(password.toCharArray());
-        } else {
-          throw new UnsupportedCallbackException(callback);
-        }
-      }
-    });
+    var kafka =
+        new ScramSaslClient(
+            ScramMechanism.SCRAM_SHA_256,
+            callbacks -> {
+              for (Callback callback : callbacks) {
+                if (callback instanceof NameCallback name) {
+                  name.setName("a,b=2C");
+                } else if (callback instanceof PasswordCallback asked) {
+                  asked.setPassword(password.toCharArray());
+                } else {
+                  throw new UnsupportedCallbackException(callback);
+                }
+              }
+            });
     var own = new ScramServer(user -> ScramVerifier.of(Secret.of(password, "test")));
-    kafka.evaluateChallenge(own.respond(kafka.evaluateChallenge(own.respond(kafka.evaluateChallenge(new byte[0])))));
+    kafka.evaluateChallenge(
+        own.respond(kafka.evaluateChallenge(own.respond(kafka.evaluateChallenge(new byte[0])))));
     assertThat(kafka.isComplete()).isTrue();
     assertThat(own.isComplete()).isTrue();
     assertThat(own.user()).isEqualTo("a,b=2C");
@@ -73,9 +80,12 @@ class ScramTest {
     Function<String, ScramVerifier> decoys = ScramVerifier.decoys(secret);
     ScramVerifier real = ScramVerifier.of(Secret.of("another", "test"));
 
-    assertThat(shapeOfFailure(decoys)).isEqualTo(shapeOfFailure(user -> real)).endsWith("The user name or the password is wrong.");
+    assertThat(shapeOfFailure(decoys))
+        .isEqualTo(shapeOfFailure(user -> real))
+        .endsWith("The user name or the password is wrong.");
     assertThat(decoys.apply("ann").salt)
-        .as("on another broker, or after a restart").isEqualTo(ScramVerifier.decoys(secret).apply("ann").salt)
+        .as("on another broker, or after a restart")
+        .isEqualTo(ScramVerifier.decoys(secret).apply("ann").salt)
         .isNotEqualTo(decoys.apply("bob").salt);
     assertThat(decoys.apply("ann").matches("")).isFalse();
   }
@@ -83,25 +93,39 @@ class ScramTest {
   @Test
   void aServerThatLacksTheVerifierIsFoundOut() {
     client.prove(bytes(CHALLENGE));
-    assertThatThrownBy(() -> client.verify(bytes(SIGNATURE.replace("6rri", "7rri")))).hasMessageContaining("without proving");
+    assertThatThrownBy(() -> client.verify(bytes(SIGNATURE.replace("6rri", "7rri"))))
+        .hasMessageContaining("without proving");
   }
 
   @ParameterizedTest
   @CsvSource({"i=4096,i=4095", "i=4096,i=999999999", "r=rOpr,r=other", "s=W22,s=!22"})
   void aClientRefusesABadChallenge(String part, String replacement) {
-    assertThatThrownBy(() -> client.prove(bytes(CHALLENGE.replace(part, replacement)))).isInstanceOf(GyreException.class);
+    assertThatThrownBy(() -> client.prove(bytes(CHALLENGE.replace(part, replacement))))
+        .isInstanceOf(GyreException.class);
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "\0user\0pencil", "p=tls-unique,,n=user,r=x", "n,,m=more,n=user,r=x", "n,a=admin,n=user,r=x", "n,,n=,r=x"})
+  @ValueSource(
+      strings = {
+        "",
+        "\0user\0pencil",
+        "p=tls-unique,,n=user,r=x",
+        "n,,m=more,n=user,r=x",
+        "n,a=admin,n=user,r=x",
+        "n,,n=,r=x"
+      })
   void aServerRefusesABadOpeningWithoutRepeatingIt(String message) {
-    assertThatThrownBy(() -> server.respond(bytes(message))).isInstanceOf(GyreException.class).hasMessageNotContaining("pencil");
+    assertThatThrownBy(() -> server.respond(bytes(message)))
+        .isInstanceOf(GyreException.class)
+        .hasMessageNotContaining("pencil");
   }
 
   @Test
   void manyExtensionsAreTakenOrRefusedCleanly() {
     assertThat(server.respond(bytes(FIRST + ",a=".repeat(660)))).isNotEmpty();
-    assertThatThrownBy(() -> new ScramServer(user -> VERIFIER).respond(bytes(FIRST + ",a=".repeat(100_000)))).isInstanceOf(GyreException.class);
+    assertThatThrownBy(
+            () -> new ScramServer(user -> VERIFIER).respond(bytes(FIRST + ",a=".repeat(100_000))))
+        .isInstanceOf(GyreException.class);
   }
 
   @Test
@@ -115,7 +139,8 @@ class ScramTest {
   @Test
   void anExchangeAllowsOneTry() {
     server.respond(bytes(FIRST));
-    assertThatThrownBy(() -> server.respond(bytes(PROOF.replace("dHzb", "eHzb")))).hasMessageContaining("wrong");
+    assertThatThrownBy(() -> server.respond(bytes(PROOF.replace("dHzb", "eHzb"))))
+        .hasMessageContaining("wrong");
     assertThatThrownBy(() -> server.respond(bytes(PROOF))).isInstanceOf(GyreException.class);
     assertThat(server.isComplete()).isFalse();
   }
@@ -127,8 +152,12 @@ class ScramTest {
     assertThat(read.matches("pencil")).isTrue();
     assertThat(read.matches("Pencil")).isFalse();
     assertThat(read).hasToString("(hidden)");
-    for (String bad : List.of("pencil", read.encode().replace("4096", "1"), read.encode().replaceAll(".{4}$", ""))) {
-      assertThatThrownBy(() -> ScramVerifier.parse(bad)).hasMessageStartingWith("A verifier is").hasMessageNotContaining(bad);
+    for (String bad :
+        List.of(
+            "pencil", read.encode().replace("4096", "1"), read.encode().replaceAll(".{4}$", ""))) {
+      assertThatThrownBy(() -> ScramVerifier.parse(bad))
+          .hasMessageStartingWith("A verifier is")
+          .hasMessageNotContaining(bad);
     }
   }
 
@@ -138,8 +167,11 @@ class ScramTest {
     ScramClient.Exchange asking = new ScramClient("user", PENCIL).begin();
     byte[] challenge = asked.respond(asking.first());
     String[] parts = new String(challenge, UTF_8).split(",");
-    GyreException refusal = catchThrowableOfType(GyreException.class, () -> asked.respond(asking.prove(challenge)));
-    return "%d %d %s %s %s".formatted(parts[0].length(), parts[1].length(), parts[2], refusal.code(), refusal.getMessage());
+    GyreException refusal =
+        catchThrowableOfType(GyreException.class, () -> asked.respond(asking.prove(challenge)));
+    return "%d %d %s %s %s"
+        .formatted(
+            parts[0].length(), parts[1].length(), parts[2], refusal.code(), refusal.getMessage());
   }
 
   private static byte[] bytes(String text) {

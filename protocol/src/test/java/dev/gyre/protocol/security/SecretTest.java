@@ -27,23 +27,33 @@ class SecretTest {
 
   @Test
   void soIsOneFromPowerShell() throws IOException {
-    assertThat(Secret.read(save("\uFEFFsésame\r\n".getBytes(UTF_16LE))).reveal()).isEqualTo("sésame");
+    assertThat(Secret.read(save("\uFEFFsésame\r\n".getBytes(UTF_16LE))).reveal())
+        .isEqualTo("sésame");
   }
 
   @Test
   void aBadFileIsNamedAndNotQuoted() throws IOException {
-    for (byte[] content : List.of("\n".getBytes(UTF_8), "hunter2\nmore".getBytes(UTF_8), "hunter2".repeat(200).getBytes(UTF_8), new byte[] {'h', -23})) {
+    for (byte[] content :
+        List.of(
+            "\n".getBytes(UTF_8),
+            "hunter2\nmore".getBytes(UTF_8),
+            "hunter2".repeat(200).getBytes(UTF_8),
+            new byte[] {'h', -23})) {
       Path file = save(content);
-      assertThatThrownBy(() -> Secret.read(file)).hasMessageContaining(file.toString()).hasMessageNotContaining("hunter2");
+      assertThatThrownBy(() -> Secret.read(file))
+          .hasMessageContaining(file.toString())
+          .hasMessageNotContaining("hunter2");
     }
-    assertThatThrownBy(() -> Secret.read(directory.resolve("absent"))).hasMessageEndingWith("there is no such file.");
+    assertThatThrownBy(() -> Secret.read(directory.resolve("absent")))
+        .hasMessageEndingWith("there is no such file.");
     assertThatThrownBy(() -> Secret.read(directory)).isInstanceOf(GyreException.class);
   }
 
   @Test
   void aFileComesBeforeAVariableAndAnEmptyVariableIsNone() throws IOException {
     Map<String, String> environment = Map.of("SET", "variable\n", "EMPTY", "");
-    assertThat(Secret.find(save("file".getBytes(UTF_8)), "SET", environment).map(Secret::reveal)).contains("file");
+    assertThat(Secret.find(save("file".getBytes(UTF_8)), "SET", environment).map(Secret::reveal))
+        .contains("file");
     assertThat(Secret.find(null, "SET", environment).map(Secret::reveal)).contains("variable");
     assertThat(Secret.find(null, "EMPTY", environment)).isEmpty();
   }

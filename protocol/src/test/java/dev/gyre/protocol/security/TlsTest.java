@@ -55,14 +55,16 @@ class TlsTest {
   void aHostMustBeInTheCertificate() {
     assertThat(shake("broker.example")).isEqualTo(new Outcome("broker", "", ""));
     assertThat(shake("127.0.0.1").server).isEqualTo("broker");
-    assertThat(shake("other.example").failure).startsWith("Its certificate is not for other.example.");
+    assertThat(shake("other.example").failure)
+        .startsWith("Its certificate is not for other.example.");
     assertThat(shake("127.0.0.2").failure).startsWith("Its certificate is not for 127.0.0.2.");
   }
 
   @Test
   void anotherAuthoritysServerIsNotTrusted() {
     server = serverOf(new Authority(directory.resolve("other")).issue("broker", "127.0.0.1"));
-    assertThat(shake("127.0.0.1").failure).contains("not trusted by " + authority.certificate(), "--tls-ca");
+    assertThat(shake("127.0.0.1").failure)
+        .contains("not trusted by " + authority.certificate(), "--tls-ca");
     client = new Tls(new TlsFiles(null, null, null), false);
     assertThat(shake("127.0.0.1").failure).contains("not trusted by this JVM");
   }
@@ -90,7 +92,10 @@ class TlsTest {
     Files.writeString(broker.certificate(), whole.substring(0, 200));
     assertThat(warningsOfLooks()).singleElement().asString().contains("cut short");
     Files.writeString(broker.certificate(), whole);
-    assertThat(warningsOfLooks()).singleElement().asString().contains("not the key of the certificate for CN=renewed");
+    assertThat(warningsOfLooks())
+        .singleElement()
+        .asString()
+        .contains("not the key of the certificate for CN=renewed");
     Files.delete(broker.key());
     assertThat(warningsOfLooks()).singleElement().asString().contains("no such file");
     assertThat(shake("127.0.0.1").server).isEqualTo("broker");
@@ -116,7 +121,9 @@ class TlsTest {
     server = serverOf(next.issue("next", "127.0.0.1"));
     assertThat(shake("127.0.0.1").failure).contains("not trusted");
 
-    Files.writeString(authority.certificate(), Files.readString(authority.certificate()) + Files.readString(next.certificate()));
+    Files.writeString(
+        authority.certificate(),
+        Files.readString(authority.certificate()) + Files.readString(next.certificate()));
     client.look();
     client.look();
     assertThat(shake("127.0.0.1").server).isEqualTo("next");
@@ -124,7 +131,10 @@ class TlsTest {
 
   @Test
   void oneFileMayHoldBothAndComeFromWindows() throws IOException {
-    String both = "subject=CN = broker\n" + Files.readString(broker.key()) + Files.readString(broker.certificate());
+    String both =
+        "subject=CN = broker\n"
+            + Files.readString(broker.key())
+            + Files.readString(broker.certificate());
     Path file = authority.write("both.pem", "\uFEFF" + both.replaceAll("\r?\n", "\r\n"));
     server = serverOf(new Authority.Pair(file, file));
     assertThat(shake("127.0.0.1").server).isEqualTo("broker");
@@ -133,20 +143,37 @@ class TlsTest {
   /** PKCS #8 ends in the bare key, after a header of a size that is fixed for the algorithm. */
   @ParameterizedTest
   @CsvSource({"rsa2048,RSA,26", "ecp256,EC,28"})
-  void keysOfTheOlderFormsAreRead(CertificateBuilder.Algorithm algorithm, String label, int headerBytes) throws Exception {
-    X509Bundle made = new CertificateBuilder().subject("CN=old").algorithm(algorithm).setIsCertificateAuthority(true).buildSelfSigned();
+  void keysOfTheOlderFormsAreRead(
+      CertificateBuilder.Algorithm algorithm, String label, int headerBytes) throws Exception {
+    X509Bundle made =
+        new CertificateBuilder()
+            .subject("CN=old")
+            .algorithm(algorithm)
+            .setIsCertificateAuthority(true)
+            .buildSelfSigned();
     byte[] wrapped = made.getKeyPair().getPrivate().getEncoded();
-    String bare = Base64.getMimeEncoder().encodeToString(Arrays.copyOfRange(wrapped, headerBytes, wrapped.length));
-    Path file = authority.write("old.key", "-----BEGIN %1$s PRIVATE KEY-----\n%2$s\n-----END %1$s PRIVATE KEY-----\n".formatted(label, bare));
+    String bare =
+        Base64.getMimeEncoder()
+            .encodeToString(Arrays.copyOfRange(wrapped, headerBytes, wrapped.length));
+    Path file =
+        authority.write(
+            "old.key",
+            "-----BEGIN %1$s PRIVATE KEY-----\n%2$s\n-----END %1$s PRIVATE KEY-----\n"
+                .formatted(label, bare));
     assertThat(Pem.read(file).keyOf(made.getCertificate()).getEncoded()).isEqualTo(wrapped);
   }
 
   @Test
   void unusableFilesAreNamedWithTheRemedy() throws IOException {
-    Path locked = authority.write("locked.key", Files.readString(broker.key()).replace("PRIVATE", "ENCRYPTED PRIVATE"));
-    assertThatThrownBy(() -> serverOf(new Authority.Pair(broker.certificate(), locked))).hasMessageContainingAll("locked.key", "openssl pkey");
-    assertThatThrownBy(() -> serverOf(new Authority.Pair(broker.key(), broker.certificate()))).hasMessageContainingAll("broker.key", "BEGIN CERTIFICATE");
-    assertThatThrownBy(() -> serverOf(authority.issueUntil(Instant.parse("2020-01-01T00:00:00Z"), "old")))
+    Path locked =
+        authority.write(
+            "locked.key", Files.readString(broker.key()).replace("PRIVATE", "ENCRYPTED PRIVATE"));
+    assertThatThrownBy(() -> serverOf(new Authority.Pair(broker.certificate(), locked)))
+        .hasMessageContainingAll("locked.key", "openssl pkey");
+    assertThatThrownBy(() -> serverOf(new Authority.Pair(broker.key(), broker.certificate())))
+        .hasMessageContainingAll("broker.key", "BEGIN CERTIFICATE");
+    assertThatThrownBy(
+            () -> serverOf(authority.issueUntil(Instant.parse("2020-01-01T00:00:00Z"), "old")))
         .hasMessageContainingAll("old.pem", "expired at 2020-01-01");
   }
 
@@ -186,8 +213,14 @@ class TlsTest {
       failure = catchThrowable(() -> carry(serverEnd, clientEnd));
     }
     return failure != null
-        ? new Outcome("", "", TlsFailures.explain(failure, address, client.files()).orElseThrow().getMessage())
-        : new Outcome(Tls.nameOf(connecting.engine().getSession()).orElse(""), Tls.nameOf(accepting.engine().getSession()).orElse(""), "");
+        ? new Outcome(
+            "",
+            "",
+            TlsFailures.explain(failure, address, client.files()).orElseThrow().getMessage())
+        : new Outcome(
+            Tls.nameOf(connecting.engine().getSession()).orElse(""),
+            Tls.nameOf(accepting.engine().getSession()).orElse(""),
+            "");
   }
 
   private static void carry(EmbeddedChannel from, EmbeddedChannel to) {

@@ -230,7 +230,9 @@ class LineageGroupTest {
     cluster
         .admin()
         .seekGroup(
-            data.topic, Cut.find(cluster.servers(), Credentials.none(), data.topic, partitions, position, places));
+            data.topic,
+            Cut.find(
+                cluster.servers(), Credentials.none(), data.topic, partitions, position, places));
   }
 
   private List<Partition> places() {

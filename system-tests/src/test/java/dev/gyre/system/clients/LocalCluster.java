@@ -7,10 +7,12 @@ import dev.gyre.broker.disk.Disk;
 import dev.gyre.broker.disk.LocalDisk;
 import dev.gyre.broker.settings.BrokerSettings;
 import dev.gyre.client.Admin;
+import dev.gyre.client.Credentials;
 import dev.gyre.client.Serdes;
 import dev.gyre.consumer.Consumer;
 import dev.gyre.consumer.Message;
 import dev.gyre.producer.Producer;
+import dev.gyre.testsupport.SecuredFiles;
 import dev.gyre.zookeeper.ClusterState;
 import dev.gyre.zookeeper.EmbeddedZooKeeper;
 import dev.gyre.zookeeper.Session;
@@ -42,6 +44,7 @@ final class LocalCluster implements AutoCloseable {
   private final Map<Integer, Broker> brokers = new TreeMap<>();
   private final AtomicInteger topics = new AtomicInteger();
   private Admin admin;
+  private Credentials credentials = Credentials.none();
 
   LocalCluster(Path root, Map<String, String> settings) throws Exception {
     this.root = root;
@@ -53,6 +56,19 @@ final class LocalCluster implements AutoCloseable {
     var cluster = new LocalCluster(root, Map.of());
     IntStream.rangeClosed(1, brokers).forEach(cluster::start);
     return cluster;
+  }
+
+  /** Its brokers are still to be started. Its clients log in as {@code admin}. */
+  static LocalCluster secured(Path root, SecuredFiles files) throws Exception {
+    var cluster = new LocalCluster(root, files.brokerSettings());
+    cluster.credentials =
+        Credentials.password("admin", SecuredFiles.ADMIN_PASSWORD)
+            .trusting(files.authority().certificate());
+    return cluster;
+  }
+
+  Credentials credentials() {
+    return credentials;
   }
 
   Broker start(int id) {
@@ -117,7 +133,7 @@ final class LocalCluster implements AutoCloseable {
 
   Admin admin() {
     if (admin == null) {
-      admin = Admin.connect(servers());
+      admin = Admin.connect(servers(), credentials);
     }
     return admin;
   }
@@ -141,11 +157,11 @@ final class LocalCluster implements AutoCloseable {
   }
 
   Producer.Builder<String, String> producer() {
-    return Producer.builder(servers(), Serdes.string(), Serdes.string());
+    return Producer.builder(servers(), Serdes.string(), Serdes.string()).credentials(credentials);
   }
 
   Consumer.Builder<String, String> consumer() {
-    return Consumer.builder(servers(), Serdes.string(), Serdes.string());
+    return Consumer.builder(servers(), Serdes.string(), Serdes.string()).credentials(credentials);
   }
 
   /** Sends the numbers from 0 as values, under keys that repeat. */

@@ -63,7 +63,14 @@ class SealRoutingTest {
     cluster.tell(List.of(2, 3), split(Map.of(0, 5L)), led(0, 1, 1), led(1, 2, 1), led(2, 2, 1));
     var place = new GroupDescription.Partition(TOPIC, 2, 7, 0, 7, 0, 0, Stage.READABLE, null, null);
 
-    assertThat(Cut.find(cluster.seed(), Credentials.none(), TOPIC, List.of(), Position.earliest(), List.of(place)))
+    assertThat(
+            Cut.find(
+                cluster.seed(),
+                Credentials.none(),
+                TOPIC,
+                List.of(),
+                Position.earliest(),
+                List.of(place)))
         .isEqualTo(offsets(0, 0, 0));
   }
 
@@ -73,7 +80,9 @@ class SealRoutingTest {
     cluster.tellAll(split(Map.of(0, 5L)), offline(0, 2), led(1, 2, 1), led(2, 2, 1));
     Map<TopicPartition, Long> ends = offsets(5, 7, 7);
 
-    assertThat(Cut.find(cluster.seed(), Credentials.none(), TOPIC, List.of(), Position.latest(), List.of()))
+    assertThat(
+            Cut.find(
+                cluster.seed(), Credentials.none(), TOPIC, List.of(), Position.latest(), List.of()))
         .isEqualTo(ends);
     try (Admin admin = Admin.connect(cluster.seed());
         var consumer =

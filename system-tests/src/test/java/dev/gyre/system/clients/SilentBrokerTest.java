@@ -59,7 +59,8 @@ class SilentBrokerTest {
     cluster.tellAll(led(0, 2, 1));
     cluster.broker(2).greets = false;
     Deadline deadline = Deadline.after(Duration.ofSeconds(30));
-    try (var link = ClusterLink.connect(List.of(cluster.broker(1).address()), Credentials.none(), "test")) {
+    try (var link =
+        ClusterLink.connect(List.of(cluster.broker(1).address()), Credentials.none(), "test")) {
       var keeper = new RouteKeeper(link, link.once(deadline, () -> link.lookUp(TOPIC, false)));
       cluster.tellAll(led(0, 3, 2));
 

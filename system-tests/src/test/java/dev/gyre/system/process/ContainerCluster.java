@@ -39,7 +39,7 @@ final class ContainerCluster implements Deployment, AutoCloseable {
       // A network is created on first use, and until then its range would be offered again.
       subnets.get(link).network().getId();
     }
-    add(ZOOKEEPER_HOST, "zookeeper", "--insecure", List.of()).start();
+    add(ZOOKEEPER_HOST, "zookeeper", "", List.of()).start();
     for (int id : ids()) {
       String own =
           "--id %d --zookeeper %s --advertise %s --set advertise-peers=%s "

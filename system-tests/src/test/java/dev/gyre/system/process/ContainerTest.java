@@ -12,7 +12,7 @@ class ContainerTest {
     GyreContainer.assumeAnEngine();
 
     try (var network = Network.newNetwork();
-        var zooKeeper = server(network, "zookeeper", "--insecure");
+        var zooKeeper = server(network, "zookeeper", "");
         var broker =
             server(network, "broker", "--id 1 --zookeeper zookeeper:2181 --advertise broker")) {
       zooKeeper.start();

@@ -31,7 +31,9 @@ final class EndObserver implements AutoCloseable {
     this.partitions = partitions;
     this.history = history;
     address = Address.parseAll(cluster.address(broker)).get(0);
-    link = ClusterLink.connect(Address.parseAll(cluster.servers()), Credentials.none(), "observer-" + broker);
+    link =
+        ClusterLink.connect(
+            Address.parseAll(cluster.servers()), Credentials.none(), "observer-" + broker);
   }
 
   void observe() {
