@@ -10,6 +10,15 @@ import org.jspecify.annotations.Nullable;
  * @param partitions those in which it has an offset, and their descendants, by topic and partition
  */
 public record GroupDescription(String group, List<Member> members, List<Partition> partitions) {
+  /** The lag of all partitions together, as far as it is known. */
+  public long lag() {
+    return partitions.stream().mapToLong(place -> Math.max(0, place.lag())).sum();
+  }
+
+  public boolean knowsAllLag() {
+    return partitions.stream().allMatch(place -> place.lag() >= 0);
+  }
+
   /**
    * A member. Names need not be unique.
    *

@@ -64,12 +64,11 @@ final class GroupText {
   }
 
   private static String heading(GroupDescription group) {
-    List<Partition> places = group.partitions();
     return "Group %s. Members: %s. Lag: %s%s."
         .formatted(
             group.group(),
             group.members().size(),
-            places.stream().mapToLong(place -> Math.max(0, place.lag())).sum(),
-            places.stream().anyMatch(place -> place.lag() < 0) ? " or more" : "");
+            group.lag(),
+            group.knowsAllLag() ? "" : " or more");
   }
 }

@@ -5,6 +5,7 @@ import dev.gyre.cli.shell.JsonOption;
 import dev.gyre.cli.shell.ServerOption;
 import dev.gyre.client.Admin;
 import dev.gyre.client.TopicTraffic;
+import dev.gyre.console.report.HotSpots;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

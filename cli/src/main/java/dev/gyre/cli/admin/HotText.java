@@ -3,6 +3,7 @@ package dev.gyre.cli.admin;
 import dev.gyre.broker.settings.TopicSettings;
 import dev.gyre.broker.settings.Units;
 import dev.gyre.cli.shell.Table;
+import dev.gyre.console.report.HotSpots;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

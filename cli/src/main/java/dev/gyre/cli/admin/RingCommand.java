@@ -8,6 +8,7 @@ import dev.gyre.cli.shell.Shell;
 import dev.gyre.cli.shell.Table;
 import dev.gyre.client.Admin;
 import dev.gyre.client.KeyOwner;
+import dev.gyre.console.report.OwnerReason;
 import dev.gyre.protocol.message.RingInfo;
 import dev.gyre.ring.KeyPartitioner;
 import dev.gyre.ring.KeyRange;

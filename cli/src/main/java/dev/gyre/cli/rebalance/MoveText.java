@@ -8,7 +8,6 @@ import dev.gyre.client.Move;
 import dev.gyre.client.RebalanceStatus;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.ToLongFunction;
 
 /** The words for moves that plans, statuses and progress share. */
 final class MoveText {
@@ -45,28 +44,6 @@ final class MoveText {
     return lines;
   }
 
-  /** Such as "9 replicas to copy (1.5GB), and 2 partitions to change without a copy." */
-  static String summary(List<Move> moves, List<Adjustment> adjustments) {
-    var parts = new ArrayList<String>();
-    if (!moves.isEmpty()) {
-      long unknown = moves.stream().filter(move -> move.bytes() == Move.UNKNOWN).count();
-      long copied = sum(moves, Move::copied);
-      parts.add(
-          "%s to copy (%s%s%s)"
-              .formatted(
-                  count(moves.size(), "replica"),
-                  formatBytes(sum(moves, Move::bytes)),
-                  copied == 0 ? "" : ", of which " + formatBytes(copied) + " is there",
-                  unknown == 0
-                      ? ""
-                      : ", not counting " + unknown + " whose leader does not answer"));
-    }
-    if (!adjustments.isEmpty()) {
-      parts.add(count(adjustments.size(), "partition") + " to change without a copy");
-    }
-    return parts.isEmpty() ? "Nothing to move." : String.join(", and ", parts) + ".";
-  }
-
   static int unfinished(RebalanceStatus status) {
     return status.moves().size() + status.adjustments().size();
   }
@@ -81,10 +58,6 @@ final class MoveText {
 
   static String brokers(List<Integer> ids) {
     return (ids.size() == 1 ? "broker " : "brokers ") + Table.cell(ids);
-  }
-
-  static String count(long count, String noun) {
-    return count + " " + noun + (count == 1 ? "" : "s");
   }
 
   private static List<String> section(Table table, int total, int rows) {
@@ -104,10 +77,6 @@ final class MoveText {
       return "shrink";
     }
     return adjustment.to().equals(adjustment.from()) ? "turn-back" : "leader";
-  }
-
-  private static long sum(List<Move> moves, ToLongFunction<Move> bytes) {
-    return moves.stream().mapToLong(bytes).filter(known -> known > 0).sum();
   }
 
   private static String size(long bytes) {

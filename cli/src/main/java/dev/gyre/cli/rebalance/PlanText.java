@@ -6,8 +6,10 @@ import static dev.gyre.broker.settings.Units.formatDuration;
 import dev.gyre.cli.shell.Table;
 import dev.gyre.client.Move;
 import dev.gyre.client.RebalancePlan;
-import dev.gyre.client.RebalancePlan.Shortage;
 import dev.gyre.client.RebalanceStatus;
+import dev.gyre.console.report.Balance;
+import dev.gyre.console.report.MoveSummary;
+import dev.gyre.console.report.Words;
 import dev.gyre.protocol.message.LoadInfo;
 import dev.gyre.protocol.message.RingInfo;
 import dev.gyre.protocol.message.RingInfo.MemberInfo;
@@ -34,29 +36,22 @@ final class PlanText {
     lines.add("");
     LoadInfo load = plan.load();
     if (load.brokers().isEmpty()) {
-      lines.add("Before: " + RingText.balance(plan.before()));
-      lines.add("After:  " + RingText.balance(plan.after()));
+      lines.add("Before: " + Balance.of(plan.before()));
+      lines.add("After:  " + Balance.of(plan.after()));
     } else {
       lines.addAll(LoadText.table(load));
       lines.add("");
       lines.add("Before: " + LoadText.busiest(load, LoadInfo.BrokerLoad::before));
       lines.add("After:  " + LoadText.busiest(load, LoadInfo.BrokerLoad::after));
     }
-    lines.add(MoveText.summary(plan.moves(), plan.adjustments()) + time(incoming, throttle));
+    lines.add(MoveSummary.of(plan.moves(), plan.adjustments()) + time(incoming, throttle));
     return lines;
   }
 
   /** What would keep the plan from being carried out, or from reaching its aim. */
   static List<String> warnings(RebalancePlan plan) {
     var warnings = new ArrayList<String>();
-    for (Shortage shortage : plan.shortages()) {
-      warnings.add(
-          "Broker %s would receive %s, and has room for %s. It copies only what fits, and its other moves wait."
-              .formatted(
-                  shortage.broker(),
-                  formatBytes(shortage.neededBytes()),
-                  formatBytes(Math.max(0, shortage.spareBytes()))));
-    }
+    plan.shortages().forEach(shortage -> warnings.add(MoveSummary.of(shortage)));
     warnings.addAll(Blockage.lines(plan.moves(), plan.adjustments()));
     warnings.addAll(LoadText.warnings(plan.load()));
     return warnings;
@@ -74,10 +69,10 @@ final class PlanText {
       Long bytes = incoming.get(id);
       table.row(
           id,
-          change(old, next, member -> member.isDraining() ? 0 : RingText.number(member.weight())),
+          change(old, next, member -> member.isDraining() ? 0 : Words.number(member.weight())),
           change(old, next, MemberInfo::leaders),
           change(old, next, MemberInfo::replicas),
-          change(old, next, member -> RingText.share(member.replicaShare())),
+          change(old, next, member -> Words.share(member.replicaShare())),
           bytes == null ? "" : formatBytes(bytes));
     }
     return table;

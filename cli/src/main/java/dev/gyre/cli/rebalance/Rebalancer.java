@@ -9,6 +9,8 @@ import dev.gyre.cli.shell.Shell;
 import dev.gyre.client.Admin;
 import dev.gyre.client.RebalancePlan;
 import dev.gyre.client.RebalanceStatus;
+import dev.gyre.console.report.Balance;
+import dev.gyre.console.report.Words;
 import dev.gyre.protocol.message.RingChange;
 import dev.gyre.protocol.message.RingInfo;
 import dev.gyre.protocol.message.RingInfo.MemberInfo;
@@ -47,10 +49,10 @@ final class Rebalancer {
       shell.note(
           "Done: %s and %s in %s. %s"
               .formatted(
-                  MoveText.count(all.total(), "move"),
+                  Words.count(all.total(), "move"),
                   formatBytes(all.totalBytes()),
                   formatDuration(Duration.ofNanos(endNanos - startNanos)),
-                  RingText.balance(end.ring())));
+                  Balance.of(end.ring())));
     }
     StatusText.concerns(end).forEach(shell::note);
     tellDrained(end.ring());
@@ -80,7 +82,7 @@ final class Rebalancer {
             member ->
                 "It still holds %s, which no broker can take. %s"
                     .formatted(
-                        MoveText.count(member.replicas(), "replica"),
+                        Words.count(member.replicas(), "replica"),
                         status.notes().isEmpty()
                             ? "`gyre ring` and `gyre health` show which brokers are missing."
                             : String.join(" ", status.notes())));

@@ -4,6 +4,7 @@ import dev.gyre.cli.shell.CommandException;
 import dev.gyre.cli.shell.Shell;
 import dev.gyre.client.Admin;
 import dev.gyre.client.RebalanceStatus;
+import dev.gyre.console.report.Words;
 import java.util.List;
 import java.util.Map;
 
@@ -20,7 +21,7 @@ public record Resize(Shell shell, Admin admin, String topic, int replicas) {
     watch.await(() -> ofTopic(admin.rebalanceStatus()), this::isEnd);
     shell.note(
         "Changed topic %s. Each partition has %s."
-            .formatted(topic, MoveText.count(replicas, "replica")));
+            .formatted(topic, Words.count(replicas, "replica")));
   }
 
   /**
@@ -38,7 +39,7 @@ public record Resize(Shell shell, Admin admin, String topic, int replicas) {
     if (others > 0 && !status.planning()) {
       throw new CommandException(
           "No move of topic %s is left, and the count is not %s in %s. Someone has cancelled the moves or changed the count again, or brokers are lost. `gyre topic describe %1$s` shows the replicas."
-              .formatted(topic, replicas, MoveText.count(others, "partition")));
+              .formatted(topic, replicas, Words.count(others, "partition")));
     }
     return others == 0;
   }

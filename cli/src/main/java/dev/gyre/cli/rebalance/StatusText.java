@@ -2,6 +2,8 @@ package dev.gyre.cli.rebalance;
 
 import dev.gyre.client.Move;
 import dev.gyre.client.RebalanceStatus;
+import dev.gyre.console.report.Balance;
+import dev.gyre.console.report.MoveSummary;
 import dev.gyre.protocol.message.RingInfo.MemberInfo;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,7 +20,7 @@ public final class StatusText {
         new ArrayList<>(MoveText.tables(begunFirst, status.adjustments(), MoveText.SOME_ROWS));
     if (MoveText.unfinished(status) > 0) {
       lines.add(
-          MoveText.summary(status.moves(), status.adjustments())
+          MoveSummary.of(status.moves(), status.adjustments())
               + " Throttle: %s.".formatted(MoveText.speed(status.throttle())));
     } else if (!status.planning()) {
       lines.add("No moves are under way.");
@@ -29,7 +31,7 @@ public final class StatusText {
     if (!status.dropping().isEmpty()) {
       lines.add(MoveText.dropping(status));
     }
-    lines.add(RingText.balance(status.ring()));
+    lines.add(Balance.of(status.ring()));
     lines.addAll(RingText.drained(status.ring()));
     lines.addAll(concerns(status));
     return lines;

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gyre.broker.settings.TopicSettings;
 import dev.gyre.client.TopicTraffic;
 import dev.gyre.client.TopicTraffic.Partition;
+import dev.gyre.console.report.HotSpots;
+import dev.gyre.console.report.KeyText;
 import dev.gyre.protocol.message.PartitionTraffic.HeavyKey;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;

@@ -12,6 +12,7 @@ import dev.gyre.client.Adjustment;
 import dev.gyre.client.Move;
 import dev.gyre.client.RebalancePlan;
 import dev.gyre.client.RebalancePlan.Shortage;
+import dev.gyre.console.report.Balance;
 import dev.gyre.protocol.message.LoadInfo;
 import dev.gyre.protocol.message.RingInfo;
 import dev.gyre.protocol.message.RingInfo.MemberInfo;
@@ -87,9 +88,9 @@ class TextTest {
 
   @Test
   void theBalanceNamesTheBrokerFurthestFromItsShare() {
-    assertThat(RingText.balance(ring(member(1, 5, 4.5), member(2, 4, 4.5))))
+    assertThat(Balance.of(ring(member(1, 5, 4.5), member(2, 4, 4.5))))
         .startsWith("Every broker is within");
-    assertThat(RingText.balance(ring(member(1, 5, 3), member(2, 4, 3), member(3, 0, 3))))
+    assertThat(Balance.of(ring(member(1, 5, 3), member(2, 4, 3), member(3, 0, 3))))
         .isEqualTo("Broker 3 is furthest from its share: it holds 0 replicas, and its share is 3.");
   }
 }

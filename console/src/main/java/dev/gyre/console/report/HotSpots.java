@@ -1,4 +1,4 @@
-package dev.gyre.cli.admin;
+package dev.gyre.console.report;
 
 import static java.util.Comparator.comparingDouble;
 import static java.util.Comparator.comparingLong;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Where a topic's traffic goes, busiest first. A share is of all that was measured, from 0 to 1,
  * and it is -1 where the rate is. It does no I/O.
  */
-record HotSpots(
+public record HotSpots(
     String name,
     long bytesPerSecond,
     List<Partition> partitions,
@@ -27,7 +27,7 @@ record HotSpots(
    *
    * @param singleKey whether one key has most of its bytes
    */
-  record Partition(
+  public record Partition(
       int id,
       int leader,
       long bytesPerSecond,
@@ -41,14 +41,14 @@ record HotSpots(
    *
    * @param length of all of it, in bytes
    */
-  record Key(
+  public record Key(
       String key,
       String keyBase64,
       int length,
       int partition,
       double shareOfPartition,
       double share) {
-    String quoted() {
+    public String quoted() {
       return '"'
           + key
           + '"'
@@ -57,9 +57,9 @@ record HotSpots(
   }
 
   /** A broker, with the number of the topic's partitions that it leads. */
-  record Broker(int id, int leaders, long bytesPerSecond, double share) {}
+  public record Broker(int id, int leaders, long bytesPerSecond, double share) {}
 
-  static HotSpots of(TopicTraffic traffic) {
+  public static HotSpots of(TopicTraffic traffic) {
     List<TopicTraffic.Partition> measured =
         traffic.partitions().stream().filter(partition -> partition.problem() == null).toList();
     long total = sum(measured);

@@ -1,6 +1,5 @@
-package dev.gyre.cli.admin;
+package dev.gyre.console.report;
 
-import dev.gyre.cli.shell.Table;
 import dev.gyre.client.KeyOwner;
 import dev.gyre.protocol.message.RingInfo;
 import dev.gyre.protocol.message.RingInfo.MemberInfo;
@@ -8,7 +7,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Says why a partition's owner is not the first broker clockwise. It does no I/O. */
-final class OwnerReason {
+public final class OwnerReason {
   private OwnerReason() {}
 
   /**
@@ -16,7 +15,7 @@ final class OwnerReason {
    *
    * @param moving whether the partition has an unfinished move
    */
-  static @Nullable String of(KeyOwner found, RingInfo ring, boolean moving) {
+  public static @Nullable String of(KeyOwner found, RingInfo ring, boolean moving) {
     int first = found.clockwise().get(0);
     int leader = found.leader();
     if (leader == first) {
@@ -24,7 +23,7 @@ final class OwnerReason {
     }
     if (leader < 0) {
       return "The partition has no leader. `gyre health` says which of its brokers (%s) it waits for."
-          .formatted(Table.cell(found.replicas()));
+          .formatted(Words.ids(found.replicas()));
     }
     String reason = cause(found, ring, first);
     return moving

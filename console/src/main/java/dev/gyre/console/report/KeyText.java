@@ -1,4 +1,4 @@
-package dev.gyre.cli.admin;
+package dev.gyre.console.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,11 +8,11 @@ import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CoderResult;
 
 /** A key's bytes as text that can be shown anywhere, and that no other key has. */
-final class KeyText {
+public final class KeyText {
   private KeyText() {}
 
   /** Bytes that are not UTF-8, or that would not be visible, become {@code \xNN}. */
-  static String of(byte[] key) {
+  public static String of(byte[] key) {
     var text = new StringBuilder();
     CharsetDecoder decoder = UTF_8.newDecoder();
     ByteBuffer bytes = ByteBuffer.wrap(key);

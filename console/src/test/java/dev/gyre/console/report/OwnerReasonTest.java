@@ -1,4 +1,4 @@
-package dev.gyre.cli.admin;
+package dev.gyre.console.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
