@@ -145,6 +145,10 @@
       <allow pkg="io.netty"/>
       <allow pkg="javax.net.ssl"/>
     </subpackage>
+    <subpackage name="web">
+      <allow pkg="dev.gyre.consumer"/>
+      <allow pkg="com.github.benmanes.caffeine"/>
+    </subpackage>
     <subpackage name="metrics">
       <allow pkg="io\.(micrometer|prometheus)" regex="true"/>
     </subpackage>

@@ -22,6 +22,15 @@
       <artifactId>gyre-broker</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.gyre</groupId>
+      <artifactId>gyre-consumer-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>caffeine</artifactId>
+      <version>3.2.2</version>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-codec-http</artifactId>
     </dependency>
@@ -36,7 +45,13 @@
     </dependency>
     <dependency>
       <groupId>dev.gyre</groupId>
-      <artifactId>gyre-consumer-client</artifactId>
+      <artifactId>gyre-test-support</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>4.35.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -5,6 +5,7 @@ import dev.gyre.broker.settings.BrokerSettings;
 import dev.gyre.console.http.HttpServer;
 import dev.gyre.console.http.Response;
 import dev.gyre.console.http.Routes;
+import dev.gyre.console.web.WebConsole;
 import dev.gyre.protocol.Address;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -14,8 +15,10 @@ import org.jspecify.annotations.Nullable;
 public final class Console implements AutoCloseable {
   private final Broker broker;
   private final @Nullable HttpServer server;
+  private final @Nullable WebConsole web;
 
-  private Console(Broker broker, @Nullable HttpServer server) {
+  private Console(Broker broker, @Nullable HttpServer server, @Nullable WebConsole web) {
+    this.web = web;
     this.broker = broker;
     this.server = server;
   }
@@ -26,23 +29,19 @@ public final class Console implements AutoCloseable {
    */
   public static Console start(BrokerSettings settings, Supplier<Broker> starter) {
     if (settings.http().port().equals(BrokerSettings.OFF)) {
-      return new Console(starter.get(), null);
+      return new Console(starter.get(), null, null);
     }
     var routes = new Routes().addProbe("/live", () -> Response.text(200, "live"));
     var server = new HttpServer(settings, routes);
     try {
       Broker broker = starter.get();
-      addRoutes(routes, broker);
+      var web = new WebConsole(broker, routes);
       routes.complete();
-      return new Console(broker, server);
+      return new Console(broker, server, web);
     } catch (RuntimeException e) {
       server.close();
       throw e;
     }
-  }
-
-  private static void addRoutes(Routes routes, Broker broker) {
-    routes.add("/", request -> Response.text(200, "Broker " + broker.id()));
   }
 
   public Broker broker() {
@@ -59,6 +58,9 @@ public final class Console implements AutoCloseable {
   public void close() {
     // The port goes last, so that a broker that is handing over still counts as live.
     try (server) {
+      if (web != null) {
+        web.close();
+      }
       broker.close();
     }
   }

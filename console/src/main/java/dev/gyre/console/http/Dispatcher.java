@@ -34,6 +34,11 @@ final class Dispatcher implements AutoCloseable {
   private final Lane probes = new Lane("gyre-http-probe", 1, HttpServer.MAX_CONNECTIONS);
   private final Lane workers = new Lane("gyre-http-route", 4, 64);
 
+  /**
+   * The console's questions can wait seconds for a sick cluster, just when a scrape matters most.
+   */
+  private final Lane inquiries = new Lane("gyre-http-api", 8, 64);
+
   Dispatcher(HostNames hosts, Routes routes) {
     this.hosts = hosts;
     this.routes = routes;
@@ -84,7 +89,7 @@ final class Dispatcher implements AutoCloseable {
       return completedFuture(Response.text(503, "The broker is starting."));
     }
     Deadline deadline = Deadline.after(ANSWER_TIMEOUT);
-    return workers
+    return (path.startsWith("/api/") ? inquiries : workers)
         .run(() -> follow(routes.route(path), new Request(Caller.ANYONE, query, deadline)))
         .exceptionally(Dispatcher::explain);
   }
@@ -93,6 +98,7 @@ final class Dispatcher implements AutoCloseable {
   public void close() {
     probes.close();
     workers.close();
+    inquiries.close();
   }
 
   private static Response follow(Route route, Request request) {

@@ -3,17 +3,25 @@ package dev.gyre.console.http;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** What a server answers, by exact path. Thread-safe, so routes can be added while it serves. */
 public final class Routes {
   private final Map<String, Route> guarded = new ConcurrentHashMap<>();
   private final Map<String, Supplier<Response>> probes = new ConcurrentHashMap<>();
+  private volatile Function<String, Optional<Response>> files = path -> Optional.empty();
   private volatile boolean complete;
 
   /** Adds a route, which on a secured broker only those reach who have logged in. */
   public Routes add(String path, Route route) {
     guarded.put(path, route);
+    return this;
+  }
+
+  /** Names where the paths are looked up that have no route. They take a login as routes do. */
+  public Routes addFiles(Function<String, Optional<Response>> byPath) {
+    files = byPath;
     return this;
   }
 
@@ -37,6 +45,8 @@ public final class Routes {
   }
 
   Route route(String path) {
-    return guarded.getOrDefault(path, request -> Response.text(404, "There is no such page."));
+    return guarded.getOrDefault(
+        path,
+        request -> files.apply(path).orElseGet(() -> Response.text(404, "There is no such page.")));
   }
 }
