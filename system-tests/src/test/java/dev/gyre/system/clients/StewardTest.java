@@ -103,7 +103,10 @@ class StewardTest {
     admin.alterTopic(topic, Map.of("retention", "forever", "retention-size", "256KB"));
     send(100);
     admin.mergePartitions(topic, 1, 2);
-    send(280);
+    // In small batches, or a short first segment could be more than the retention size needs.
+    for (int i = 0; i < 14; i++) {
+      send(20);
+    }
     eventually().until(() -> directoriesOf(1).isEmpty() && directoriesOf(2).isEmpty());
 
     List<Object> before = history();
