@@ -87,8 +87,8 @@ public final class Segment {
             Locale.ROOT, "%020d.%08x", baseOffset, ThreadLocalRandom.current().nextInt()));
   }
 
-  static boolean isDirectoryName(Path entry) {
-    return String.valueOf(entry.getFileName()).matches("\\d{20}\\.\\p{XDigit}{8}");
+  static boolean isDirectoryName(String name) {
+    return name.matches("\\d{20}\\.\\p{XDigit}{8}");
   }
 
   /** A segment whose first batch has just been written at the position. */
@@ -109,12 +109,19 @@ public final class Segment {
   }
 
   static Segment read(DataInput in, Path partition) throws IOException {
-    return new Segment(
-        partition.resolve(in.readUTF()),
-        in.readLong(),
-        in.readLong(),
-        new Extent(in.readLong(), in.readLong(), in.readLong()),
-        null);
+    String name = in.readUTF();
+    long baseOffset = in.readLong();
+    long startPosition = in.readLong();
+    var extent = new Extent(in.readLong(), in.readLong(), in.readLong());
+    if (!isDirectoryName(name)
+        || baseOffset < 0
+        || extent.endOffset <= baseOffset
+        || startPosition < 0
+        || extent.endPosition <= startPosition) {
+      throw new IOException(
+          "The checkpoint lists a segment of " + partition + " that cannot exist");
+    }
+    return new Segment(partition.resolve(name), baseOffset, startPosition, extent, null);
   }
 
   void write(DataOutput out) throws IOException {
@@ -283,7 +290,7 @@ public final class Segment {
     SegmentIndex loaded = index.get();
     if (loaded == null) {
       try {
-        loaded = SegmentIndex.read(indexFile(), extent.endPosition);
+        loaded = SegmentIndex.read(indexFile(), start(), extent.endPosition);
       } catch (IOException missingOrDamaged) {
         loaded = rebuildIndex();
       }

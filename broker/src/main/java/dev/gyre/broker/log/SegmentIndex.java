@@ -82,15 +82,23 @@ final class SegmentIndex {
         });
   }
 
-  /** Throws unless the file is a whole index of a segment with this end. */
-  static SegmentIndex read(Path file, long endPosition) throws IOException {
+  /** Throws unless the file is a whole index of a segment with this start and end. */
+  static SegmentIndex read(Path file, Place start, long endPosition) throws IOException {
     DataInput in = CheckedFile.read(file, FORMAT);
     if (in.readLong() != endPosition) {
       throw new IOException(file + " is from when the segment had another length");
     }
     var index = new SegmentIndex();
+    index.offer(start.position, start.offset, Long.MIN_VALUE);
     for (int i = in.readInt(); i > 0; i--) {
-      index.offer(in.readLong(), in.readLong(), in.readLong());
+      var next = new Place(in.readLong(), in.readLong());
+      Place last = index.place(index.count - 1);
+      if (next.position < last.position
+          || next.position >= endPosition
+          || next.offset < last.offset) {
+        throw new IOException(file + " is out of order");
+      }
+      index.offer(next.position, next.offset, in.readLong());
     }
     return index;
   }

@@ -105,7 +105,7 @@ final class SegmentList {
   void deleteUnlisted(Path directory) throws IOException {
     Set<Path> listed = all.stream().map(Segment::directory).collect(Collectors.toSet());
     for (Path entry : FileOps.list(directory)) {
-      if (Segment.isDirectoryName(entry) && !listed.contains(entry)) {
+      if (Segment.isDirectoryName(String.valueOf(entry.getFileName())) && !listed.contains(entry)) {
         FileOps.deleteTree(entry);
       }
     }

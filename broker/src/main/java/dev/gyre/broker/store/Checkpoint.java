@@ -80,7 +80,7 @@ final class Checkpoint {
     var position = new JournalPosition(in.readLong(), in.readLong());
     long nowNanos = System.nanoTime();
     for (int i = in.readInt(); i > 0; i--) {
-      copies.add(CopyName.read(in)).read(in, nowNanos);
+      copies.addStored(CopyName.read(in)).read(in, nowNanos);
     }
 
     return position;

@@ -8,6 +8,7 @@ import dev.gyre.broker.log.PartitionLog;
 import dev.gyre.broker.log.ProducerQuota;
 import dev.gyre.broker.log.RecentWrites;
 import dev.gyre.protocol.message.PartitionRef;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -48,6 +49,14 @@ final class Copies {
       throw new IllegalStateException("There is a copy of " + name + " already");
     }
     return log;
+  }
+
+  /** The same for a name that was read from a file. */
+  PartitionLog addStored(CopyName name) throws IOException {
+    if (logs.containsKey(name.partition())) {
+      throw new IOException("The directory lists two copies of " + name);
+    }
+    return add(name);
   }
 
   void drop(CopyName name) {

@@ -7,6 +7,7 @@ import dev.gyre.broker.journal.JournalReplay;
 import dev.gyre.broker.log.CopyName;
 import dev.gyre.broker.log.PartitionLog;
 import dev.gyre.broker.log.Witness;
+import dev.gyre.protocol.Limits;
 import dev.gyre.protocol.batch.RecordBatch;
 import java.io.DataInput;
 import java.io.DataInputStream;
@@ -129,7 +130,7 @@ final class Entries {
             handler.commit(copyId, in.readLong());
             boolean rememberProducer = in.readBoolean();
             int segmentBytes = in.readInt();
-            int length = in.readInt();
+            int length = readLength(in, Limits.MAX_BATCH_BYTES);
             if (length > read.length) {
               read = new byte[Integer.highestOneBit(length) << 1];
               direct = ByteBuffer.allocateDirect(read.length);
@@ -149,9 +150,21 @@ final class Entries {
     }
   }
 
-  private static byte[] readSized(DataInput in) throws IOException {
-    byte[] bytes = new byte[in.readInt()];
-    in.readFully(bytes);
+  private static int readLength(DataInput in, int maxBytes) throws IOException {
+    int length = in.readInt();
+    if (length < 0 || length > maxBytes) {
+      throw new IOException("The journal has an entry that claims " + length + " bytes");
+    }
+    return length;
+  }
+
+  /** It takes memory only for the bytes that are really there. */
+  private static byte[] readSized(DataInputStream in) throws IOException {
+    int length = readLength(in, Integer.MAX_VALUE);
+    byte[] bytes = in.readNBytes(length);
+    if (bytes.length < length) {
+      throw new EOFException();
+    }
     return bytes;
   }
 

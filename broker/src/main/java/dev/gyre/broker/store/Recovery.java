@@ -9,6 +9,7 @@ import dev.gyre.broker.log.Witness;
 import dev.gyre.protocol.batch.RecordBatch;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -51,13 +52,15 @@ final class Recovery implements Entries.Handler {
 
   @Override
   public void create(CopyName name) throws IOException {
-    adopt(copies.add(name));
+    adopt(copies.addStored(name));
   }
 
   @Override
   public void append(long copyId, RecordBatch batch, int segmentBytes, boolean rememberProducer)
       throws IOException {
-    copy(copyId).append(batch, segmentBytes, rememberProducer, nowNanos);
+    PartitionLog log = copy(copyId);
+    require(log.state().isNext(batch) && batch.endOffset() > batch.baseOffset(), "append", log);
+    log.append(batch, segmentBytes, rememberProducer, nowNanos);
   }
 
   @Override
@@ -67,17 +70,21 @@ final class Recovery implements Entries.Handler {
 
   @Override
   public void truncate(long copyId, long offset) throws IOException {
-    copy(copyId).truncate(offset);
+    reaching(copyId, offset, "truncation").truncate(offset);
   }
 
   @Override
   public void trim(long copyId, long offset) throws IOException {
-    copy(copyId).trim(offset);
+    reaching(copyId, offset, "trim").trim(offset);
   }
 
   @Override
   public void refill(long copyId, byte[] origin) throws IOException {
-    copy(copyId).refill(origin, nowNanos);
+    try {
+      copy(copyId).refill(origin, nowNanos);
+    } catch (UncheckedIOException e) {
+      throw new IOException("The journal has a refill that cannot be read", e);
+    }
   }
 
   @Override
@@ -86,7 +93,9 @@ final class Recovery implements Entries.Handler {
   }
 
   @Override
-  public void drop(CopyName name) {
+  public void drop(CopyName name) throws IOException {
+    PartitionLog log = copy(name.id());
+    require(log.name().equals(name), "drop", log);
     byId.remove(name.id());
     copies.drop(name);
   }
@@ -98,6 +107,20 @@ final class Recovery implements Entries.Handler {
           "The journal has an entry for the unknown copy " + Long.toHexString(id));
     }
     return log;
+  }
+
+  private PartitionLog reaching(long id, long offset, String entry) throws IOException {
+    PartitionLog log = copy(id);
+    require(offset >= 0 && offset <= log.state().endOffset(), entry, log);
+    return log;
+  }
+
+  private static void require(boolean fits, String entry, PartitionLog log) throws IOException {
+    if (!fits) {
+      throw new IOException(
+          "The journal's next %s does not fit %s, which ends at offset %d"
+              .formatted(entry, log.name(), log.state().endOffset()));
+    }
   }
 
   private void adopt(PartitionLog log) throws IOException {
