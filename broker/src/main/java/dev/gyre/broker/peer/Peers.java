@@ -13,12 +13,10 @@ import dev.gyre.client.net.Line;
 import dev.gyre.protocol.Address;
 import dev.gyre.protocol.message.Control;
 import dev.gyre.protocol.message.Request;
+import dev.gyre.protocol.wire.EventLoops;
 import dev.gyre.zookeeper.BindingNode;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.nio.NioIoHandler;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -38,9 +36,7 @@ public final class Peers implements AutoCloseable {
   private final Replicas replicas;
   private final Cluster cluster;
   private final Greeter greeter;
-  private final EventLoopGroup group =
-      new MultiThreadIoEventLoopGroup(
-          1, new DefaultThreadFactory("gyre-peers"), NioIoHandler.newFactory());
+  private final EventLoopGroup group = EventLoops.start(1, "gyre-peers", /* daemon= */ false);
   private final EventLoop loop = group.next();
 
   // Owned by the loop.

@@ -104,6 +104,11 @@ public final class Admission implements FrameReader.Gate {
     reader.resume();
   }
 
+  /** Whether the peer has sent nothing since the given time, though it waits for nothing. */
+  boolean isQuietSince(long nanos) {
+    return unanswered == 0 && channel.config().isAutoRead() && reader.lastReadNanos() - nanos < 0;
+  }
+
   /** While it is paused, no further request is read. */
   public void setPaused(boolean now) {
     paused = now;

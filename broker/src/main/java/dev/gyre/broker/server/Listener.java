@@ -8,16 +8,15 @@ import dev.gyre.broker.settings.BrokerSettings;
 import dev.gyre.broker.settings.SecuritySettings;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.security.Tls;
+import dev.gyre.protocol.wire.EventLoops;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
-import io.netty.channel.nio.NioIoHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -53,8 +52,7 @@ public final class Listener implements AutoCloseable {
   private final MemoryBudget deliveries;
 
   private final EventLoopGroup loops =
-      new MultiThreadIoEventLoopGroup(
-          Math.min(CORES, 8), new DefaultThreadFactory("gyre-network"), NioIoHandler.newFactory());
+      EventLoops.start(Math.min(CORES, 8), "gyre-network", /* daemon= */ false);
   private final ChannelGroup connections =
       new DefaultChannelGroup(loops.next(), /* stayClosed= */ true);
 
@@ -195,7 +193,7 @@ public final class Listener implements AutoCloseable {
     var wire =
         new Wire(
             channel, admission, new Outbox(channel, unreadReplies), deliveries, readers, searchers);
-    StallWatch.start(wire, settings.stallTimeout());
+    StallWatch.start(wire, settings.stallTimeout(), settings.idleTimeout());
     protocol.serve(wire, requireNonNull(access));
   }
 }

@@ -12,7 +12,7 @@ public final class Outbox {
   private final MemoryBudget unreadReplies;
   private final SendProgress sendProgress = new SendProgress();
   private int unwritten;
-  private long lastProgressNanos;
+  private long lastProgressNanos = System.nanoTime();
 
   Outbox(Channel channel, MemoryBudget unreadReplies) {
     this.channel = channel;
@@ -58,6 +58,10 @@ public final class Outbox {
     } else {
       channel.close();
     }
+  }
+
+  boolean isQuietSince(long nanos) {
+    return unwritten == 0 && lastProgressNanos - nanos < 0;
   }
 
   boolean isStuckSince(long nanos) {

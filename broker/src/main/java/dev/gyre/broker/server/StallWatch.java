@@ -9,26 +9,29 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Closes a connection whose peer stops half-way, and would otherwise keep memory that the others
- * need.
+ * Closes a connection whose peer stops half-way or has no use for it, and would otherwise keep
+ * memory or a place that the others need.
  */
 final class StallWatch {
   private static final Logger LOG = LoggerFactory.getLogger(StallWatch.class);
 
   private StallWatch() {}
 
-  static void start(Wire wire, Duration timeout) {
+  static void start(Wire wire, Duration stallTimeout, Duration idleTimeout) {
     Channel channel = wire.channel();
-    long nanos = timeout.toNanos();
+    long stallNanos = stallTimeout.toNanos();
+    long idleNanos = idleTimeout.toNanos();
+    long pauseNanos = Math.min(stallNanos, idleNanos) / 4;
     ScheduledFuture<?> checks =
         channel
             .eventLoop()
             .scheduleWithFixedDelay(
-                () -> check(wire, System.nanoTime() - nanos), nanos / 4, nanos / 4, NANOSECONDS);
+                () -> check(wire, stallNanos, idleNanos), pauseNanos, pauseNanos, NANOSECONDS);
     channel.closeFuture().addListener(closed -> checks.cancel(false));
   }
 
-  private static void check(Wire wire, long sinceNanos) {
+  private static void check(Wire wire, long stallNanos, long idleNanos) {
+    long sinceNanos = System.nanoTime() - stallNanos;
     boolean silent = wire.admission().reader().isStuckSince(sinceNanos);
     if (silent || wire.outbox().isStuckSince(sinceNanos)) {
       LOG.info(
@@ -36,6 +39,14 @@ final class StallWatch {
           wire.channel().remoteAddress(),
           silent ? "sending" : "reading");
       wire.channel().close();
+    } else if (isIdleSince(wire, System.nanoTime() - idleNanos)) {
+      LOG.debug("Closing the connection from {}, which is idle.", wire.channel().remoteAddress());
+      wire.channel().close();
     }
+  }
+
+  /** A consumer that is sent a trickle has no cause to say anything for a long time. */
+  private static boolean isIdleSince(Wire wire, long nanos) {
+    return wire.admission().isQuietSince(nanos) && wire.outbox().isQuietSince(nanos);
   }
 }

@@ -36,6 +36,7 @@ public record BrokerSettings(
     int maxConnections,
     int maxProducerStates,
     Duration stallTimeout,
+    Duration idleTimeout,
     SecuritySettings security) {
   public static final int USUAL_KAFKA_PORT = 9092;
 
@@ -173,6 +174,12 @@ public record BrokerSettings(
           "30s",
           Kind.duration("100ms", "1d"),
           "How long a connection may sit on a half-sent frame or an unread reply.");
+  private static final Setting<Duration> IDLE_TIMEOUT =
+      new Setting<>(
+          "idle-timeout",
+          "10m",
+          Kind.duration("10s", "1d"),
+          "A connection that carries nothing and waits for nothing for this long is closed.");
 
   private static final List<Setting<?>> OWN =
       List.of(
@@ -198,7 +205,8 @@ public record BrokerSettings(
           DELIVERY_MEMORY,
           MAX_CONNECTIONS,
           MAX_PRODUCER_STATES,
-          STALL_TIMEOUT);
+          STALL_TIMEOUT,
+          IDLE_TIMEOUT);
 
   static final List<Setting<?>> ALL =
       Stream.of(OWN, SecuritySettings.ALL, ZooKeeperSettings.ALL).flatMap(List::stream).toList();
@@ -234,6 +242,7 @@ public record BrokerSettings(
         MAX_CONNECTIONS.get(given),
         MAX_PRODUCER_STATES.get(given),
         STALL_TIMEOUT.get(given),
+        IDLE_TIMEOUT.get(given),
         SecuritySettings.of(given, environment));
   }
 

@@ -15,10 +15,9 @@ import dev.gyre.protocol.message.FetchBrokers;
 import dev.gyre.protocol.message.FetchMetadata;
 import dev.gyre.protocol.message.Metadata;
 import dev.gyre.protocol.message.Request;
+import dev.gyre.protocol.wire.EventLoops;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
-import io.netty.channel.nio.NioEventLoopGroup;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -59,15 +58,9 @@ public final class ClusterLink implements AutoCloseable {
     greeter = new Greeter(credentials);
     this.seeds = seeds;
     rota = new BrokerRota(seeds, this::contactWith);
-    group = oneThread(name);
+    group = EventLoops.start(1, name, /* daemon= */ true);
     loop = group.next();
     loop.scheduleWithFixedDelay(this::learnBrokers, RELEARN_SECONDS, RELEARN_SECONDS, SECONDS);
-  }
-
-  // Its successor is missing from Netty 4.1, which Spring Boot 3 forces on an application.
-  @SuppressWarnings("deprecation")
-  private static EventLoopGroup oneThread(String name) {
-    return new NioEventLoopGroup(1, new DefaultThreadFactory(name, /* daemon= */ true));
   }
 
   /** Tries all the seeds at once, and throws {@link GyreException} if none of them is a broker. */
