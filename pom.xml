@@ -27,6 +27,7 @@
     <module>broker</module>
     <module>kafka-listener</module>
     <module>console</module>
+    <module>testkit</module>
     <module>cli</module>
     <module>bench</module>
     <module>examples</module>

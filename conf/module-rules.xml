@@ -60,6 +60,7 @@
   <subpackage name="broker">
     <allow pkg="dev.gyre.protocol"/>
     <allow pkg="dev.gyre.broker" local-only="true"/>
+    <allow class="dev.gyre.client.net.Deadline" local-only="true"/>
     <allow class="com.sun.management.UnixOperatingSystemMXBean" local-only="true"/>
     <subpackage name="settings">
       <allow pkg="dev.gyre.broker.settings"/>
@@ -152,6 +153,11 @@
     <subpackage name="metrics">
       <allow pkg="io\.(micrometer|prometheus)" regex="true"/>
     </subpackage>
+  </subpackage>
+
+  <subpackage name="testkit">
+    <allow pkg="dev\.gyre\.(broker|client|protocol|zookeeper)" regex="true"/>
+    <allow pkg="org.junit.jupiter.api.extension"/>
   </subpackage>
 
   <subpackage name="cli">

@@ -1,5 +1,7 @@
 package dev.gyre.broker;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gyre.broker.access.Access;
 import dev.gyre.broker.access.Accounts;
 import dev.gyre.broker.access.Unguarded;
@@ -30,7 +32,9 @@ import dev.gyre.protocol.Address;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.security.Tls;
+import dev.gyre.protocol.message.RingInfo.MemberInfo;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -129,6 +133,14 @@ public final class Broker implements AutoCloseable {
   /** The TLS of its ports, if it is secured. The broker closes it. */
   public Optional<Tls> tls() {
     return listener.tls();
+  }
+
+  boolean seesAlive(List<Integer> ids) {
+    return requireNonNull(cluster).view().ring().members().stream()
+        .filter(MemberInfo::alive)
+        .map(MemberInfo::id)
+        .toList()
+        .containsAll(ids);
   }
 
   /** Completes once it has stopped. It fails if the broker stopped itself, after a fault. */

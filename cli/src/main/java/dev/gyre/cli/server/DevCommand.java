@@ -3,6 +3,7 @@ package dev.gyre.cli.server;
 import static java.util.stream.Collectors.joining;
 
 import dev.gyre.broker.Broker;
+import dev.gyre.broker.Fleet;
 import dev.gyre.broker.settings.BrokerSettings;
 import dev.gyre.broker.settings.HttpSettings;
 import dev.gyre.broker.settings.Scope;
@@ -122,7 +123,7 @@ public final class DevCommand extends ServerCommand {
       Address first = brokers.all().get(0).address();
       Credentials own = sample.security().peerCredentials();
       configure(directory, first, own, count);
-      brokers.awaitRing(own);
+      Fleet.awaitRing(brokers.all());
       announce(zookeeper, brokers.all(), brokers.consoles().get(0).url());
     }
   }

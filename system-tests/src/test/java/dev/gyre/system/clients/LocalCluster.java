@@ -3,6 +3,7 @@ package dev.gyre.system.clients;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.broker.Broker;
+import dev.gyre.broker.Fleet;
 import dev.gyre.broker.disk.Disk;
 import dev.gyre.broker.disk.LocalDisk;
 import dev.gyre.broker.settings.BrokerSettings;
@@ -29,7 +30,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -215,11 +215,7 @@ final class LocalCluster implements AutoCloseable {
     if (admin != null) {
       admin.close();
     }
-    // Together, so that none hands over to another.
-    brokers.values().stream()
-        .map(broker -> CompletableFuture.runAsync(broker::close, task -> new Thread(task).start()))
-        .toList()
-        .forEach(CompletableFuture::join);
+    Fleet.stop(brokers.values(), Broker::close);
     zookeeper.close();
   }
 }
