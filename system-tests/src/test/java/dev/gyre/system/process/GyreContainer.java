@@ -16,7 +16,8 @@ class GyreContainer extends GenericContainer<GyreContainer> {
 
   GyreContainer(String command, String options) {
     super(IMAGE);
-    String line = "/gyre/bin/gyre %s --data /data --host 0.0.0.0 --insecure %s".formatted(command, options);
+    String line =
+        "/gyre/bin/gyre %s --data /data --host 0.0.0.0 --insecure %s".formatted(command, options);
     withCopyFileToContainer(MountableFile.forHostPath(Terminal.DISTRIBUTION, 0755), "/gyre");
     withCommand(line.strip().split(" "));
     waitingFor(Wait.forLogMessage("(?s)ready.*", 1).withStartupTimeout(Duration.ofMinutes(2)));
