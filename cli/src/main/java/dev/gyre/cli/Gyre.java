@@ -1,6 +1,8 @@
 package dev.gyre.cli;
 
 import dev.gyre.broker.settings.Units;
+import dev.gyre.cli.access.AclCommand;
+import dev.gyre.cli.access.UserCommand;
 import dev.gyre.cli.admin.ConfigCommand;
 import dev.gyre.cli.admin.GroupCommand;
 import dev.gyre.cli.admin.HealthCommand;
@@ -58,6 +60,8 @@ public final class Gyre {
           new Subcommand("rebalance", shell -> new RebalanceCommand(shell)),
           new Subcommand("config", shell -> new ConfigCommand(shell)),
           new Subcommand("health", shell -> new HealthCommand(shell)),
+          new Subcommand("user", shell -> new UserCommand(shell)),
+          new Subcommand("acl", shell -> new AclCommand(shell)),
           new Subcommand("recover", shell -> new RecoverCommand(shell)),
           new Subcommand("log", shell -> new LogCommand(shell)),
           new Subcommand("bench", shell -> new BenchCommand(shell)),

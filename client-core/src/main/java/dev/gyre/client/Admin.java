@@ -312,6 +312,11 @@ public final class Admin implements AutoCloseable {
     order(new AlterSettings(Map.copyOf(settings)));
   }
 
+  /** Users, their rights and their quotas. */
+  public UserAdmin users() {
+    return new UserAdmin(link, timeout);
+  }
+
   /** Asks every leader, so that a dead or silent one shows before its session has expired. */
   public Health health() {
     return new HealthSurvey(link, timeout, silence()).check();
@@ -347,7 +352,7 @@ public final class Admin implements AutoCloseable {
     change(() -> ask(command));
   }
 
-  private static <T> T change(Supplier<T> attempt) {
+  static <T> T change(Supplier<T> attempt) {
     try {
       return attempt.get();
     } catch (GyreException e) {

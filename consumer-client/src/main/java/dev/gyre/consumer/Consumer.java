@@ -40,7 +40,7 @@ public final class Consumer<K, V> implements AutoCloseable {
 
   private Consumer(Options options, Serde<K> keys, Serde<V> values) {
     link = options.link();
-    fetcher = new Fetcher(link, inbox, options.bufferBytes, options.timeout, options.group != null);
+    fetcher = new Fetcher(link, inbox, options);
     var locator = new Locator(link, options.timeout);
     assignment = new Assignment(locator, fetcher, inbox, options);
     solo = new Solo(assignment, locator, options);

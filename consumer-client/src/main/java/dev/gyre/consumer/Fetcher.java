@@ -52,15 +52,15 @@ final class Fetcher {
   private final Map<Long, Feed> streams = new HashMap<>();
   private final Set<RouteKeeper> followed = Collections.newSetFromMap(new WeakHashMap<>());
   private final QuietWatch quietWatch;
-  private final boolean inGroup;
+  private final Options options;
   private long lastStream;
 
-  Fetcher(ClusterLink link, Inbox inbox, int bufferBytes, Duration timeout, boolean inGroup) {
-    this.inGroup = inGroup;
+  Fetcher(ClusterLink link, Inbox inbox, Options options) {
+    this.options = options;
     this.link = link;
     this.inbox = inbox;
-    this.lineBytes = bufferBytes / LINES;
-    this.timeout = timeout;
+    this.lineBytes = options.bufferBytes / LINES;
+    this.timeout = options.timeout;
     quietWatch = new QuietWatch(link, streams.values());
     link.onPush(this::onPush);
   }
@@ -228,7 +228,7 @@ final class Fetcher {
     if (feed.patience == null) {
       feed.patience = Deadline.after(timeout);
     }
-    if (!mayPass(cause)) {
+    if (!mayPass(feed, cause)) {
       end(feed, cause.code(), cause);
     } else if (feed.patience.remainingNanos() <= 0) {
       end(feed, ErrorCode.TIMED_OUT, cause);
@@ -237,7 +237,7 @@ final class Fetcher {
           .refresh(feed.patience.startNanos())
           .whenComplete(
               (route, failure) -> {
-                if (failure == null || mayPass(GyreException.from(failure))) {
+                if (failure == null || mayPass(feed, GyreException.from(failure))) {
                   subscribe(feed);
                 } else {
                   onFailure(feed, GyreException.from(failure));
@@ -246,9 +246,15 @@ final class Fetcher {
     }
   }
 
-  /** A group takes the partitions of a deleted topic back, which cancels their feeds. */
-  private boolean mayPass(GyreException cause) {
-    return cause.code().callsForLookup() || (inGroup && cause.code() == ErrorCode.UNKNOWN_TOPIC);
+  /**
+   * A group takes the partitions of a deleted topic back, which cancels their feeds. So it does
+   * with a topic that a pattern has found, once the user may no longer read it.
+   */
+  private boolean mayPass(Feed feed, GyreException cause) {
+    boolean isGone =
+        cause.code() == ErrorCode.UNKNOWN_TOPIC
+            || options.canDoWithout(feed.partition.topic(), cause);
+    return cause.code().callsForLookup() || (options.group != null && isGone);
   }
 
   private void end(Feed feed, ErrorCode code, GyreException cause) {

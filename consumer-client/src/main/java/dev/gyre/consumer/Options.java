@@ -7,6 +7,7 @@ import dev.gyre.client.TopicPartition;
 import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.Deadline;
 import dev.gyre.protocol.Address;
+import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.JoinGroup;
@@ -104,6 +105,12 @@ final class Options {
   boolean subscribesTo(String topic) {
     return topics.contains(topic)
         || patterns.stream().anyMatch(pattern -> pattern.matcher(topic).matches());
+  }
+
+  /** A topic that only a pattern has found is free to go, or to be closed to the user. */
+  boolean canDoWithout(String topic, GyreException cause) {
+    return (cause.code() == ErrorCode.UNKNOWN_TOPIC || cause.code() == ErrorCode.FORBIDDEN)
+        && !topics.contains(topic);
   }
 
   JoinGroup.Profile profile(List<String> matched) {

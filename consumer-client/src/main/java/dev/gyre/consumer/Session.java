@@ -218,6 +218,8 @@ final class Session {
                 if (wasInDoubt) {
                   inbox.nudge();
                 }
+              } else if (GyreException.from(failure).code() == ErrorCode.FORBIDDEN) {
+                end(GyreException.from(failure));
               } else if (GyreException.from(failure).code() == ErrorCode.NOT_MEMBER) {
                 end(
                     evicted(

@@ -3,7 +3,6 @@ package dev.gyre.consumer;
 import dev.gyre.client.net.Parts;
 import dev.gyre.client.net.Route;
 import dev.gyre.client.net.RouteKeeper;
-import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.DescribeGroup;
@@ -44,8 +43,7 @@ record StartingOffsets(CoordinatorLine line, Locator locator, String group, Opti
           starts.putAll(resolve(keepers.computeIfAbsent(topic, locator::find), placed));
         }
       } catch (GyreException e) {
-        // A topic that only a pattern has found is free to go.
-        if (e.code() != ErrorCode.UNKNOWN_TOPIC || options.topics.contains(topic)) {
+        if (!options.canDoWithout(topic, e)) {
           throw e;
         }
       }

@@ -212,6 +212,8 @@ final class PartitionSender {
               if (cause != null && cause.code() == ErrorCode.UNKNOWN_TOPIC) {
                 queue.topic().markDeleted();
                 failAll(cause);
+              } else if (cause != null && cause.code() == ErrorCode.FORBIDDEN) {
+                failAll(cause);
               }
               advance();
             });

@@ -75,7 +75,9 @@ public enum ErrorCode {
   /** The user lacks the right to do this. */
   FORBIDDEN(38, false),
   /** A certificate is not trusted, or only one of the two ends speaks TLS. */
-  TLS_FAILED(39, false);
+  TLS_FAILED(39, false),
+  UNKNOWN_USER(40, false),
+  USER_EXISTS(41, false);
 
   private final int number;
   private final boolean passing;

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.gyre.broker.settings.SecuritySettings;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.UserInfo;
 import dev.gyre.protocol.security.ScramVerifier;
 import dev.gyre.protocol.security.Secret;
 import dev.gyre.zookeeper.UserNode;
@@ -96,6 +97,11 @@ public final class Accounts implements AutoCloseable {
 
   Optional<Secret> secret() {
     return secret;
+  }
+
+  Optional<UserInfo> builtIn() {
+    return find(ADMIN)
+        .map(admin -> new UserInfo(ADMIN, true, Rights.OF_ADMIN, Quota.NO_LIMIT, Quota.NO_LIMIT));
   }
 
   Optional<Account> find(String name) {

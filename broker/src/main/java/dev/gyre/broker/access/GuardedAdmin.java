@@ -125,8 +125,27 @@ public final class GuardedAdmin {
     return onCluster(Right.ADMIN, () -> admin.alterSettings(settings));
   }
 
+  /** Those of the topics that the caller may see. The notes can name any topic. */
   public CompletableFuture<FetchMoves.Reply> moves() {
-    return onCluster(Right.READ, admin::moves);
+    return visit.attempt(
+        rights ->
+            admin
+                .moves()
+                .thenApply(
+                    all ->
+                        rights.seesCluster()
+                            ? all
+                            : new FetchMoves.Reply(
+                                all.moves().stream()
+                                    .filter(move -> rights.seesTopic(move.topic()))
+                                    .toList(),
+                                all.planning(),
+                                all.paused(),
+                                all.cancelled(),
+                                all.throttle(),
+                                all.dropping(),
+                                all.ring(),
+                                List.of())));
   }
 
   /** It measures the load first, if the change goes by that. */

@@ -2,6 +2,7 @@ package dev.gyre.broker.access;
 
 import dev.gyre.broker.cluster.Cluster;
 import dev.gyre.broker.cluster.ClusterAdmin;
+import dev.gyre.broker.cluster.ClusterView;
 import dev.gyre.broker.coordination.GroupService;
 import dev.gyre.broker.group.Contact;
 import dev.gyre.protocol.ErrorCode;
@@ -16,13 +17,13 @@ import dev.gyre.protocol.message.Heartbeat;
 import dev.gyre.protocol.message.JoinGroup;
 import dev.gyre.protocol.message.LeaveGroup;
 import dev.gyre.protocol.message.ListGroups;
-import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.ReleasePartitions;
 import dev.gyre.protocol.message.Right;
 import dev.gyre.protocol.message.SetOffsets;
 import java.util.List;
-import java.util.UUID;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 
 /**
  * The requests of Gyre's own consumers about groups. To join takes the read right to the group and
@@ -69,9 +70,9 @@ public final class GuardedGroups {
 
   private CompletableFuture<Control> answer(Rights rights, Contact from, GroupRequest request) {
     String group = request.group();
-    var view = new GuardedView(rights, cluster.view());
+
     if (request instanceof JoinGroup join) {
-      requireMembership(rights, group, join.profile().topics());
+      requireJoin(rights, join);
       var review = new Review(this, from);
       visit.addReview(review);
       CompletableFuture<Control> joined = groups.answer(from, join);
@@ -87,10 +88,12 @@ public final class GuardedGroups {
       rights.requireGroup(Right.READ, group);
       return groups.answer(from, request);
     } else if (request instanceof SetOffsets set) {
-      return groups.answer(from, allowed(rights, view, set));
+      return groups.answer(from, allowed(rights, set));
     } else if (request instanceof FetchOffsets fetch) {
       rights.requireSightOfGroup(group);
-      return groups.answer(from, new FetchOffsets(group, masked(view, fetch.partitions())));
+      return groups.answer(
+          from,
+          new FetchOffsets(group, new Partitions(cluster).masked(rights, fetch.partitions())));
     } else if (request instanceof DescribeGroup) {
       rights.requireSightOfGroup(group);
       return groups
@@ -104,25 +107,48 @@ public final class GuardedGroups {
         ErrorCode.FORBIDDEN, "No right allows " + request.getClass().getSimpleName() + ".");
   }
 
-  private static void requireMembership(Rights rights, String group, List<String> topics) {
-    rights.requireGroup(Right.READ, group);
-    topics.forEach(topic -> rights.requireTopic(Right.READ, topic));
+  /**
+   * A topic that only a pattern has found will drop out of the member's next look at the topics, or
+   * is about to be granted here too. Either way the member does well to join again.
+   */
+  private static void requireJoin(Rights rights, JoinGroup join) {
+    rights.requireGroup(Right.READ, join.group());
+    Set<String> named = Set.copyOf(join.subscriptions());
+    List<String> refused =
+        join.profile().topics().stream()
+            .filter(topic -> !rights.mayTopic(Right.READ, topic))
+            .toList();
+    refused.stream()
+        .filter(named::contains)
+        .forEach(topic -> rights.requireTopic(Right.READ, topic));
+    if (!refused.isEmpty()) {
+      throw new GyreException(
+          ErrorCode.UNAVAILABLE,
+          String.valueOf(rights.refusalOfTopic(Right.READ, refused.get(0)).getMessage()));
+    }
   }
 
-  /** A member says where it starts. To move offsets that are there is a reset. */
-  private static SetOffsets allowed(Rights rights, GuardedView view, SetOffsets request) {
-    rights.requireGroup(request.onlyMissing() ? Right.READ : Right.WRITE, request.group());
+  /**
+   * A member says where it starts, in the topics that it may read. To move offsets that are there
+   * is a reset, for which it is enough to see the topics. Others are left out, as they would be
+   * once deleted.
+   */
+  private SetOffsets allowed(Rights rights, SetOffsets request) {
+    boolean isStart = request.onlyMissing();
+    rights.requireGroup(isStart ? Right.READ : Right.WRITE, request.group());
+    Predicate<String> test =
+        isStart ? name -> rights.mayTopic(Right.READ, name) : rights::seesTopic;
+    ClusterView view = cluster.view();
     return new SetOffsets(
         request.group(),
-        request.offsets().stream().filter(one -> !view.hides(one.partition().topicId())).toList(),
-        request.onlyMissing());
-  }
-
-  /** Puts a topic that does not exist in the place of each that is hidden. */
-  private static List<PartitionRef> masked(GuardedView view, List<PartitionRef> partitions) {
-    return partitions.stream()
-        .map(one -> view.hides(one.topicId()) ? new PartitionRef(UUID.randomUUID(), 0) : one)
-        .toList();
+        request.offsets().stream()
+            .filter(
+                one ->
+                    view.topic(one.partition().topicId())
+                        .map(topic -> test.test(topic.name()))
+                        .orElse(true))
+            .toList(),
+        isStart);
   }
 
   /** A subscription that is no topic's name is a pattern, which says nothing of what exists. */
@@ -137,9 +163,10 @@ public final class GuardedGroups {
 
   private boolean mayStay(String group, List<String> topics) {
     try {
-      requireMembership(visit.rights(), group, topics);
-      return true;
-    } catch (GyreException refusal) {
+      Rights rights = visit.rights();
+      return rights.mayGroup(Right.READ, group)
+          && topics.stream().allMatch(topic -> rights.mayTopic(Right.READ, topic));
+    } catch (GyreException loginIsVoid) {
       return false;
     }
   }

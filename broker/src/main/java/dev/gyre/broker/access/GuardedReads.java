@@ -95,10 +95,9 @@ public final class GuardedReads {
                 seen -> reads.ends(seen, enoughEnd)));
   }
 
-  /** It shows how far moves have got, and takes the right to see those. */
   public FetchCopies.Reply copies(List<PartitionRef> wanted) {
-    visit.rights().requireCluster(Right.READ);
-    return reads.copies(wanted);
+    Rights rights = visit.rights();
+    return reads.copies(rights.seesCluster() ? wanted : partitions.masked(rights, wanted));
   }
 
   private void requireSight(Rights rights, PartitionRef partition) {

@@ -8,6 +8,7 @@ import dev.gyre.protocol.message.Right;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * that does not exist, as not being led here. The client then looks it up by name, and hears why.
  */
 record Partitions(Cluster cluster) {
+  /** Topics have random ids, whose version bits are not all zero. */
+  private static final PartitionRef NOWHERE = new PartitionRef(new UUID(0, 0), 0);
+
   /**
    * Returns the topic's name.
    *
@@ -32,6 +36,12 @@ record Partitions(Cluster cluster) {
       rights.requireTopic(right, name);
     }
     return name;
+  }
+
+  /** Puts a topic that does not exist in the place of each that the caller may not see. */
+  List<PartitionRef> masked(Rights rights, List<PartitionRef> partitions) {
+    var view = new GuardedView(rights, cluster.view());
+    return partitions.stream().map(one -> view.hides(one.topicId()) ? NOWHERE : one).toList();
   }
 
   /** Serves the parts of a request that are allowed, and answers the others with their refusals. */

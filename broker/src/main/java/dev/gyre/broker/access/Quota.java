@@ -3,6 +3,7 @@ package dev.gyre.broker.access;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.gyre.protocol.message.UserInfo;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -15,7 +16,7 @@ import java.util.function.ObjLongConsumer;
  * nothing more passes, and those who wait take turns.
  */
 final class Quota {
-  static final long NO_LIMIT = Long.MAX_VALUE;
+  static final long NO_LIMIT = UserInfo.UNLIMITED;
 
   private static final long SECOND_NANOS = SECONDS.toNanos(1);
 

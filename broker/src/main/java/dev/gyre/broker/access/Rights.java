@@ -25,11 +25,11 @@ import org.jspecify.annotations.Nullable;
 public final class Rights {
   /** Every right that a client can have. */
   static final List<Acl> OF_ADMIN =
-      Stream.of(Right.values())
-          .flatMap(
-              right ->
-                  Stream.of(Resource.CLUSTER, Resource.topicPrefix(""), Resource.groupPrefix(""))
-                      .map(resource -> new Acl(right, resource)))
+      Stream.of(
+              Resource.CLUSTER.acls(Right.READ, Right.ADMIN),
+              Resource.topicPrefix("").acls(Right.values()),
+              Resource.groupPrefix("").acls(Right.values()))
+          .flatMap(List::stream)
           .toList();
 
   /** Those of a broker, and of anyone where nothing is secured. */
@@ -120,8 +120,12 @@ public final class Rights {
   }
 
   /** To administer the cluster includes to look at it. */
+  public boolean mayCluster(Right right) {
+    return right == Right.READ ? seesCluster() : cluster.contains(right);
+  }
+
   public void requireCluster(Right right) {
-    if (!(right == Right.READ ? seesCluster() : cluster.contains(right))) {
+    if (!mayCluster(right)) {
       throw lacking("the cluster", new Acl(right, Resource.CLUSTER));
     }
   }

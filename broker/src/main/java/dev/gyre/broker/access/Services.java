@@ -73,6 +73,10 @@ public final class Services {
     return new GuardedTraffic(visit, unguarded);
   }
 
+  public GuardedUsers users() {
+    return new GuardedUsers(visit, unguarded);
+  }
+
   /** For brokers only. */
   public Replication replication() {
     visit.rights().requireBroker();

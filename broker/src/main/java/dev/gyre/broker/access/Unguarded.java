@@ -2,6 +2,7 @@ package dev.gyre.broker.access;
 
 import dev.gyre.broker.cluster.Cluster;
 import dev.gyre.broker.coordination.GroupService;
+import dev.gyre.broker.peer.Peers;
 import dev.gyre.broker.peer.TrafficSurvey;
 import dev.gyre.broker.replica.AppendService;
 import dev.gyre.broker.replica.ReadService;
@@ -19,4 +20,8 @@ public record Unguarded(
     GroupService groups,
     Traffic traffic,
     TrafficSurvey survey,
-    Cluster cluster) {}
+    Cluster cluster) {
+  Peers peers() {
+    return survey.peers();
+  }
+}

@@ -36,6 +36,10 @@ final class Visit {
     consumeQuota = entry == null ? null : entry.consume();
   }
 
+  Accounts accounts() {
+    return accounts;
+  }
+
   Caller caller() {
     return caller;
   }

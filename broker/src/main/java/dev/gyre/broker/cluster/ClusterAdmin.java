@@ -214,6 +214,16 @@ public final class ClusterAdmin {
         .thenApply(synced -> synced.metadata(topics));
   }
 
+  /** Creates, changes or deletes a user, atomically. */
+  public CompletableFuture<Void> editUser(String name, UserEdit edit) {
+    return change(() -> new UserOrder(name, edit));
+  }
+
+  /** Completes once this broker's view has all that was stored before the call. */
+  public CompletableFuture<Void> catchUp() {
+    return change(() -> state -> List.of());
+  }
+
   private Set<UUID> refusing() {
     return latest.get().standing().refusing();
   }

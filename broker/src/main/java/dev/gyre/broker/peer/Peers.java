@@ -19,7 +19,9 @@ import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 
 /** Keeps a {@link Peer} for the current run of every other broker. Thread-safe. */
@@ -67,6 +69,26 @@ public final class Peers implements AutoCloseable {
   /** Starts to connect, and to log in. For the loop. */
   Connection connect(Line line, Connection.Pushes pushes) {
     return new Connection(loop, greeter, line, pushes);
+  }
+
+  /** Asks every registered broker, this one included. The reply of one that gives none is empty. */
+  public <R extends Control> CompletableFuture<Map<Integer, Optional<R>>> askAll(
+      Request<R> request) {
+    Standing standing = cluster.view().standing();
+    var asked = new TreeMap<Integer, CompletableFuture<Optional<R>>>();
+    for (int broker : standing.state().alive().keySet()) {
+      asked.put(
+          broker,
+          ask(standing.binding(broker), request)
+              .handle((reply, failure) -> Optional.ofNullable(reply)));
+    }
+    return CompletableFuture.allOf(asked.values().toArray(CompletableFuture<?>[]::new))
+        .thenApply(
+            all -> {
+              var replies = new TreeMap<Integer, Optional<R>>();
+              asked.forEach((broker, reply) -> replies.put(broker, reply.join()));
+              return replies;
+            });
   }
 
   /** Asks a broker, which may be this one, over a connection of its own. It ends within seconds. */

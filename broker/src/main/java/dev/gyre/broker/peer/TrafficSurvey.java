@@ -2,7 +2,6 @@ package dev.gyre.broker.peer;
 
 import dev.gyre.broker.cluster.Cluster;
 import dev.gyre.broker.cluster.Topic;
-import dev.gyre.broker.controller.Standing;
 import dev.gyre.broker.settings.TopicSettings;
 import dev.gyre.broker.settings.Units;
 import dev.gyre.broker.traffic.Traffic;
@@ -11,7 +10,6 @@ import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.FetchTraffic;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.PartitionTraffic;
-import dev.gyre.zookeeper.BindingNode;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -43,13 +40,7 @@ public record TrafficSurvey(Peers peers, Cluster cluster) {
 
   /** As {@link FetchTraffic}. It completes within seconds, on a thread that must not be blocked. */
   public CompletableFuture<Findings> ask(@Nullable UUID topic) {
-    Standing standing = cluster.view().standing();
-    var replies = new TreeMap<Integer, CompletableFuture<Optional<FetchTraffic.Reply>>>();
-    for (int broker : standing.state().alive().keySet()) {
-      replies.put(broker, ask(standing.binding(broker), new FetchTraffic(topic)));
-    }
-    return CompletableFuture.allOf(replies.values().toArray(CompletableFuture<?>[]::new))
-        .thenApply(all -> gather(replies));
+    return peers.askAll(new FetchTraffic(topic)).thenApply(TrafficSurvey::gather);
   }
 
   /** Fails if these settings would make a topic elastic that Kafka's clients are using. */
@@ -76,32 +67,24 @@ public record TrafficSurvey(Peers peers, Cluster cluster) {
             });
   }
 
-  private CompletableFuture<Optional<FetchTraffic.Reply>> ask(
-      BindingNode broker, FetchTraffic request) {
-    return peers.ask(broker, request).handle((reply, failure) -> Optional.ofNullable(reply));
-  }
-
-  private static Findings gather(
-      Map<Integer, CompletableFuture<Optional<FetchTraffic.Reply>>> replies) {
+  private static Findings gather(Map<Integer, Optional<FetchTraffic.Reply>> replies) {
     var findings = new Findings(new HashMap<>(), new HashSet<>(), new ArrayList<>());
     replies.forEach(
         (broker, answer) ->
-            answer
-                .join()
-                .ifPresentOrElse(
-                    reply -> {
-                      findings.kafkaTopics.addAll(reply.kafkaTopics());
-                      reply
-                          .partitions()
-                          .forEach(
-                              measured ->
-                                  findings.partitions.merge(
-                                      measured.partition(),
-                                      measured,
-                                      (one, other) ->
-                                          one.leaderEpoch() > other.leaderEpoch() ? one : other));
-                    },
-                    () -> findings.silent.add(broker)));
+            answer.ifPresentOrElse(
+                reply -> {
+                  findings.kafkaTopics.addAll(reply.kafkaTopics());
+                  reply
+                      .partitions()
+                      .forEach(
+                          measured ->
+                              findings.partitions.merge(
+                                  measured.partition(),
+                                  measured,
+                                  (one, other) ->
+                                      one.leaderEpoch() > other.leaderEpoch() ? one : other));
+                },
+                () -> findings.silent.add(broker)));
     return findings;
   }
 }

@@ -1,6 +1,7 @@
 package dev.gyre.broker.server;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.gyre.broker.access.Intake;
 import dev.gyre.protocol.wire.FrameReader;
@@ -33,6 +34,8 @@ public final class Admission implements FrameReader.Gate {
   private boolean paused;
   private @Nullable Intake intake;
   private boolean overQuota;
+  private @Nullable Runnable reminder;
+  private boolean reminderDue;
 
   /** The right to hold one request. */
   public record Permit(MemoryBudget budget, int bytes) {
@@ -56,6 +59,11 @@ public final class Admission implements FrameReader.Gate {
   /** Holds later frames to a quota. */
   void passThrough(Intake only) {
     intake = only;
+  }
+
+  /** Runs the task once a second for as long as it {@link #isOverQuota}. */
+  void whileOverQuota(Runnable task) {
+    reminder = task;
   }
 
   /** Whether a frame waits unread, because its user is over its quota. */
@@ -124,7 +132,27 @@ public final class Admission implements FrameReader.Gate {
 
   private boolean isWithinQuota(int frameBytes) {
     overQuota = intake != null && !intake.admits(frameBytes <= SMALL_FRAME_BYTES);
+    remindSoon();
     return !overQuota;
+  }
+
+  private void remindSoon() {
+    Runnable task = reminder;
+    if (overQuota && task != null && !reminderDue && channel.isOpen()) {
+      reminderDue = true;
+      channel
+          .eventLoop()
+          .schedule(
+              () -> {
+                reminderDue = false;
+                if (overQuota) {
+                  task.run();
+                }
+                remindSoon();
+              },
+              1,
+              SECONDS);
+    }
   }
 
   private void onGranted(Permit permit) {

@@ -3,6 +3,8 @@ package dev.gyre.broker.server;
 import dev.gyre.broker.access.Access;
 import dev.gyre.broker.access.Services;
 import dev.gyre.protocol.Limits;
+import dev.gyre.protocol.message.Done;
+import dev.gyre.protocol.wire.Frame;
 import dev.gyre.protocol.wire.Handshake;
 import io.netty.channel.Channel;
 import java.time.Duration;
@@ -37,6 +39,8 @@ final class NativeProtocol implements Protocol {
   private Session sessionOf(Wire wire, Services services) {
     Channel channel = wire.channel();
     Outbox outbox = wire.outbox();
+    // The client's pings wait unread too, and it would take the broker for dead.
+    wire.admission().whileOverQuota(() -> outbox.send(Frame.ONE_WAY, new Done()));
     var pusher =
         new Pusher(channel, outbox, wire.deliveries(), wire.readers(), wire.tls().isEmpty());
     var streams =

@@ -10,6 +10,7 @@ import dev.gyre.protocol.Limits;
 import dev.gyre.protocol.message.AddPartitions;
 import dev.gyre.protocol.message.AlterSettings;
 import dev.gyre.protocol.message.AlterTopic;
+import dev.gyre.protocol.message.CatchUp;
 import dev.gyre.protocol.message.Control;
 import dev.gyre.protocol.message.CreateTopic;
 import dev.gyre.protocol.message.DeleteRecords;
@@ -23,10 +24,12 @@ import dev.gyre.protocol.message.FetchMoves;
 import dev.gyre.protocol.message.FetchRing;
 import dev.gyre.protocol.message.FetchSettings;
 import dev.gyre.protocol.message.FetchTraffic;
+import dev.gyre.protocol.message.FetchUser;
 import dev.gyre.protocol.message.GroupRequest;
 import dev.gyre.protocol.message.ListGroups;
 import dev.gyre.protocol.message.ListOffsets;
 import dev.gyre.protocol.message.ListTopics;
+import dev.gyre.protocol.message.ListUsers;
 import dev.gyre.protocol.message.PauseMoves;
 import dev.gyre.protocol.message.Ping;
 import dev.gyre.protocol.message.PlanRebalance;
@@ -34,6 +37,7 @@ import dev.gyre.protocol.message.Produce;
 import dev.gyre.protocol.message.Rebalance;
 import dev.gyre.protocol.message.Recover;
 import dev.gyre.protocol.message.ReshapeTopic;
+import dev.gyre.protocol.message.UserChange;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -119,6 +123,14 @@ final class Requests {
       return done(admin.pauseMoves(order.paused()));
     } else if (request instanceof FetchTraffic fetch) {
       return CompletableFuture.supplyAsync(() -> services.traffic().read(fetch), searchers);
+    } else if (request instanceof UserChange change) {
+      return services.users().change(change);
+    } else if (request instanceof FetchUser fetch) {
+      return CompletableFuture.completedFuture(services.users().describe(fetch.name()));
+    } else if (request instanceof ListUsers list) {
+      return CompletableFuture.completedFuture(services.users().list(list));
+    } else if (request instanceof CatchUp) {
+      return done(services.users().catchUp());
     } else if (request instanceof FetchMoves) {
       return admin.moves();
     } else if (request instanceof FetchCopies fetch) {

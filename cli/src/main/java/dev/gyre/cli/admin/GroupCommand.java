@@ -1,6 +1,7 @@
 package dev.gyre.cli.admin;
 
 import dev.gyre.cli.records.StartPosition;
+import dev.gyre.cli.shell.ConfirmOption;
 import dev.gyre.cli.shell.JsonOption;
 import dev.gyre.cli.shell.ServerOption;
 import dev.gyre.cli.shell.Shell;

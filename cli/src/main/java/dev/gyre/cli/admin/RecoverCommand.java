@@ -1,6 +1,7 @@
 package dev.gyre.cli.admin;
 
 import dev.gyre.cli.shell.CommandException;
+import dev.gyre.cli.shell.ConfirmOption;
 import dev.gyre.cli.shell.ServerOption;
 import dev.gyre.cli.shell.Shell;
 import dev.gyre.cli.shell.Table;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.gyre.cli.rebalance.Resize;
 import dev.gyre.cli.records.StartPosition;
 import dev.gyre.cli.shell.CommandException;
+import dev.gyre.cli.shell.ConfirmOption;
 import dev.gyre.cli.shell.JsonOption;
 import dev.gyre.cli.shell.ServerOption;
 import dev.gyre.cli.shell.Shell;

@@ -9,11 +9,11 @@ import dev.gyre.client.net.BrokerRota.Contact;
 import dev.gyre.protocol.Address;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
-import dev.gyre.protocol.message.Command;
 import dev.gyre.protocol.message.Control;
 import dev.gyre.protocol.message.FetchBrokers;
 import dev.gyre.protocol.message.FetchMetadata;
 import dev.gyre.protocol.message.Metadata;
+import dev.gyre.protocol.message.Order;
 import dev.gyre.protocol.message.Request;
 import dev.gyre.protocol.wire.EventLoops;
 import io.netty.channel.EventLoop;
@@ -106,7 +106,7 @@ public final class ClusterLink implements AutoCloseable {
 
   /** Asks whichever broker answers. A change goes to one only, which has just been heard from. */
   public <R extends Control> CompletableFuture<R> askAny(Request<R> request) {
-    if (request instanceof Command) {
+    if (request instanceof Order) {
       return canvass(new FetchBrokers()).thenCompose(awake -> sendChange(awake.from(), request));
     }
     return canvass(request).thenApply(Canvass.Answer::reply);

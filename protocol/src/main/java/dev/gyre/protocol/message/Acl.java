@@ -2,6 +2,12 @@ package dev.gyre.protocol.message;
 
 /** One right to one resource. */
 public record Acl(Right right, Resource resource) implements Control {
+  /** Whether there is something that both allow. */
+  public boolean overlaps(Acl other) {
+    return right == other.right
+        && (resource.covers(other.resource) || other.resource.covers(resource));
+  }
+
   static Acl read(FieldReader in) {
     return new Acl(
         Right.valueOf(in.getString()),

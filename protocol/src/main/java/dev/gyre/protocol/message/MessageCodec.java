@@ -91,6 +91,20 @@ public final class MessageCodec {
     register(81, ReshapeTopic.class, ReshapeTopic::read);
     register(82, FetchTraffic.class, FetchTraffic::read);
     register(83, FetchTraffic.Reply.class, FetchTraffic.Reply::read);
+    registerUsers();
+  }
+
+  private void registerUsers() {
+    register(84, UserChange.SetLogin.class, UserChange.SetLogin::read);
+    register(85, UserChange.Delete.class, in -> new UserChange.Delete(in.getString()));
+    register(86, UserChange.SetAcls.class, UserChange.SetAcls::read);
+    register(87, UserChange.SetQuotas.class, UserChange.SetQuotas::read);
+    register(88, UserChange.Reply.class, UserChange.Reply::read);
+    register(89, FetchUser.class, in -> new FetchUser(in.getString()));
+    register(90, UserInfo.class, UserInfo::read);
+    register(91, ListUsers.class, in -> new ListUsers(in.getString()));
+    register(92, ListUsers.Reply.class, ListUsers.Reply::read);
+    register(93, CatchUp.class, in -> new CatchUp());
   }
 
   public byte[] encode(Control message, int version) {

@@ -1,6 +1,8 @@
 package dev.gyre.protocol.message;
 
+import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /**
  * What a right is to.
@@ -38,6 +40,23 @@ public record Resource(Kind kind, String name) {
 
   public static Resource groupPrefix(String prefix) {
     return new Resource(Kind.GROUP_PREFIX, prefix);
+  }
+
+  /** Each of these rights to it. */
+  public List<Acl> acls(Right... rights) {
+    return Stream.of(rights).map(right -> new Acl(right, this)).toList();
+  }
+
+  /** Whether it stands for all that the other does. */
+  boolean covers(Resource other) {
+    return equals(other)
+        || switch (kind) {
+          case TOPIC_PREFIX ->
+              (other.kind == kind || other.kind == Kind.TOPIC) && other.name.startsWith(name);
+          case GROUP_PREFIX ->
+              (other.kind == kind || other.kind == Kind.GROUP) && other.name.startsWith(name);
+          default -> false;
+        };
   }
 
   /** As the option of {@code gyre acl} that names it, quoted for a shell. */

@@ -47,6 +47,8 @@ class MessageCodecTest {
   private static final Map<String, String> SETTINGS = Map.of("a", "1");
   private static final Claim CLAIM = new Claim(PARTITION, 4);
   private static final Bookmark BOOKMARK = new Bookmark(1, List.of(new OffsetRange(2, 3)));
+  private static final UserInfo USER =
+      new UserInfo("u", true, Resource.groupPrefix("g").acls(Right.values()), 1, 2);
   private static final List<Control> SAMPLES =
       List.of(
           FAILURE,
@@ -152,7 +154,17 @@ class MessageCodecTest {
                       5,
                       List.of(
                           new PartitionTraffic.HeavyKey(ByteBuffer.wrap(new byte[] {6}), 7, 0.5)))),
-              List.of(ID)));
+              List.of(ID)),
+          new UserChange.SetLogin("u", "v", true),
+          new UserChange.Delete("u"),
+          new UserChange.SetAcls("u", USER.acls(), true),
+          new UserChange.SetQuotas("u", 1, 2),
+          new UserChange.Reply(List.of(3)),
+          new FetchUser("u"),
+          USER,
+          new ListUsers("u"),
+          new ListUsers.Reply(List.of(USER)),
+          new CatchUp());
 
   private final MessageCodec codec = new MessageCodec();
 

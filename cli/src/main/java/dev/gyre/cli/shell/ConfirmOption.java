@@ -1,23 +1,21 @@
-package dev.gyre.cli.admin;
+package dev.gyre.cli.shell;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.gyre.cli.shell.CommandException;
-import dev.gyre.cli.shell.Shell;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import picocli.CommandLine.Option;
 
 /** The mixin of a command that cannot be undone. */
-final class ConfirmOption {
+public final class ConfirmOption {
   @Option(
       names = {"-y", "--yes"},
       description = "Do not ask. Needed without a terminal.")
   boolean yes;
 
   /** Refuses a call that could never be confirmed. The action reads like "Deleting orders". */
-  void checkPossible(Shell shell, String action) {
+  public void checkPossible(Shell shell, String action) {
     if (!yes && !shell.terminal().getAsBoolean()) {
       throw CommandException.wrongCall(
           action + " cannot be undone, and there is no terminal to ask on. Add --yes.");
@@ -25,7 +23,7 @@ final class ConfirmOption {
   }
 
   /** Throws unless the user agrees. The check makes a mistyped call fail before the question. */
-  void beforeDeleting(Shell shell, Runnable check, String question) throws IOException {
+  public void beforeDeleting(Shell shell, Runnable check, String question) throws IOException {
     if (!yes) {
       check.run();
     }
@@ -34,7 +32,7 @@ final class ConfirmOption {
     }
   }
 
-  boolean confirms(Shell shell, String question) throws IOException {
+  public boolean confirms(Shell shell, String question) throws IOException {
     if (yes) {
       return true;
     }
