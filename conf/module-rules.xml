@@ -60,6 +60,7 @@
   <subpackage name="broker">
     <allow pkg="dev.gyre.protocol"/>
     <allow pkg="dev.gyre.broker" local-only="true"/>
+    <allow pkg="dev\.gyre\.broker\.(notice|vitals)" regex="true"/>
     <allow class="dev.gyre.client.net.Deadline" local-only="true"/>
     <allow class="com.sun.management.UnixOperatingSystemMXBean" local-only="true"/>
     <subpackage name="settings">
@@ -91,6 +92,10 @@
     <subpackage name="replication">
       <disallow pkg="java\.(io|net|nio\.(file|channels))" regex="true"/>
       <allow pkg="dev\.gyre\.(ring|zookeeper|broker\.(replication|controller|log|settings))" regex="true"/>
+    </subpackage>
+    <subpackage name="vitals">
+      <allow pkg="dev.gyre.zookeeper"/>
+      <allow class="io.netty.util.concurrent.Future"/>
     </subpackage>
     <subpackage name="traffic">
       <allow pkg="dev\.gyre\.(ring|zookeeper)" regex="true"/>
@@ -134,6 +139,7 @@
   <subpackage name="kafka">
     <allow pkg="dev\.gyre\.(kafka|protocol|zookeeper)" regex="true"/>
     <allow pkg="dev\.gyre\.broker\.(server|access|replica|group|cluster|settings)" regex="true"/>
+    <allow pkg="dev\.gyre\.broker\.(notice|vitals)" regex="true"/>
     <allow class="dev.gyre.broker.log.Span"/>
     <allow pkg="io.netty"/>
     <allow pkg="org.apache.kafka"/>

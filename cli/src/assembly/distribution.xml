@@ -14,6 +14,7 @@
       <includes>
         <include>LICENSE</include>
         <include>conf/broker.*</include>
+        <include>conf/alerts.yml</include>
       </includes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>

@@ -28,11 +28,12 @@ import dev.gyre.broker.store.LogStore;
 import dev.gyre.broker.store.StoreConfig;
 import dev.gyre.broker.traffic.Traffic;
 import dev.gyre.broker.upkeep.Janitor;
+import dev.gyre.broker.vitals.Vitals;
 import dev.gyre.protocol.Address;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
-import dev.gyre.protocol.security.Tls;
 import dev.gyre.protocol.message.RingInfo.MemberInfo;
+import dev.gyre.protocol.security.Tls;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -49,6 +50,7 @@ public final class Broker implements AutoCloseable {
   private final BrokerSettings settings;
   private final Descriptors descriptors = Descriptors.ofProcess();
   private final Accounts accounts;
+  private final Vitals vitals;
   private final Listener listener;
   private final Addresses addresses;
   private final CompletableFuture<Void> terminated = new CompletableFuture<>();
@@ -65,11 +67,13 @@ public final class Broker implements AutoCloseable {
   private @Nullable Janitor janitor;
   private @Nullable GroupService groups;
   private @Nullable Steward steward;
+  private volatile @Nullable Instruments instruments;
 
   private Broker(BrokerSettings settings, @Nullable Protocol kafka) {
     this.settings = settings;
     accounts = new Accounts(settings.security());
-    listener = new Listener(settings, descriptors.connections(settings.maxConnections()));
+    vitals = new Vitals(settings.id());
+    listener = new Listener(settings, descriptors.connections(settings.maxConnections()), vitals);
     try {
       addresses = Addresses.of(settings, listener, kafka);
     } catch (GyreException e) {
@@ -133,6 +137,15 @@ public final class Broker implements AutoCloseable {
   /** The TLS of its ports, if it is secured. The broker closes it. */
   public Optional<Tls> tls() {
     return listener.tls();
+  }
+
+  /** The way to its services for a listener that is not its own. */
+  public Access access() {
+    return listener.access();
+  }
+
+  public Instruments instruments() {
+    return requireNonNull(instruments);
   }
 
   boolean seesAlive(List<Integer> ids) {
@@ -256,6 +269,7 @@ public final class Broker implements AutoCloseable {
             settings.weight()),
         view -> {
           accounts.apply(view.standing().state().users());
+          vitals.onCluster(view.standing().state());
           traffic.onCluster(view.standing().state(), incarnation);
           local.apply(view);
           others.apply(view);
@@ -268,14 +282,15 @@ public final class Broker implements AutoCloseable {
           stopInBackground();
         });
     janitor = new Janitor(store, local, cluster, repairs);
-    var reads = new ReadService(local, store, repairs);
+    var reads = new ReadService(local, store, repairs, vitals);
     groups = new GroupService(local, reads, cluster);
+    instruments = new Instruments(settings, vitals, cluster, store, disk, listener, groups, others);
     listener.serve(
         new Access(
             accounts,
             new Unguarded(
                 id(),
-                new AppendService(local, traffic),
+                new AppendService(local, traffic, vitals),
                 reads,
                 new TrimService(local, reads),
                 local,

@@ -2,6 +2,7 @@ package dev.gyre.client;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gyre.protocol.Address;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.security.ScramClient;
@@ -9,6 +10,7 @@ import dev.gyre.protocol.security.Secret;
 import dev.gyre.protocol.security.TlsFiles;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,10 +31,17 @@ public final class Credentials {
 
   private final @Nullable TlsFiles tls;
   private final @Nullable ScramClient scram;
+  private final UnaryOperator<Address> dial;
 
   private Credentials(@Nullable TlsFiles tls, @Nullable ScramClient scram) {
+    this(tls, scram, UnaryOperator.identity());
+  }
+
+  private Credentials(
+      @Nullable TlsFiles tls, @Nullable ScramClient scram, UnaryOperator<Address> dial) {
     this.tls = tls;
     this.scram = scram;
+    this.dial = dial;
   }
 
   /** For a cluster that is not secured: no TLS, and no login. It is the default. */
@@ -85,7 +94,8 @@ public final class Credentials {
     }
     return new Credentials(
         new TlsFiles(tls.certificate(), tls.key(), requireNonNull(authorities, "authorities")),
-        scram);
+        scram,
+        dial);
   }
 
   /** For Gyre's own use. */
@@ -96,6 +106,16 @@ public final class Credentials {
   /** For Gyre's own use. */
   public Optional<ScramClient> scram() {
     return Optional.ofNullable(scram);
+  }
+
+  /** For Gyre's own use: a client inside a broker connects elsewhere than clients are told to. */
+  public Credentials dialling(UnaryOperator<Address> inPlaceOf) {
+    return new Credentials(tls, scram, inPlaceOf);
+  }
+
+  /** For Gyre's own use. */
+  public UnaryOperator<Address> dial() {
+    return dial;
   }
 
   @Override

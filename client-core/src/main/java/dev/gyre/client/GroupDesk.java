@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.gyre.client.net.ClusterLink;
 import dev.gyre.client.net.Deadline;
+import dev.gyre.client.net.GroupLag;
 import dev.gyre.client.net.OwnerCalls;
 import dev.gyre.client.net.Parts;
 import dev.gyre.client.net.Route;

@@ -9,7 +9,9 @@ import dev.gyre.protocol.security.ScramVerifier;
 import dev.gyre.protocol.security.Secret;
 import dev.gyre.protocol.security.Tls;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class Logins {
   private final Access access;
   private final Account broker;
+  private final LongAdder refusals = new LongAdder();
   private final Function<String, ScramVerifier> decoys;
 
   Logins(Access access, Secret secret) {
@@ -37,7 +40,7 @@ public final class Logins {
 
     /** As {@link ScramServer#respond}. */
     public byte[] respond(byte[] message) {
-      return exchange.respond(message);
+      return counted(() -> exchange.respond(message));
     }
 
     /** Present once the client has proved who it is. */
@@ -72,6 +75,9 @@ public final class Logins {
   public Optional<Caller> byPassword(String name, String password) {
     Optional<Account> account = access.account(name);
     boolean matches = verifierOf(name, account.orElse(null)).matches(password);
+    if (!matches) {
+      refusals.increment();
+    }
     return account.filter(found -> matches).map(Account::caller);
   }
 
@@ -81,6 +87,24 @@ public final class Logins {
    * @throws GyreException with {@code LOGIN_FAILED}, and a message that the client may be shown
    */
   public Caller byCertificate(SSLSession session) {
+    return counted(() -> userOf(session));
+  }
+
+  /** How many logins have been refused, on all listeners. */
+  public long refusals() {
+    return refusals.sum();
+  }
+
+  private <T> T counted(Supplier<T> step) {
+    try {
+      return step.get();
+    } catch (GyreException refusal) {
+      refusals.increment();
+      throw refusal;
+    }
+  }
+
+  private Caller userOf(SSLSession session) {
     String name =
         Tls.nameOf(session)
             .orElseThrow(

@@ -150,6 +150,11 @@ public final class Cluster implements AutoCloseable {
     ifJoined(joined -> joined.handOver(patience));
   }
 
+  /** Whether ZooKeeper is in reach. */
+  public boolean isConnected() {
+    return session.isConnected();
+  }
+
   public ClusterAdmin admin() {
     return admin;
   }

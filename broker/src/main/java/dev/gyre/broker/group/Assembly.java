@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.gyre.broker.group.Generation.Participant;
 import dev.gyre.broker.group.Generation.Phase;
+import dev.gyre.broker.notice.ClientLog;
 import dev.gyre.broker.replication.Term;
 import dev.gyre.broker.settings.Text;
 import dev.gyre.protocol.ErrorCode;
@@ -13,8 +14,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One group that has members of Kafka's kind, going from one {@link Generation} to the next. It is
@@ -26,7 +25,7 @@ import org.slf4j.LoggerFactory;
  * </pre>
  */
 final class Assembly {
-  private static final Logger LOG = LoggerFactory.getLogger(Assembly.class);
+  private static final ClientLog LOG = new ClientLog(Assembly.class);
 
   private final String name;
   private final Books books;

@@ -2,6 +2,7 @@ package dev.gyre.broker.group;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gyre.broker.notice.ClientLog;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.GyreException;
@@ -24,12 +25,10 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Admits members, knows who they are on later requests, and evicts them. */
 final class Members {
-  private static final Logger LOG = LoggerFactory.getLogger(Members.class);
+  private static final ClientLog LOG = new ClientLog(Members.class);
   private static final int MAX_SUBSCRIPTION_CHARS = 4096;
 
   private final Books books;

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * Makes bytes durable, with one sync for whatever arrived during the last. The writer fills one
  * buffer while the journal's thread writes and syncs the other.
  */
-public final class Journal implements Closeable {
+public final class Journal implements JournalGauge, Closeable {
   private final Disk disk;
   private final long run;
   private final int fileBytes;
@@ -36,6 +37,7 @@ public final class Journal implements Closeable {
   private @Nullable IOException failure;
 
   private volatile long durableBytes;
+  private volatile LongConsumer syncTimer = nanos -> {};
 
   // Owned by the syncer.
   private final List<CompletableFuture<Void>> durable = new ArrayList<>();
@@ -132,8 +134,24 @@ public final class Journal implements Closeable {
     return new JournalPosition(run, position);
   }
 
+  @Override
   public long durableBytes() {
     return durableBytes;
+  }
+
+  @Override
+  public long heldBytes() {
+    return (long) files.fullCount() * fileBytes;
+  }
+
+  @Override
+  public long maxHeldBytes() {
+    return (maxFiles - 2L) * fileBytes;
+  }
+
+  @Override
+  public void timeSyncs(LongConsumer taker) {
+    syncTimer = taker;
   }
 
   /** Says that a durable checkpoint covers everything before the position. */
@@ -154,7 +172,7 @@ public final class Journal implements Closeable {
    * Whether the writer should wait for a checkpoint. One file is being written, and one is spare.
    */
   public boolean isFull() {
-    return files.fullCount() >= maxFiles - 2;
+    return heldBytes() >= maxHeldBytes();
   }
 
   /** Finishes the syncs that were asked for, and drops any bytes after them. */
@@ -179,12 +197,14 @@ public final class Journal implements Closeable {
       boolean rushed = false;
       while (swap(rushed)) {
         if (syncing.frame.position() > FrameHeader.BYTES) {
+          long startNanos = System.nanoTime();
           writeFrame();
           if (rushed) {
             announce();
           }
           disk.force(file, channel);
           durableBytes = writtenPosition;
+          syncTimer.accept(System.nanoTime() - startNanos);
         }
         durable.addAll(syncing.waiters);
         syncing.clear();

@@ -3,10 +3,12 @@ package dev.gyre.broker.replica;
 import dev.gyre.broker.replication.Append;
 import dev.gyre.broker.settings.TopicSettings;
 import dev.gyre.broker.traffic.Traffic;
+import dev.gyre.broker.vitals.Vitals;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.batch.BatchValidator;
 import dev.gyre.protocol.batch.RecordBatch;
+import dev.gyre.protocol.message.Failure;
 import dev.gyre.protocol.message.PartitionRef;
 import dev.gyre.protocol.message.Produce.Outcome;
 import java.nio.ByteBuffer;
@@ -29,6 +31,7 @@ public final class AppendService {
 
   private final Replicas replicas;
   private final Traffic traffic;
+  private final Vitals vitals;
 
   private final ThreadLocal<BatchValidator> validators =
       ThreadLocal.withInitial(BatchValidator::new);
@@ -45,9 +48,10 @@ public final class AppendService {
     }
   }
 
-  public AppendService(Replicas replicas, Traffic traffic) {
+  public AppendService(Replicas replicas, Traffic traffic, Vitals vitals) {
     this.replicas = replicas;
     this.traffic = traffic;
+    this.vitals = vitals;
   }
 
   /**
@@ -58,6 +62,7 @@ public final class AppendService {
     var outcomes = new Outcomes(writes.size());
     var appends = new ArrayList<Append>(writes.size());
 
+    var accepted = new RecordBatch[writes.size()];
     BatchValidator validator = validators.get();
     long expansionLimit = validator.expandedBytes() + MAX_EXPANDED_BYTES;
     for (int i = 0; i < writes.size(); i++) {
@@ -79,6 +84,7 @@ public final class AppendService {
         }
         traffic.add(write.partition(), batch);
         appends.add(new Append(write.partition(), batch, write.mayResume(), outcomes.answerTo(i)));
+        accepted[i] = batch;
       } catch (GyreException refusal) {
         outcomes.answerTo(i).refuse(refusal);
       }
@@ -88,6 +94,23 @@ public final class AppendService {
       List<Append> some = appends.subList(from, Math.min(appends.size(), from + MAX_TASK_PARTS));
       stored = replicas.runBulky(replicator -> replicator.append(some));
     }
-    return stored.thenCompose(last -> outcomes.all());
+    return stored
+        .thenCompose(last -> outcomes.all())
+        .thenApply(all -> count(writes, accepted, all));
+  }
+
+  private List<Outcome> count(List<Write> writes, RecordBatch[] accepted, List<Outcome> outcomes) {
+    for (int i = 0; i < outcomes.size(); i++) {
+      Failure failure = outcomes.get(i).failure();
+      if (failure == null) {
+        vitals.onReceived(
+            writes.get(i).partition().topicId(),
+            accepted[i].recordCount(),
+            accepted[i].sizeInBytes());
+      } else {
+        vitals.refusedBatches().add(failure.code(), 1);
+      }
+    }
+    return outcomes;
   }
 }

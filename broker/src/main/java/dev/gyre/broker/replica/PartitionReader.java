@@ -10,6 +10,7 @@ import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One reader's place in a partition. One thread at a time may use it, and any may close it. */
@@ -25,6 +26,7 @@ public final class PartitionReader implements AutoCloseable {
   private final Runnable onNews;
   private final Runnable onClose;
   private volatile @Nullable Valve valve;
+  private volatile IntConsumer counter = bytes -> {};
 
   PartitionReader(
       PartitionLog log,
@@ -42,6 +44,12 @@ public final class PartitionReader implements AutoCloseable {
     this.onNews = onNews;
     this.onClose = onClose;
     horizon.watch(onNews);
+  }
+
+  /** Names who is told the size of each read. */
+  PartitionReader countedBy(IntConsumer taker) {
+    counter = taker;
+    return this;
   }
 
   /** Subjects its reads to a valve, which is closed with it. */
@@ -153,8 +161,11 @@ public final class PartitionReader implements AutoCloseable {
 
   private @Nullable Span counted(@Nullable Span span) {
     Valve guard = valve;
-    if (guard != null && span != null) {
-      guard.onRead(span.length());
+    if (span != null) {
+      counter.accept(span.length());
+      if (guard != null) {
+        guard.onRead(span.length());
+      }
     }
     return span;
   }

@@ -11,6 +11,7 @@ import dev.gyre.broker.replication.Horizon;
 import dev.gyre.broker.replication.Replicator;
 import dev.gyre.broker.replication.Term;
 import dev.gyre.broker.store.LogStore;
+import dev.gyre.broker.vitals.Vitals;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.batch.RecordBatch;
@@ -47,11 +48,13 @@ public final class ReadService {
   private final Replicas replicas;
   private final LogStore store;
   private final DamageReports damage;
+  private final Vitals vitals;
 
-  public ReadService(Replicas replicas, LogStore store, DamageReports damage) {
+  public ReadService(Replicas replicas, LogStore store, DamageReports damage, Vitals vitals) {
     this.replicas = replicas;
     this.store = store;
     this.damage = damage;
+    this.vitals = vitals;
   }
 
   /**
@@ -65,7 +68,14 @@ public final class ReadService {
     Term term = replicas.term(partition);
     // What an earlier leader showed may not be committed here yet, but it is in the log.
     return openCounted(
-        logOf(partition), term.committed(), offset, term.written().offset(), true, damage, onNews);
+            logOf(partition),
+            term.committed(),
+            offset,
+            term.written().offset(),
+            true,
+            damage,
+            onNews)
+        .countedBy(bytes -> vitals.onSent(partition.topicId(), bytes));
   }
 
   /** Opens a reader of what this broker knows to be committed now, whether or not it leads. */

@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.gyre.broker.access.Access;
+import dev.gyre.broker.notice.ClientLog;
 import dev.gyre.broker.settings.BrokerSettings;
 import dev.gyre.broker.settings.SecuritySettings;
+import dev.gyre.broker.vitals.Door;
+import dev.gyre.broker.vitals.Vitals;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.security.Tls;
 import dev.gyre.protocol.wire.EventLoops;
@@ -26,15 +29,13 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * A broker's ports, and the threads and memory that their connections share. They are bound first,
  * and accept only once it is told to serve.
  */
 public final class Listener implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Listener.class);
+  private static final ClientLog LOG = new ClientLog(Listener.class);
 
   private static final long SMALL_REQUEST_BUDGET_BYTES = 8 << 20;
 
@@ -46,6 +47,7 @@ public final class Listener implements AutoCloseable {
   private static final int CORES = Runtime.getRuntime().availableProcessors();
 
   private final BrokerSettings settings;
+  private final Vitals vitals;
   private final MemoryBudget largeRequests;
   private final MemoryBudget smallRequests = new MemoryBudget(SMALL_REQUEST_BUDGET_BYTES);
   private final MemoryBudget unreadReplies = new MemoryBudget(UNREAD_REPLY_BUDGET_BYTES);
@@ -77,9 +79,10 @@ public final class Listener implements AutoCloseable {
    * Binds the port of Gyre's own protocol, or throws {@link GyreException} with the reason as its
    * cause.
    */
-  public Listener(BrokerSettings settings, int maxConnections) {
+  public Listener(BrokerSettings settings, int maxConnections, Vitals vitals) {
     this.maxConnections = maxConnections;
     this.settings = settings;
+    this.vitals = vitals;
     largeRequests = new MemoryBudget(settings.requestMemoryBytes());
     deliveries = new MemoryBudget(settings.deliveryMemoryBytes());
     SecuritySettings security = settings.security();
@@ -131,6 +134,25 @@ public final class Listener implements AutoCloseable {
     return Optional.ofNullable(encryption).map(Encryption::tls);
   }
 
+  /** What it has been told to serve. */
+  public Access access() {
+    return requireNonNull(access);
+  }
+
+  public int maxConnections() {
+    return maxConnections;
+  }
+
+  /** What is taken of {@code request-memory}. */
+  public long requestBytes() {
+    return largeRequests.usedBytes();
+  }
+
+  /** What is taken of {@code delivery-memory}. */
+  public long deliveryBytes() {
+    return deliveries.usedBytes();
+  }
+
   public void serve(Access served) {
     access = served;
     ports.forEach(port -> port.config().setAutoRead(true));
@@ -169,6 +191,8 @@ public final class Listener implements AutoCloseable {
   private void accept(Channel channel, Protocol protocol) {
     connections.add(channel);
     int excess = connections.size() - maxConnections;
+    vitals.onConnection(
+        protocol.equals(own) ? Door.NATIVE : Door.KAFKA, excess <= 0, channel.closeFuture());
     if (excess > 0) {
       turnAway(channel, excess, protocol);
       return;
@@ -192,8 +216,14 @@ public final class Listener implements AutoCloseable {
     }
     var wire =
         new Wire(
-            channel, admission, new Outbox(channel, unreadReplies), deliveries, readers, searchers);
+            channel,
+            admission,
+            new Outbox(channel, unreadReplies),
+            deliveries,
+            readers,
+            searchers,
+            vitals);
     StallWatch.start(wire, settings.stallTimeout(), settings.idleTimeout());
-    protocol.serve(wire, requireNonNull(access));
+    protocol.serve(wire, access());
   }
 }

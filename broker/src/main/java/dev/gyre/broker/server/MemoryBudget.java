@@ -6,11 +6,13 @@ import org.jspecify.annotations.Nullable;
 /** Bytes that all connections share. Claims are granted in order. Thread-safe. */
 public final class MemoryBudget {
   private final ArrayDeque<Claim> waiting = new ArrayDeque<>();
+  private final long totalBytes;
   private long available;
 
   private record Claim(int bytes, Runnable onGranted) {}
 
   MemoryBudget(long bytes) {
+    totalBytes = bytes;
     available = bytes;
   }
 
@@ -32,6 +34,10 @@ public final class MemoryBudget {
       available -= bytes;
     }
     return granted;
+  }
+
+  synchronized long usedBytes() {
+    return totalBytes - available;
   }
 
   public void release(int bytes) {

@@ -55,6 +55,6 @@ final class NativeProtocol implements Protocol {
               return new FollowerSession(channel, outbox, pusher, replication);
             });
     var requests = new Requests(services, wire.searchers(), new MemberContact(channel, outbox));
-    return new Session(channel, wire.admission(), outbox, requests, streams);
+    return new Session(channel, wire.admission(), outbox, requests, streams, wire.vitals());
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.gyre.broker.access.Caller;
+import dev.gyre.broker.notice.ClientLog;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.wire.Handshake;
@@ -13,12 +14,10 @@ import java.time.Duration;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Minds a connection until it has greeted and logged in, and then gives way to its session. */
 final class Reception extends ChannelInboundHandlerAdapter {
-  private static final Logger LOG = LoggerFactory.getLogger(Reception.class);
+  private static final ClientLog LOG = new ClientLog(Reception.class);
 
   private final Duration timeout;
   private final @Nullable BrokerLogin login;

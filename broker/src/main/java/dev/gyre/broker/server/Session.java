@@ -1,8 +1,16 @@
 package dev.gyre.broker.server;
 
+import dev.gyre.broker.notice.ClientLog;
+import dev.gyre.broker.vitals.Door;
+import dev.gyre.broker.vitals.RequestKind;
+import dev.gyre.broker.vitals.Vitals;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.CommitOffsets;
+import dev.gyre.protocol.message.Control;
 import dev.gyre.protocol.message.Failure;
+import dev.gyre.protocol.message.FetchMetadata;
+import dev.gyre.protocol.message.Produce;
 import dev.gyre.protocol.wire.Frame;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -10,25 +18,31 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import javax.net.ssl.SSLException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One client's connection, from the end of its handshake. */
 final class Session extends ChannelInboundHandlerAdapter {
-  private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+  private static final ClientLog LOG = new ClientLog(Session.class);
 
   private final Channel channel;
   private final Admission admission;
   private final Outbox outbox;
   private final Requests requests;
   private final Streams streams;
+  private final Vitals vitals;
 
-  Session(Channel channel, Admission admission, Outbox outbox, Requests requests, Streams streams) {
+  Session(
+      Channel channel,
+      Admission admission,
+      Outbox outbox,
+      Requests requests,
+      Streams streams,
+      Vitals vitals) {
     this.channel = channel;
     this.admission = admission;
     this.outbox = outbox;
     this.requests = requests;
     this.streams = streams;
+    this.vitals = vitals;
   }
 
   @Override
@@ -44,11 +58,15 @@ final class Session extends ChannelInboundHandlerAdapter {
       }
       return;
     }
+    long startNanos = System.nanoTime();
     requests
         .answer(frame.message(), frame.payload())
         .whenCompleteAsync(
             (reply, failure) -> {
               outbox.send(frame.requestId(), failure == null ? reply : failureOf(failure));
+              vitals
+                  .timings()
+                  .onAnswered(Door.NATIVE, kindOf(frame.message()), System.nanoTime() - startNanos);
               finish(frame, permit);
             },
             this::onEventLoop);
@@ -94,6 +112,15 @@ final class Session extends ChannelInboundHandlerAdapter {
   private void finish(Frame frame, Admission.Permit permit) {
     frame.payload().release();
     admission.giveBack(permit);
+  }
+
+  private static RequestKind kindOf(Control request) {
+    if (request instanceof Produce) {
+      return RequestKind.PRODUCE;
+    } else if (request instanceof CommitOffsets) {
+      return RequestKind.COMMIT;
+    }
+    return request instanceof FetchMetadata ? RequestKind.METADATA : RequestKind.OTHER;
   }
 
   static Failure failureOf(Throwable thrown) {

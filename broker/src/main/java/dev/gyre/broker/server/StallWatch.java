@@ -2,18 +2,17 @@ package dev.gyre.broker.server;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.gyre.broker.notice.ClientLog;
 import io.netty.channel.Channel;
 import io.netty.util.concurrent.ScheduledFuture;
 import java.time.Duration;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Closes a connection whose peer stops half-way or has no use for it, and would otherwise keep
  * memory or a place that the others need.
  */
 final class StallWatch {
-  private static final Logger LOG = LoggerFactory.getLogger(StallWatch.class);
+  private static final ClientLog LOG = new ClientLog(StallWatch.class);
 
   private StallWatch() {}
 

@@ -3,6 +3,7 @@ package dev.gyre.broker.server;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.gyre.broker.notice.ClientLog;
 import dev.gyre.broker.settings.Text;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -15,12 +16,10 @@ import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Takes a connection through its TLS handshake. Only then does a protocol get to see it. */
 final class TlsGate extends ChannelInboundHandlerAdapter {
-  private static final Logger LOG = LoggerFactory.getLogger(TlsGate.class);
+  private static final ClientLog LOG = new ClientLog(TlsGate.class);
 
   private static final byte HANDSHAKE_RECORD = 0x16;
 

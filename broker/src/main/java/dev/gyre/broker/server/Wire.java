@@ -3,6 +3,7 @@ package dev.gyre.broker.server;
 import dev.gyre.broker.access.Access;
 import dev.gyre.broker.access.Caller;
 import dev.gyre.broker.access.Services;
+import dev.gyre.broker.vitals.Vitals;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.SslHandler;
 import java.util.Optional;
@@ -21,7 +22,8 @@ public record Wire(
     Outbox outbox,
     MemoryBudget deliveries,
     Executor readers,
-    Executor searchers) {
+    Executor searchers,
+    Vitals vitals) {
 
   /** The TLS session, whose handshake is over. It is present if the broker is secured. */
   public Optional<SSLSession> tls() {

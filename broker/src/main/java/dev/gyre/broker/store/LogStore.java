@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.gyre.broker.journal.Journal;
+import dev.gyre.broker.journal.JournalGauge;
 import dev.gyre.broker.log.CopyName;
 import dev.gyre.broker.log.Logs;
 import dev.gyre.broker.log.OpenWriters;
@@ -103,6 +104,10 @@ public final class LogStore implements Logs, Closeable {
   /** The way onto the appender thread. */
   public Tasks tasks() {
     return tasks;
+  }
+
+  public JournalGauge journal() {
+    return journal;
   }
 
   /** Completes with the cause if the store stops. */

@@ -23,6 +23,7 @@ import dev.gyre.broker.settings.BrokerSettings;
 import dev.gyre.broker.store.LogStore;
 import dev.gyre.broker.store.TestStore;
 import dev.gyre.broker.traffic.Traffic;
+import dev.gyre.broker.vitals.Vitals;
 import dev.gyre.client.net.Connection;
 import dev.gyre.client.net.Greeter;
 import dev.gyre.client.net.Line;
@@ -76,8 +77,9 @@ class RealNetworkTest extends NetworkContract {
     disk = closeLater(new TestStore(root.resolve("1")));
     replicas = closeLater(new Replicas(1, LAG_TIMEOUT, disk.store, cluster));
     var settings = Map.of("id", "1", "zookeeper", zooKeeper, "data", root.toString(), "port", "0");
-    listener = new Listener(BrokerSettings.of(settings), 10);
-    var reads = new ReadService(replicas, disk.store, (log, segment, cause) -> false);
+    var vitals = new Vitals(1);
+    listener = new Listener(BrokerSettings.of(settings), 10, vitals);
+    var reads = new ReadService(replicas, disk.store, (log, segment, cause) -> false, vitals);
     GroupService groups = closeLater(new GroupService(replicas, reads, cluster));
     var traffic = new Traffic(System::nanoTime, disk.store::sizeOf);
     listener.serve(
@@ -85,7 +87,7 @@ class RealNetworkTest extends NetworkContract {
             new Accounts(BrokerSettings.of(settings).security()),
             new Unguarded(
                 1,
-                new AppendService(replicas, traffic),
+                new AppendService(replicas, traffic, vitals),
                 reads,
                 new TrimService(replicas, reads),
                 replicas,

@@ -8,6 +8,8 @@ import dev.gyre.cli.shell.Table;
 import dev.gyre.client.Admin;
 import dev.gyre.client.Health;
 import dev.gyre.client.net.Deadline;
+import dev.gyre.console.health.HealthReport;
+import dev.gyre.console.health.HealthReport.Problem;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.GyreException;
@@ -39,18 +41,6 @@ public final class HealthCommand implements Callable<Integer> {
 
   private final Shell shell;
 
-  record Problem(String topic, int partition, String problem) {}
-
-  record Report(
-      boolean healthy,
-      int controller,
-      List<Integer> brokers,
-      int topics,
-      int partitions,
-      List<Problem> problems,
-      List<String> warnings,
-      List<String> notes) {}
-
   public HealthCommand(Shell shell) {
     this.shell = shell;
   }
@@ -58,19 +48,9 @@ public final class HealthCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     Health health = await(Deadline.after(patience));
-    List<Problem> problems = new ArrayList<>();
-    health
-        .problems()
-        .forEach((where, why) -> problems.add(new Problem(where.topic(), where.partition(), why)));
     var report =
-        new Report(
-            health.isHealthy(),
-            health.controller(),
-            health.brokers(),
-            health.topics(),
-            health.partitions(),
-            problems,
-            health.warnings(),
+        HealthReport.of(
+            health,
             health.controller() < 0
                 ? List.of()
                 : server.movesIfKnown().map(StatusText::concerns).orElse(List.of()));
@@ -95,7 +75,7 @@ public final class HealthCommand implements Callable<Integer> {
     }
   }
 
-  private static List<String> text(Report report) {
+  private static List<String> text(HealthReport report) {
     long ofGroups = report.problems().stream().filter(p -> p.topic().equals(Groups.TOPIC)).count();
     List<String> lines = new ArrayList<>();
     lines.add(

@@ -78,7 +78,7 @@ public final class Connection {
   public Connection(EventLoop loop, Greeter greeter, Line line, Pushes pushes) {
     this.greeter = greeter;
     this.line = line;
-    this.address = line.address();
+    this.address = greeter.wayTo(line.address());
     this.pushes = pushes;
     ScheduledFuture<?> ticks = loop.scheduleWithFixedDelay(this::tick, 1, 1, SECONDS);
     closed.thenRun(() -> ticks.cancel(false));

@@ -12,6 +12,7 @@ import dev.gyre.protocol.wire.FrameReader;
 import dev.gyre.protocol.wire.Handshake;
 import io.netty.channel.Channel;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,11 +22,18 @@ import org.jspecify.annotations.Nullable;
 public final class Greeter implements AutoCloseable {
   private final @Nullable Tls tls;
   private final @Nullable ScramClient user;
+  private final UnaryOperator<Address> dial;
 
   /** Reads the credentials' files, or throws {@link GyreException} with what is wrong with one. */
   public Greeter(Credentials credentials) {
     tls = credentials.tls().map(Tls::forClient).orElse(null);
     user = credentials.scram().orElse(null);
+    dial = credentials.dial();
+  }
+
+  /** Where to connect in order to reach the broker that has this address. */
+  Address wayTo(Address broker) {
+    return dial.apply(broker);
   }
 
   /** Gives a new channel the handlers that lead up to {@link Handshake.Completed}. */

@@ -1,9 +1,11 @@
 package dev.gyre.console.http;
 
+import static io.netty.handler.codec.http.HttpHeaderNames.AUTHORIZATION;
 import static io.netty.handler.codec.http.HttpHeaderNames.HOST;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.gyre.broker.access.Caller;
+import dev.gyre.broker.access.Access;
+import dev.gyre.broker.notice.ClientLog;
 import dev.gyre.client.net.Deadline;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
@@ -14,23 +16,25 @@ import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
+import java.net.SocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import javax.net.ssl.SSLSession;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a request through the checks and the login to its route. It never blocks. */
 final class Dispatcher implements AutoCloseable {
   static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(10);
 
-  private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
+  private static final ClientLog LOG = new ClientLog(Dispatcher.class);
 
   private final HostNames hosts;
   private final Routes routes;
+  private final boolean secured;
   private final Lane probes = new Lane("gyre-http-probe", 1, HttpServer.MAX_CONNECTIONS);
   private final Lane workers = new Lane("gyre-http-route", 4, 64);
 
@@ -39,16 +43,26 @@ final class Dispatcher implements AutoCloseable {
    */
   private final Lane inquiries = new Lane("gyre-http-api", 8, 64);
 
-  Dispatcher(HostNames hosts, Routes routes) {
+  /** Null until the broker has started. */
+  private volatile @Nullable Doorman doorman;
+
+  Dispatcher(HostNames hosts, Routes routes, boolean secured) {
     this.hosts = hosts;
     this.routes = routes;
+    this.secured = secured;
+  }
+
+  void open(Access access) {
+    doorman = new Doorman(access);
   }
 
   /** The answer to what is not a plain read from this server, after which it hangs up. */
-  Optional<Response> refusal(HttpRequest request) {
+  Optional<Response> refusal(HttpRequest request, Optional<SSLSession> tls) {
     Throwable fault = request.decoderResult().cause();
     List<String> host = request.headers().getAll(HOST);
-    if (fault instanceof TooLongHttpLineException) {
+    if (secured && tls.isEmpty()) {
+      return refuse(400, "This broker is secured, and speaks TLS only. Use https://.");
+    } else if (fault instanceof TooLongHttpLineException) {
       return refuse(414, "The address is too long.");
     } else if (fault instanceof TooLongHttpHeaderException) {
       return refuse(431, "The headers are too long.");
@@ -72,7 +86,8 @@ final class Dispatcher implements AutoCloseable {
   }
 
   /** It never fails. */
-  CompletableFuture<Response> answer(HttpRequest request) {
+  CompletableFuture<Response> answer(
+      HttpRequest request, Optional<SSLSession> tls, SocketAddress from) {
     String path;
     Map<String, List<String>> query;
     try {
@@ -83,19 +98,25 @@ final class Dispatcher implements AutoCloseable {
       return completedFuture(Response.text(400, "The address has a bad % escape."));
     }
     Optional<Supplier<Response>> probe = routes.probe(path);
+    Doorman login = doorman;
     if (probe.isPresent()) {
       return probes.run(probe.get()).exceptionally(Dispatcher::explain);
-    } else if (!routes.isComplete()) {
+    } else if (login == null) {
       return completedFuture(Response.text(503, "The broker is starting."));
     }
     Deadline deadline = Deadline.after(ANSWER_TIMEOUT);
-    return (path.startsWith("/api/") ? inquiries : workers)
-        .run(() -> follow(routes.route(path), new Request(Caller.ANYONE, query, deadline)))
+    Lane lane = path.startsWith("/api/") ? inquiries : workers;
+    return login
+        .identify(request.headers().get(AUTHORIZATION), tls, from)
+        .thenCompose(
+            caller ->
+                lane.run(() -> follow(routes.route(path), new Request(caller, query, deadline))))
         .exceptionally(Dispatcher::explain);
   }
 
   @Override
   public void close() {
+    Optional.ofNullable(doorman).ifPresent(Doorman::close);
     probes.close();
     workers.close();
     inquiries.close();

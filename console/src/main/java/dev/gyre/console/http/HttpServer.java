@@ -2,9 +2,14 @@ package dev.gyre.console.http;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.gyre.broker.Broker;
 import dev.gyre.broker.server.Ports;
 import dev.gyre.broker.settings.BrokerSettings;
 import dev.gyre.broker.settings.HttpSettings;
+import dev.gyre.broker.vitals.Door;
+import dev.gyre.broker.vitals.Vitals;
+import dev.gyre.protocol.Address;
+import dev.gyre.protocol.security.Tls;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
@@ -20,6 +25,9 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
 
 /** A broker's HTTP port. It shares no thread or memory with those that carry records. */
 public final class HttpServer implements AutoCloseable {
@@ -30,18 +38,31 @@ public final class HttpServer implements AutoCloseable {
   /** A browser sends along the cookies of everything else on the same host. */
   private static final int MAX_HEADER_BYTES = 16 << 10;
 
-  private final EventLoopGroup loop =
-      new MultiThreadIoEventLoopGroup(
-          1, new DefaultThreadFactory("gyre-http"), NioIoHandler.newFactory());
+  private final EventLoopGroup loop;
   private final Set<Visit> visits = new HashSet<>();
   private final Dispatcher dispatcher;
-  private final Duration patience;
-  private final int port;
 
-  /** Binds the port and serves, or throws {@code GyreException} with a message for the operator. */
+  /** Its queue has one task for each connection at most. */
+  private final ExecutorService signers =
+      Executors.newSingleThreadExecutor(new DefaultThreadFactory("gyre-http-handshake"));
+
+  private final Duration patience;
+  private final @Nullable Tls tls;
+  private final int port;
+  private volatile @Nullable Vitals vitals;
+
+  /**
+   * Binds the port and answers probes, or throws {@code GyreException} with a message for the
+   * operator.
+   */
   public HttpServer(BrokerSettings settings, Routes routes) {
-    dispatcher = new Dispatcher(new HostNames(settings.http().hosts()), routes);
+    settings.security().checkExposure(settings.host());
+    tls = settings.security().tls().map(Tls::forServer).orElse(null);
+    dispatcher = new Dispatcher(new HostNames(settings.http().hosts()), routes, tls != null);
     patience = settings.stallTimeout();
+    loop =
+        new MultiThreadIoEventLoopGroup(
+            1, new DefaultThreadFactory("gyre-http"), NioIoHandler.newFactory());
     try {
       port =
           Ports.choose(
@@ -55,14 +76,28 @@ public final class HttpServer implements AutoCloseable {
     }
   }
 
+  /** Until this is called, it says to all but probes that the broker is starting. */
+  public void open(Broker broker) {
+    vitals = broker.instruments().vitals();
+    dispatcher.open(broker.access());
+  }
+
   public int port() {
     return port;
+  }
+
+  public String url(String host) {
+    return (tls == null ? "http://" : "https://") + new Address(host, port);
   }
 
   @Override
   public void close() {
     dispatcher.close();
     loop.shutdownGracefully(0, 5, SECONDS).awaitUninterruptibly(10, SECONDS);
+    signers.shutdown();
+    if (tls != null) {
+      tls.close();
+    }
   }
 
   private int bind(String host, int wanted) {
@@ -81,9 +116,16 @@ public final class HttpServer implements AutoCloseable {
   }
 
   private void accept(Channel channel) {
-    if (visits.size() >= MAX_CONNECTIONS && !dropIdlest()) {
+    boolean admitted = visits.size() < MAX_CONNECTIONS || dropIdlest();
+    if (vitals != null) {
+      vitals.onConnection(Door.HTTP, admitted, channel.closeFuture());
+    }
+    if (!admitted) {
       channel.close();
       return;
+    }
+    if (tls != null) {
+      channel.pipeline().addLast(new TlsSniffer(() -> tls.accept(channel.alloc(), signers)));
     }
     var visit = new Visit(channel, dispatcher, patience);
     visits.add(visit);

@@ -11,7 +11,6 @@ public final class Routes {
   private final Map<String, Route> guarded = new ConcurrentHashMap<>();
   private final Map<String, Supplier<Response>> probes = new ConcurrentHashMap<>();
   private volatile Function<String, Optional<Response>> files = path -> Optional.empty();
-  private volatile boolean complete;
 
   /** Adds a route, which on a secured broker only those reach who have logged in. */
   public Routes add(String path, Route route) {
@@ -29,15 +28,6 @@ public final class Routes {
   public Routes addProbe(String path, Supplier<Response> probe) {
     probes.put(path, probe);
     return this;
-  }
-
-  /** Until this is called the server says that it is starting, to all but probes. */
-  public void complete() {
-    complete = true;
-  }
-
-  boolean isComplete() {
-    return complete;
   }
 
   Optional<Supplier<Response>> probe(String path) {

@@ -8,9 +8,11 @@ import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.ssl.SslHandler;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Future;
+import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -63,12 +65,18 @@ final class Visit extends SimpleChannelInboundHandler<HttpObject> {
       return;
     }
     answering = true;
-    Optional<Response> refusal = dispatcher.refusal(request);
+    Optional<SSLSession> tls =
+        Optional.ofNullable(ctx.pipeline().get(SslHandler.class))
+            .map(handler -> handler.engine().getSession());
+    Optional<Response> refusal = dispatcher.refusal(request, tls);
     keepAlive = refusal.isEmpty() && HttpUtil.isKeepAlive(request);
     dropAfter(Dispatcher.ANSWER_TIMEOUT.plus(patience));
     refusal.ifPresentOrElse(
         this::send,
-        () -> dispatcher.answer(request).thenAcceptAsync(this::send, channel.eventLoop()));
+        () ->
+            dispatcher
+                .answer(request, tls, channel.remoteAddress())
+                .thenAcceptAsync(this::send, channel.eventLoop()));
   }
 
   @Override

@@ -7,15 +7,18 @@ import com.github.benmanes.caffeine.cache.LoadingCache;
 import com.github.benmanes.caffeine.cache.Scheduler;
 import dev.gyre.broker.Broker;
 import dev.gyre.broker.access.Caller;
+import dev.gyre.broker.controller.Standing;
 import dev.gyre.client.Admin;
+import dev.gyre.client.Credentials;
 import dev.gyre.client.Serdes;
 import dev.gyre.consumer.Consumer;
 import dev.gyre.consumer.Position;
+import dev.gyre.protocol.Address;
 import java.time.Duration;
 import java.util.List;
 
 /** Connects to the cluster for those who look at the console. Thread-safe. */
-final class Clients implements AutoCloseable {
+public final class Clients implements AutoCloseable {
   /** Short enough that a route with two calls can still say which broker is silent. */
   private static final Duration TIMEOUT = Duration.ofSeconds(4);
 
@@ -26,7 +29,7 @@ final class Clients implements AutoCloseable {
   private final Broker broker;
   private final LoadingCache<Caller, Admin> admins;
 
-  Clients(Broker broker) {
+  public Clients(Broker broker) {
     this.broker = broker;
     admins =
         Caffeine.newBuilder()
@@ -34,11 +37,11 @@ final class Clients implements AutoCloseable {
             .expireAfterAccess(IDLE)
             .scheduler(Scheduler.systemScheduler())
             .<Caller, Admin>removalListener((caller, admin, cause) -> requireNonNull(admin).close())
-            .build(caller -> Admin.connect(broker.address().toString(), TIMEOUT));
+            .build(caller -> Admin.connect(broker.address().toString(), credentials(), TIMEOUT));
   }
 
   /** It is shared, and is not to be closed. */
-  Admin adminOf(Caller caller) {
+  public Admin adminOf(Caller caller) {
     return admins.get(caller);
   }
 
@@ -48,6 +51,7 @@ final class Clients implements AutoCloseable {
         .from(Position.latest())
         .bufferBytes(BUFFER_BYTES)
         .timeout(TIMEOUT)
+        .credentials(credentials())
         .connect();
   }
 
@@ -55,5 +59,20 @@ final class Clients implements AutoCloseable {
   public void close() {
     admins.asMap().values().forEach(Admin::close);
     admins.invalidateAll();
+  }
+
+  private Credentials credentials() {
+    return Credentials.none().dialling(this::peerAddressOf);
+  }
+
+  /** What clients are told may be out of reach from here, as a container's mapped port is. */
+  private Address peerAddressOf(Address advertised) {
+    Standing standing = broker.instruments().cluster().view().standing();
+    return standing.state().alive().values().stream()
+        .filter(one -> advertised.equals(new Address(one.host(), one.port())))
+        .map(one -> standing.binding(one.member().id()))
+        .map(binding -> new Address(binding.peerHost(), binding.peerPort()))
+        .findAny()
+        .orElse(advertised);
   }
 }

@@ -6,14 +6,14 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Adds the console to a broker's routes. Whoever makes it closes it. */
-public final class WebConsole implements AutoCloseable {
-  private final Clients clients;
+/** Adds the console to a broker's routes. */
+public final class WebConsole {
 
   record Session(int broker, @Nullable String user) {}
 
-  public WebConsole(Broker broker, Routes routes) {
-    clients = new Clients(broker);
+  private WebConsole() {}
+
+  public static void addTo(Routes routes, Broker broker, Clients clients) {
     Assets.addTo(routes);
     Map<String, Function<Call, Object>> answers =
         Map.ofEntries(
@@ -36,10 +36,5 @@ public final class WebConsole implements AutoCloseable {
         (name, answer) ->
             routes.add(
                 "/api/" + name, request -> Json.of(answer.apply(new Call(request, clients)))));
-  }
-
-  @Override
-  public void close() {
-    clients.close();
   }
 }

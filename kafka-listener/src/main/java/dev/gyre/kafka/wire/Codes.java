@@ -1,15 +1,14 @@
 package dev.gyre.kafka.wire;
 
+import dev.gyre.broker.notice.ClientLog;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Gyre's failures as Kafka's error codes, which decide what a client does next. */
 public final class Codes {
-  private static final Logger LOG = LoggerFactory.getLogger(Codes.class);
+  private static final ClientLog LOG = new ClientLog(Codes.class);
 
   private Codes() {}
 

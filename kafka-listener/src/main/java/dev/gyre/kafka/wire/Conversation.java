@@ -1,8 +1,11 @@
 package dev.gyre.kafka.wire;
 
+import dev.gyre.broker.notice.ClientLog;
 import dev.gyre.broker.server.Admission;
 import dev.gyre.broker.server.Wire;
 import dev.gyre.broker.settings.Text;
+import dev.gyre.broker.vitals.Door;
+import dev.gyre.broker.vitals.RequestKind;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import io.netty.buffer.ByteBuf;
@@ -22,8 +25,6 @@ import org.apache.kafka.common.protocol.ByteBufferAccessor;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.RequestHeader;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One client's connection. Replies leave in the order of their requests. Produce requests are
@@ -31,7 +32,7 @@ import org.slf4j.LoggerFactory;
  * answered.
  */
 public final class Conversation extends ChannelInboundHandlerAdapter {
-  private static final Logger LOG = LoggerFactory.getLogger(Conversation.class);
+  private static final ClientLog LOG = new ClientLog(Conversation.class);
 
   /** A request takes many times its size once it is decoded, unless it is mostly opaque bytes. */
   private static final int MAX_PLAIN_BYTES = 2 << 20;
@@ -65,9 +66,20 @@ public final class Conversation extends ChannelInboundHandlerAdapter {
           }
         };
     try {
+      long startNanos = System.nanoTime();
       Exchange exchange = begin(frame.nioBuffer(), permit, free);
       exchanges.add(exchange);
-      exchange.reply.whenCompleteAsync((reply, failure) -> sendReady(), ctx.executor());
+      exchange.reply.whenCompleteAsync(
+          (reply, failure) -> {
+            sendReady();
+            wire.vitals()
+                .timings()
+                .onAnswered(
+                    Door.KAFKA,
+                    kindOf(exchange.call.header().apiKey()),
+                    System.nanoTime() - startNanos);
+          },
+          ctx.executor());
     } catch (RuntimeException | Error e) {
       exceptionCaught(ctx, e);
       free.run();
@@ -159,6 +171,16 @@ public final class Conversation extends ChannelInboundHandlerAdapter {
     ApiMessage request = key.messageType.newRequest();
     request.read(isOpaque ? new RequestReader(bytes) : new ByteBufferAccessor(bytes), version);
     return request;
+  }
+
+  private static RequestKind kindOf(ApiKeys key) {
+    return switch (key) {
+      case PRODUCE -> RequestKind.PRODUCE;
+      case FETCH -> RequestKind.FETCH;
+      case OFFSET_COMMIT -> RequestKind.COMMIT;
+      case METADATA -> RequestKind.METADATA;
+      default -> RequestKind.OTHER;
+    };
   }
 
   private void sendReady() {

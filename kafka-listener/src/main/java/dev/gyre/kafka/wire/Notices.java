@@ -1,10 +1,8 @@
 package dev.gyre.kafka.wire;
 
+import dev.gyre.broker.notice.Ration;
 import dev.gyre.broker.settings.Text;
 import dev.gyre.protocol.GyreException;
-import java.time.Duration;
-import java.util.HashSet;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -15,22 +13,17 @@ import org.slf4j.LoggerFactory;
  * subject is logged once a minute at most. Thread-safe.
  */
 public final class Notices {
-  static final long PERIOD_NANOS = Duration.ofMinutes(1).toNanos();
-  static final int MAX_PER_PERIOD = 32;
-
-  private final LongSupplier clock;
+  private final Ration ration;
   private final Consumer<String> log;
-  private final Set<String> logged = new HashSet<>();
-  private long periodNanos;
 
   public Notices() {
     this(System::nanoTime, LoggerFactory.getLogger(Notices.class)::warn);
   }
 
   Notices(LongSupplier clock, Consumer<String> log) {
-    this.clock = clock;
+
     this.log = log;
-    periodNanos = clock.getAsLong();
+    ration = new Ration(clock, 1);
   }
 
   public void refuse(Call call, String subject, String reason) {
@@ -57,17 +50,8 @@ public final class Notices {
   }
 
   void post(String subject, String line) {
-    if (isDue(subject)) {
+    if (ration.take(subject) != Ration.Grant.NO) {
       log.accept(line);
     }
-  }
-
-  private synchronized boolean isDue(String subject) {
-    long nowNanos = clock.getAsLong();
-    if (nowNanos - periodNanos >= PERIOD_NANOS) {
-      periodNanos = nowNanos;
-      logged.clear();
-    }
-    return logged.size() < MAX_PER_PERIOD && logged.add(subject);
   }
 }

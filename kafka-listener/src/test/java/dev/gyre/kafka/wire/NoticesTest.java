@@ -2,6 +2,7 @@ package dev.gyre.kafka.wire;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gyre.broker.notice.Ration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -16,7 +17,7 @@ class NoticesTest {
   void aSubjectIsLoggedOnceInAPeriod() {
     notices.post("a", "first");
     notices.post("b", "other");
-    nowNanos += Notices.PERIOD_NANOS - 1;
+    nowNanos += Ration.PERIOD_NANOS - 1;
     notices.post("a", "too soon");
     nowNanos++;
     notices.post("a", "again");
@@ -29,6 +30,6 @@ class NoticesTest {
   void manySubjectsDoNotFloodTheLog() {
     IntStream.range(0, 1000).forEach(subject -> notices.post("" + subject, "line"));
 
-    assertThat(log).hasSize(Notices.MAX_PER_PERIOD);
+    assertThat(log).hasSize(Ration.MAX_SUBJECTS);
   }
 }

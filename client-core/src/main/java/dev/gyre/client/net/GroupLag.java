@@ -1,5 +1,6 @@
-package dev.gyre.client;
+package dev.gyre.client.net;
 
+import dev.gyre.client.GroupDescription;
 import dev.gyre.client.GroupDescription.Stage;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
@@ -13,7 +14,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** Works out what a group has left to read in one topic. It does no I/O. */
-final class GroupLag {
+public final class GroupLag {
   private static final int NO_OWNER = -1;
 
   private final String topic;
@@ -22,7 +23,7 @@ final class GroupLag {
   private final Map<Integer, DescribeGroup.Partition> places = new TreeMap<>();
   private final BitSet waiting;
 
-  GroupLag(DescribeGroup.Topic stored, Lineage lineage, List<DescribeGroup.Member> members) {
+  public GroupLag(DescribeGroup.Topic stored, Lineage lineage, List<DescribeGroup.Member> members) {
     topic = stored.name();
     this.lineage = lineage;
     this.members = members;
@@ -33,7 +34,7 @@ final class GroupLag {
     waiting = lineage.descendantsOf(id -> !isFinished(id));
   }
 
-  List<GroupDescription.Partition> against(Map<Integer, Offsets> logs) {
+  public List<GroupDescription.Partition> against(Map<Integer, Offsets> logs) {
     Offsets unknown =
         Offsets.refused(
             new GyreException(ErrorCode.UNAVAILABLE, "It is new, and not every broker knows it."));

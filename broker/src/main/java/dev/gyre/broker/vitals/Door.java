@@ -1,0 +1,8 @@
+package dev.gyre.broker.vitals;
+
+/** A broker's listeners. */
+public enum Door {
+  NATIVE,
+  KAFKA,
+  HTTP
+}
