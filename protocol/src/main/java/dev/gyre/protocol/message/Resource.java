@@ -1,5 +1,7 @@
 package dev.gyre.protocol.message;
 
+import dev.gyre.protocol.Groups;
+
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -62,7 +64,9 @@ public record Resource(Kind kind, String name) {
   /** As the option of {@code gyre acl} that names it, quoted for a shell. */
   @Override
   public String toString() {
-    String word = name.matches("[\\w.-]+") ? name : "'" + name.replace("'", "'\\''") + "'";
+    // A request can carry any text for a name, and a refusal repeats this.
+boolean isPossible = name.length() <= Groups.MAX_NAME_CHARS && name.codePoints().noneMatch(Character::isISOControl);
+ String word = !isPossible ? "NAME" : name.matches("[\\w.-]+") ? name : "'" + name.replace("'", "'\\''") + "'";
     return "--" + kind + (kind == Kind.CLUSTER ? "" : " " + word);
   }
 }
