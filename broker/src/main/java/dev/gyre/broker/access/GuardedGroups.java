@@ -75,12 +75,8 @@ public final class GuardedGroups {
       requireJoin(rights, join);
       var review = new Review(this, from);
       visit.addReview(review);
-      CompletableFuture<Control> joined = groups.answer(from, join);
-      if (!rights.equals(visit.rights())) {
-        // The change's own review may have reached the coordinator before the join.
-        review.run();
-      }
-      return joined;
+      // The review of a change may reach the coordinator before a join that was let in earlier.
+      return groups.answer(from, join).whenComplete((joined, failure) -> review.run());
     } else if (request instanceof Heartbeat
         || request instanceof CommitOffsets
         || request instanceof ReleasePartitions

@@ -61,14 +61,9 @@ public final class Admission implements FrameReader.Gate {
     intake = only;
   }
 
-  /** Runs the task once a second for as long as it {@link #isOverQuota}. */
+  /** Runs the task once a second while a frame waits unread, because its user is over its quota. */
   void whileOverQuota(Runnable task) {
     reminder = task;
-  }
-
-  /** Whether a frame waits unread, because its user is over its quota. */
-  public boolean isOverQuota() {
-    return overQuota;
   }
 
   public FrameReader reader() {

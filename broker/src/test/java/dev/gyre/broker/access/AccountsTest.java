@@ -1,25 +1,25 @@
 package dev.gyre.broker.access;
 
-import java.time.Duration;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.util.ArrayList;
 import dev.gyre.broker.group.Contact;
+import dev.gyre.broker.settings.SecuritySettings;
 import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.FieldWriter;
 import dev.gyre.protocol.message.GroupRequest;
-import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.security.TlsFiles;
+import dev.gyre.zookeeper.Stored;
+import dev.gyre.zookeeper.UserNode;
+import dev.gyre.zookeeper.Users;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.gyre.broker.settings.SecuritySettings;
-import dev.gyre.zookeeper.Stored;
-import org.junit.jupiter.api.Test;
-import dev.gyre.protocol.security.TlsFiles;
 import java.util.UUID;
-import dev.gyre.zookeeper.UserNode;
-import dev.gyre.zookeeper.Users;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.api.Test;
 
 class AccountsTest {
   private static final UserNode ANN =
@@ -28,8 +28,13 @@ class AccountsTest {
   private final Accounts accounts =
       new Accounts(
           new SecuritySettings(
-              Optional.of(new TlsFiles(null, null, null)), Optional.empty(), Optional.empty(), Duration.ZERO, false));
-  private final Access access = new Access(accounts, new Unguarded(1, null, null, null, null, null, null, null, null));
+              Optional.of(new TlsFiles(null, null, null)),
+              Optional.empty(),
+              Optional.empty(),
+              Duration.ZERO,
+              false));
+  private final Access access =
+      new Access(accounts, new Unguarded(1, null, null, null, null, null, null, null, null));
   private final List<GyreException> dismissals = new ArrayList<>();
 
   @Test

@@ -1,14 +1,15 @@
 package dev.gyre.broker.access;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.time.Duration;
 import java.util.List;
 import java.util.PriorityQueue;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class QuotaTest {
   private static final int RATE = 10_000;

@@ -1,25 +1,24 @@
 package dev.gyre.broker.access;
 
-import org.junit.jupiter.params.provider.EnumSource;
-import net.jqwik.api.ForAll;
-import dev.gyre.protocol.Groups;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import net.jqwik.api.Property;
-import dev.gyre.protocol.message.Resource;
-import dev.gyre.protocol.message.Right;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static dev.gyre.protocol.message.Right.ADMIN;
 import static dev.gyre.protocol.message.Right.READ;
 import static dev.gyre.protocol.message.Right.WRITE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.gyre.protocol.Groups;
+import dev.gyre.protocol.message.Resource;
+import dev.gyre.protocol.message.Right;
+import java.util.List;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Chars;
 import net.jqwik.api.constraints.Size;
 import net.jqwik.api.constraints.StringLength;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class RightsTest {
   @ParameterizedTest
@@ -53,7 +52,8 @@ class RightsTest {
     var watcher = new Rights("ann", Resource.CLUSTER.acls(READ));
     var operator = new Rights("ann", Resource.CLUSTER.acls(ADMIN));
     for (Rights rights : List.of(watcher, operator)) {
-      assertThat(rights.seesTopic("t") && rights.seesGroup("g") && rights.mayCluster(READ)).isTrue();
+      assertThat(rights.seesTopic("t") && rights.seesGroup("g") && rights.mayCluster(READ))
+          .isTrue();
       assertThat(Right.values())
           .noneMatch(right -> rights.mayTopic(right, "t") || rights.mayGroup(right, "g"));
     }

@@ -1,23 +1,23 @@
 package dev.gyre.broker.access;
 
-import dev.gyre.protocol.message.Acl;
-import dev.gyre.protocol.Groups;
-import dev.gyre.protocol.GyreException;
-import java.util.List;
-import dev.gyre.protocol.message.Resource;
-import dev.gyre.protocol.security.ScramVerifier;
-import dev.gyre.protocol.security.Secret;
-import dev.gyre.broker.settings.SecuritySettings;
-import org.junit.jupiter.api.Test;
-import dev.gyre.protocol.message.UserChange;
-import dev.gyre.broker.cluster.UserEdit;
-import dev.gyre.protocol.message.UserInfo;
-import dev.gyre.zookeeper.UserNode;
+import static dev.gyre.protocol.message.Right.READ;
+import static dev.gyre.protocol.message.Right.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import static dev.gyre.protocol.message.Right.READ;
-import static dev.gyre.protocol.message.Right.WRITE;
+import dev.gyre.broker.cluster.UserEdit;
+import dev.gyre.broker.settings.SecuritySettings;
+import dev.gyre.protocol.Groups;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.Acl;
+import dev.gyre.protocol.message.Resource;
+import dev.gyre.protocol.message.UserChange;
+import dev.gyre.protocol.message.UserInfo;
+import dev.gyre.protocol.security.ScramVerifier;
+import dev.gyre.protocol.security.Secret;
+import dev.gyre.zookeeper.UserNode;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 class UserRulesTest {
   private static final UserChange CREATE = new UserChange.SetLogin("ann", "", true);

@@ -9,6 +9,7 @@ import dev.gyre.protocol.message.Acl;
 import dev.gyre.protocol.message.UserInfo;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -92,7 +93,7 @@ public final class AclCommand {
                 row.right,
                 row.kind,
                 row.name.isEmpty() && row.kind.endsWith("prefix") ? "''" : row.name));
-    json.print(shell, rows, table::lines);
+    json.print(shell, Map.of("acls", rows), table::lines);
   }
 
   private static String wordsFor(List<Acl> acls) {

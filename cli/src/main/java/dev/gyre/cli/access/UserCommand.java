@@ -12,6 +12,7 @@ import dev.gyre.protocol.message.UserInfo;
 import dev.gyre.protocol.security.Secret;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -150,7 +151,7 @@ public final class UserCommand {
                 row.acls,
                 formatRate(row.produceRate),
                 formatRate(row.consumeRate)));
-    json.print(shell, rows, table::lines);
+    json.print(shell, Map.of("users", rows), table::lines);
   }
 
   /** 0 leaves a rate as it is. */

@@ -1,7 +1,6 @@
 package dev.gyre.protocol.message;
 
 import dev.gyre.protocol.Groups;
-
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -65,8 +64,13 @@ public record Resource(Kind kind, String name) {
   @Override
   public String toString() {
     // A request can carry any text for a name, and a refusal repeats this.
-boolean isPossible = name.length() <= Groups.MAX_NAME_CHARS && name.codePoints().noneMatch(Character::isISOControl);
- String word = !isPossible ? "NAME" : name.matches("[\\w.-]+") ? name : "'" + name.replace("'", "'\\''") + "'";
+    boolean isPossible =
+        name.length() <= Groups.MAX_NAME_CHARS
+            && name.codePoints().noneMatch(Character::isISOControl);
+    String word =
+        !isPossible
+            ? "NAME"
+            : name.matches("[\\w.-]+") ? name : "'" + name.replace("'", "'\\''") + "'";
     return "--" + kind + (kind == Kind.CLUSTER ? "" : " " + word);
   }
 }

@@ -1,42 +1,43 @@
 package dev.gyre.system.clients;
 
-import org.junit.jupiter.api.AfterAll;
-import dev.gyre.testsupport.Authority;
-import org.junit.jupiter.api.BeforeAll;
-import java.time.Duration;
-import dev.gyre.protocol.ErrorCode;
-import dev.gyre.client.GroupSummary;
-import dev.gyre.consumer.HandlerFailure;
-import java.util.stream.IntStream;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.gyre.protocol.message.Resource;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import dev.gyre.client.TopicPartition;
-import dev.gyre.client.TopicSummary;
-import java.util.UUID;
-import dev.gyre.zookeeper.UserCountNode;
-import dev.gyre.protocol.message.UserInfo;
-import dev.gyre.zookeeper.UserNode;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static dev.gyre.protocol.ErrorCode.FORBIDDEN;
 import static dev.gyre.protocol.message.Right.ADMIN;
 import static dev.gyre.protocol.message.Right.READ;
 import static dev.gyre.protocol.message.Right.WRITE;
 import static dev.gyre.system.clients.Tenants.assertFails;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.gyre.client.Admin;
 import dev.gyre.client.Credentials;
+import dev.gyre.client.GroupSummary;
+import dev.gyre.client.TopicPartition;
+import dev.gyre.client.TopicSummary;
 import dev.gyre.consumer.Handler;
+import dev.gyre.consumer.HandlerFailure;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.message.Resource;
+import dev.gyre.protocol.message.UserInfo;
 import dev.gyre.system.clients.Tenants.User;
+import dev.gyre.testsupport.Authority;
+import dev.gyre.zookeeper.UserCountNode;
+import dev.gyre.zookeeper.UserNode;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What the clients make of their users' rights. */
+@Tag("long")
 @Timeout(120)
 class AccessTest {
   @TempDir static Path root;
@@ -72,9 +73,12 @@ class AccessTest {
     User writer =
         tenants.newUser().with(Resource.topic("payroll"), WRITE).with(Resource.group("g"), READ);
     try (var consumer = writer.consumer().topics("payroll").connect()) {
-      assertFails(FORBIDDEN, () -> LocalCluster.take(consumer, 1)).contains("read --topic payroll`");
+      assertFails(FORBIDDEN, () -> LocalCluster.take(consumer, 1))
+          .contains("read --topic payroll`");
     }
-    assertFails(FORBIDDEN, () -> writer.consumer().group("g").topics("payroll").handler(message -> {}).start())
+    assertFails(
+            FORBIDDEN,
+            () -> writer.consumer().group("g").topics("payroll").handler(message -> {}).start())
         .contains("read --topic payroll`");
     assertFails(ErrorCode.UNKNOWN_GROUP, () -> cluster.admin().describeGroup("g"));
   }
@@ -86,7 +90,8 @@ class AccessTest {
           List.of(admin::describeTopic, admin::deleteTopic, name -> admin.createTopic(name, 1));
       for (var call : calls) {
         String absent = assertFails(FORBIDDEN, () -> call.accept("absent")).actual();
-        assertFails(FORBIDDEN, () -> call.accept("payroll")).isEqualTo(absent.replace("absent", "payroll"));
+        assertFails(FORBIDDEN, () -> call.accept("payroll"))
+            .isEqualTo(absent.replace("absent", "payroll"));
       }
     }
   }
@@ -94,14 +99,26 @@ class AccessTest {
   @Test
   void listingsShowOnlyWhatTheUserMaySee() {
     for (String group : List.of("shop-web", "hr")) {
-      cluster.admin().seekGroup(group, Map.of(new TopicPartition("shop.carts", 0), 0L, new TopicPartition("payroll", 0), 0L));
+      cluster
+          .admin()
+          .seekGroup(
+              group,
+              Map.of(
+                  new TopicPartition("shop.carts", 0), 0L, new TopicPartition("payroll", 0), 0L));
     }
     User user =
-        tenants.newUser().with(Resource.topicPrefix("shop."), WRITE).with(Resource.groupPrefix("shop"), READ);
+        tenants
+            .newUser()
+            .with(Resource.topicPrefix("shop."), WRITE)
+            .with(Resource.groupPrefix("shop"), READ);
     try (Admin admin = user.admin()) {
-      assertThat(admin.listTopics()).extracting(TopicSummary::name).containsExactly("shop.carts", "shop.orders");
+      assertThat(admin.listTopics())
+          .extracting(TopicSummary::name)
+          .containsExactly("shop.carts", "shop.orders");
       assertThat(admin.listGroups()).extracting(GroupSummary::name).containsExactly("shop-web");
-      assertThat(admin.describeGroup("shop-web").toString()).contains("shop.carts").doesNotContain("payroll");
+      assertThat(admin.describeGroup("shop-web").toString())
+          .contains("shop.carts")
+          .doesNotContain("payroll");
       assertThat(admin.health().toString()).doesNotContain("payroll");
       assertThat(admin.users().list()).extracting(UserInfo::name).containsExactly(user.name);
       assertThat(admin.users().describe(user.name).acls()).hasSize(2);
@@ -112,12 +129,14 @@ class AccessTest {
   void heavyKeysAreOnlyForReaders() {
     String topic = cluster.newTopic(1);
     User user = tenants.newUser().with(Resource.topic(topic), WRITE, ADMIN);
-    try (Admin admin = user.admin(); var producer = user.producer().connect()) {
+    try (Admin admin = user.admin();
+        var producer = user.producer().connect()) {
       await()
           .atMost(Duration.ofSeconds(60))
           .until(
               () -> {
-                IntStream.range(0, 200).forEach(i -> producer.send(topic, "heavy", "x".repeat(1000)));
+                IntStream.range(0, 200)
+                    .forEach(i -> producer.send(topic, "heavy", "x".repeat(1000)));
                 producer.flush();
                 return hasKeys(cluster.admin(), topic);
               });
@@ -145,13 +164,17 @@ class AccessTest {
     String dead = cluster.newTopic(1);
     String topic = cluster.newTopic(1);
     cluster.fill(topic, 1);
-    User user = tenants.newUser().with(Resource.topic(topic), READ).with(Resource.group("letters"), READ);
+    User user =
+        tenants.newUser().with(Resource.topic(topic), READ).with(Resource.group("letters"), READ);
     var failures = new LinkedBlockingQueue<HandlerFailure>();
     Handler.Builder<String, String> builder =
         user.consumer()
             .group("letters")
             .topics(topic)
-            .handler(message -> { throw new IllegalStateException("poison"); })
+            .handler(
+                message -> {
+                  throw new IllegalStateException("poison");
+                })
             .backoff(Duration.ofMillis(10), Duration.ofMillis(10))
             .deadLetters(dead, 1)
             .onFailure(failures::add);
@@ -174,7 +197,8 @@ class AccessTest {
     tenants.users.grant("robot", Resource.topic("payroll"), READ);
     Authority authority = tenants.files.authority();
     Authority.Pair pair = authority.issue("robot");
-    var credentials = Credentials.certificate(pair.certificate(), pair.key()).trusting(authority.certificate());
+    var credentials =
+        Credentials.certificate(pair.certificate(), pair.key()).trusting(authority.certificate());
     try (var consumer = cluster.consumer().credentials(credentials).topics("payroll").connect()) {
       assertThat(LocalCluster.take(consumer, 10)).hasSize(10);
     }
@@ -183,12 +207,20 @@ class AccessTest {
 
   @Test
   void usersAreListedInPagesAndLimited() {
-    IntStream.range(0, 30).forEach(i -> cluster.inZooKeeper(state -> new UserNode("many-" + i, UUID.randomUUID(), null, List.of(), 2048, 2048).create()));
+    IntStream.range(0, 30)
+        .forEach(
+            i ->
+                cluster.inZooKeeper(
+                    state ->
+                        new UserNode("many-" + i, UUID.randomUUID(), null, List.of(), 2048, 2048)
+                            .create()));
     cluster.inZooKeeper(state -> state.users().count().replace(new UserCountNode(1000)));
-    assertFails(ErrorCode.LIMIT_EXCEEDED, () -> tenants.users.createWithoutPassword("more")).contains("1000 users");
+    assertFails(ErrorCode.LIMIT_EXCEEDED, () -> tenants.users.createWithoutPassword("more"))
+        .contains("1000 users");
     tenants.users.delete("many-0");
     tenants.users.createWithoutPassword("more");
-    cluster.inZooKeeper(state -> state.users().count().replace(new UserCountNode(state.users().byName().size())));
+    cluster.inZooKeeper(
+        state -> state.users().count().replace(new UserCountNode(state.users().byName().size())));
     assertThat(tenants.users.list().stream().map(UserInfo::name))
         .isSorted()
         .doesNotHaveDuplicates()

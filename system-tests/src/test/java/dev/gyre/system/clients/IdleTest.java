@@ -1,8 +1,8 @@
 package dev.gyre.system.clients;
 
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.awaitility.Awaitility.await;
 
 import dev.gyre.broker.Broker;
 import dev.gyre.protocol.message.Credit;

@@ -1,38 +1,37 @@
 package dev.gyre.system.clients;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import dev.gyre.client.net.ClusterLink;
-import java.util.concurrent.CompletableFuture;
-import dev.gyre.protocol.Compression;
-import dev.gyre.client.net.Deadline;
-import java.time.Duration;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.gyre.protocol.message.Produce;
-import dev.gyre.producer.Producer;
-import dev.gyre.protocol.message.Resource;
-import dev.gyre.client.net.Route;
+import static dev.gyre.protocol.message.Right.READ;
+import static dev.gyre.protocol.message.Right.WRITE;
 import static java.util.concurrent.TimeUnit.SECONDS;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import java.util.concurrent.TimeoutException;
-import io.netty.buffer.Unpooled;
-import dev.gyre.protocol.message.UserInfo;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import static dev.gyre.protocol.message.Right.READ;
-import static dev.gyre.protocol.message.Right.WRITE;
-
+import dev.gyre.client.net.ClusterLink;
+import dev.gyre.client.net.Deadline;
+import dev.gyre.client.net.Route;
 import dev.gyre.consumer.Message;
+import dev.gyre.producer.Producer;
+import dev.gyre.protocol.Compression;
+import dev.gyre.protocol.message.Produce;
+import dev.gyre.protocol.message.Resource;
+import dev.gyre.protocol.message.UserInfo;
 import dev.gyre.system.clients.Tenants.User;
+import io.netty.buffer.Unpooled;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A slow machine only adds to the times here, which are all lower bounds. */
 @Tag("long")
@@ -63,7 +62,8 @@ class QuotasTest {
   @Test
   void producersShareTheirUsersQuota() {
     tenants.users.setQuotas(user.name, RATE, 0);
-    assertThat(timeOfFiveAtOnce(() -> fill(user.producer(), 9))).isGreaterThan(Duration.ofSeconds(3));
+    assertThat(timeOfFiveAtOnce(() -> fill(user.producer(), 9)))
+        .isGreaterThan(Duration.ofSeconds(3));
     assertThat(cluster.readAll(topic)).hasSize(45);
   }
 
@@ -74,7 +74,10 @@ class QuotasTest {
     Runnable readAll =
         () -> {
           try (var consumer = user.consumer().topics(topic).connect()) {
-            assertThat(LocalCluster.take(consumer, 9)).extracting(Message::offset).isSorted().hasSize(9);
+            assertThat(LocalCluster.take(consumer, 9))
+                .extracting(Message::offset)
+                .isSorted()
+                .hasSize(9);
           }
         };
     assertThat(timeOfFiveAtOnce(readAll)).isGreaterThan(Duration.ofSeconds(3));
@@ -88,7 +91,10 @@ class QuotasTest {
     fill(cluster.producer(), 1);
     tenants.users.setQuotas(user.name, 0, RATE);
     try (var consumer = user.consumer().topics(topic).connect()) {
-      assertThat(LocalCluster.take(consumer, 26)).extracting(Message::partition).isSorted().hasSize(26);
+      assertThat(LocalCluster.take(consumer, 26))
+          .extracting(Message::partition)
+          .isSorted()
+          .hasSize(26);
     }
   }
 
@@ -102,9 +108,11 @@ class QuotasTest {
       var connection = link.once(deadline, () -> link.connection(route.owner(0)));
       byte[] batch = RawClient.batch(900_000);
       var request = new Produce(List.of(new Produce.Part(route.ref(0), batch.length)));
-      Supplier<CompletableFuture<Produce.Reply>> send = () -> connection.request(request, Unpooled.wrappedBuffer(batch));
+      Supplier<CompletableFuture<Produce.Reply>> send =
+          () -> connection.request(request, Unpooled.wrappedBuffer(batch));
       link.once(deadline, send);
-      CompletableFuture<Produce.Reply> held = CompletableFuture.supplyAsync(send, link.loop()).thenCompose(reply -> reply);
+      CompletableFuture<Produce.Reply> held =
+          CompletableFuture.supplyAsync(send, link.loop()).thenCompose(reply -> reply);
 
       fill(cluster.producer(), 1);
       try (var consumer = user.consumer().topics(topic).connect()) {

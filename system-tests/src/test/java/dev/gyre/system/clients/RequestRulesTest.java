@@ -1,27 +1,31 @@
 package dev.gyre.system.clients;
 
+import static dev.gyre.protocol.message.Right.ADMIN;
+import static dev.gyre.protocol.message.Right.READ;
+import static dev.gyre.protocol.message.Right.WRITE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gyre.broker.settings.SecuritySettings;
+import dev.gyre.client.TopicPartition;
+import dev.gyre.client.net.ClusterLink;
+import dev.gyre.client.net.Deadline;
+import dev.gyre.client.net.Route;
 import dev.gyre.protocol.Address;
-import org.junit.jupiter.api.AfterAll;
+import dev.gyre.protocol.Groups;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.AddPartitions;
 import dev.gyre.protocol.message.AlterSettings;
 import dev.gyre.protocol.message.AlterTopic;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.function.BiConsumer;
 import dev.gyre.protocol.message.CatchUp;
-import dev.gyre.client.net.ClusterLink;
 import dev.gyre.protocol.message.CommitOffsets;
-import java.util.concurrent.CompletableFuture;
 import dev.gyre.protocol.message.Control;
 import dev.gyre.protocol.message.CreateTopic;
 import dev.gyre.protocol.message.Credit;
-import dev.gyre.client.net.Deadline;
 import dev.gyre.protocol.message.DeleteGroup;
 import dev.gyre.protocol.message.DeleteRecords;
 import dev.gyre.protocol.message.DeleteTopic;
 import dev.gyre.protocol.message.Delivery;
 import dev.gyre.protocol.message.DescribeGroup;
-import java.time.Duration;
-import java.util.EnumMap;
-import java.util.EnumSet;
 import dev.gyre.protocol.message.Failure;
 import dev.gyre.protocol.message.FetchBrokers;
 import dev.gyre.protocol.message.FetchCopies;
@@ -33,26 +37,17 @@ import dev.gyre.protocol.message.FetchRing;
 import dev.gyre.protocol.message.FetchSettings;
 import dev.gyre.protocol.message.FetchTraffic;
 import dev.gyre.protocol.message.FetchUser;
-import java.nio.file.Files;
 import dev.gyre.protocol.message.FromFollower;
-import java.util.function.Function;
 import dev.gyre.protocol.message.GroupRequest;
-import dev.gyre.protocol.Groups;
-import dev.gyre.protocol.GyreException;
-import java.util.HashSet;
 import dev.gyre.protocol.message.Heartbeat;
 import dev.gyre.protocol.message.JoinGroup;
 import dev.gyre.protocol.message.LeaveGroup;
-import java.util.LinkedHashMap;
-import java.util.List;
 import dev.gyre.protocol.message.ListGroups;
 import dev.gyre.protocol.message.ListOffsets;
 import dev.gyre.protocol.message.ListTopics;
 import dev.gyre.protocol.message.ListUsers;
-import java.util.Map;
 import dev.gyre.protocol.message.PartitionOffset;
 import dev.gyre.protocol.message.PartitionRef;
-import java.nio.file.Path;
 import dev.gyre.protocol.message.PauseMoves;
 import dev.gyre.protocol.message.Ping;
 import dev.gyre.protocol.message.PlanRebalance;
@@ -61,36 +56,38 @@ import dev.gyre.protocol.message.ReadCopy;
 import dev.gyre.protocol.message.Rebalance;
 import dev.gyre.protocol.message.Recover;
 import dev.gyre.protocol.message.ReleasePartitions;
-import dev.gyre.ring.Reshape;
+import dev.gyre.protocol.message.Request;
 import dev.gyre.protocol.message.ReshapeTopic;
 import dev.gyre.protocol.message.Resource;
 import dev.gyre.protocol.message.Right;
 import dev.gyre.protocol.message.RingChange;
-import dev.gyre.client.net.Route;
-import dev.gyre.testsupport.SecuredFiles;
-import dev.gyre.broker.settings.SecuritySettings;
-import java.util.Set;
 import dev.gyre.protocol.message.SetOffsets;
-import java.util.stream.Stream;
 import dev.gyre.protocol.message.Subscribe;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import dev.gyre.client.TopicPartition;
-import java.util.UUID;
 import dev.gyre.protocol.message.UserChange;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static dev.gyre.protocol.message.Right.ADMIN;
-import static dev.gyre.protocol.message.Right.READ;
-import static dev.gyre.protocol.message.Right.WRITE;
-
-import dev.gyre.client.net.Connection;
-import dev.gyre.protocol.message.AddPartitions;
-import dev.gyre.protocol.message.Command;
-import dev.gyre.protocol.message.Request;
+import dev.gyre.ring.Reshape;
+import dev.gyre.testsupport.SecuredFiles;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Every kind of request, from a user with each single right. */
 @Timeout(120)
@@ -168,9 +165,17 @@ class RequestRulesTest {
     allow.accept(
         ALL,
         List.of(
-            new Ping(), new FetchBrokers(), new FetchRing(), new FetchSettings(), new FetchMoves(),
-            new ListTopics(0), new ListGroups(0), new ListUsers(""), new FetchTraffic(null),
-            new FetchMetadata(List.of(), false), new FetchMetadata(List.of(Groups.TOPIC), true)));
+            new Ping(),
+            new FetchBrokers(),
+            new FetchRing(),
+            new FetchSettings(),
+            new FetchMoves(),
+            new ListTopics(0),
+            new ListGroups(0),
+            new ListUsers(""),
+            new FetchTraffic(null),
+            new FetchMetadata(List.of(), false),
+            new FetchMetadata(List.of(Groups.TOPIC), true)));
     allow.accept(
         SEE_TOPIC,
         List.of(
@@ -178,7 +183,8 @@ class RequestRulesTest {
             new FetchEpochs(List.of(partition.topicId())),
             new FetchCopies(List.of(partition)),
             new ListOffsets(List.of(partition), ListOffsets.NO_TIME, 0)));
-    allow.accept(only(Who.TOPIC_WRITER), List.of(new Produce(List.of(new Produce.Part(partition, 0)))));
+    allow.accept(
+        only(Who.TOPIC_WRITER), List.of(new Produce(List.of(new Produce.Part(partition, 0)))));
     allow.accept(
         only(Who.TOPIC_ADMIN),
         List.of(
@@ -193,7 +199,8 @@ class RequestRulesTest {
     allow.accept(
         only(Who.GROUP_READER),
         List.of(
-            new JoinGroup("g", member, 1, true, new JoinGroup.Profile("m", List.of(), 1, 1), List.of()),
+            new JoinGroup(
+                "g", member, 1, true, new JoinGroup.Profile("m", List.of(), 1, 1), List.of()),
             new Heartbeat("g", member),
             new CommitOffsets("g", member, List.of()),
             new ReleasePartitions("g", member, List.of()),
@@ -245,15 +252,21 @@ class RequestRulesTest {
 
   @Test
   void recordsGoToReadersAndCopiesToBrokers() {
-    assertThat(ALL.stream().filter(who -> answerTo(who, new Subscribe(1, partition, 0)) instanceof Delivery))
+    assertThat(
+            ALL.stream()
+                .filter(who -> answerTo(who, new Subscribe(1, partition, 0)) instanceof Delivery))
         .hasSameElementsAs(only(Who.TOPIC_READER));
     for (Who who : Set.of(Who.TOPIC_READER, Who.BUILT_IN)) {
       assertThat(answerTo(who, new ReadCopy(2, partition, 0, 0, 0)))
           .asString()
           .contains("FORBIDDEN", "Only brokers");
-      assertThat(answerTo(who, new FromFollower.Echo(1))).asString().contains("FORBIDDEN", "Only brokers");
+      assertThat(answerTo(who, new FromFollower.Echo(1)))
+          .asString()
+          .contains("FORBIDDEN", "Only brokers");
     }
-    assertThat(answerTo(Who.BROKER, new ReadCopy(2, partition, 0, 0, 0))).asString().doesNotContain("FORBIDDEN");
+    assertThat(answerTo(Who.BROKER, new ReadCopy(2, partition, 0, 0, 0)))
+        .asString()
+        .doesNotContain("FORBIDDEN");
   }
 
   @Test
@@ -292,7 +305,9 @@ class RequestRulesTest {
         () ->
             link.connection(request instanceof GroupRequest ? coordinator : leader)
                 .thenCompose(connection -> connection.request(request))
-                .handle((reply, failure) -> failure == null ? reply : Failure.of(GyreException.from(failure))));
+                .handle(
+                    (reply, failure) ->
+                        failure == null ? reply : Failure.of(GyreException.from(failure))));
   }
 
   /** What the broker first pushes after a one-way message, or why it closes the connection. */

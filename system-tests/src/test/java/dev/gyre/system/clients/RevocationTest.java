@@ -1,42 +1,41 @@
 package dev.gyre.system.clients;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import dev.gyre.client.net.ClusterLink;
-import java.util.concurrent.CompletableFuture;
-import dev.gyre.client.net.Deadline;
-import java.time.Duration;
-import dev.gyre.protocol.Groups;
-import dev.gyre.protocol.GyreException;
-import dev.gyre.protocol.message.JoinGroup;
-import java.util.List;
-import dev.gyre.producer.Outgoing;
-import dev.gyre.client.net.OwnerCalls;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.gyre.producer.Producer;
-import dev.gyre.protocol.message.Resource;
-import dev.gyre.protocol.message.Right;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import java.util.UUID;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static dev.gyre.protocol.ErrorCode.FORBIDDEN;
 import static dev.gyre.protocol.ErrorCode.LOGIN_FAILED;
 import static dev.gyre.protocol.message.Right.READ;
 import static dev.gyre.protocol.message.Right.WRITE;
 import static dev.gyre.system.clients.Tenants.assertFails;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.awaitility.Awaitility.await;
 
+import dev.gyre.client.net.ClusterLink;
+import dev.gyre.client.net.Deadline;
+import dev.gyre.client.net.OwnerCalls;
 import dev.gyre.consumer.Handler;
 import dev.gyre.consumer.Message;
+import dev.gyre.producer.Outgoing;
+import dev.gyre.producer.Producer;
+import dev.gyre.protocol.Groups;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.JoinGroup;
+import dev.gyre.protocol.message.Resource;
+import dev.gyre.protocol.message.Right;
 import dev.gyre.system.clients.Tenants.User;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A change of a user reaches its open connections. */
 @Timeout(120)
@@ -85,7 +84,8 @@ class RevocationTest {
     try (var consumer = user.consumer().topics(topic).connect()) {
       LocalCluster.take(consumer, 10);
       user.loses(Resource.topic(topic), READ);
-      assertFails(FORBIDDEN, () -> LocalCluster.take(consumer, 1)).contains("read --topic " + topic);
+      assertFails(FORBIDDEN, () -> LocalCluster.take(consumer, 1))
+          .contains("read --topic " + topic);
       cluster.fill(topic, 10);
       assertFails(FORBIDDEN, () -> LocalCluster.take(consumer, 1));
     }
@@ -99,7 +99,9 @@ class RevocationTest {
     try (ClusterLink link = user.link()) {
       var profile = new JoinGroup.Profile("m", List.of(topic), 1_000_000, 1_000_000);
       new OwnerCalls(link, link.retry(deadline, () -> link.lookUp(Groups.TOPIC, true)), deadline)
-          .ask(Groups.partitionOf(group), new JoinGroup(group, UUID.randomUUID(), 1, false, profile, List.of(topic)));
+          .ask(
+              Groups.partitionOf(group),
+              new JoinGroup(group, UUID.randomUUID(), 1, false, profile, List.of(topic)));
       user.loses(Resource.topic(topic), WRITE);
       assertThat(cluster.admin().describeGroup(group).members()).hasSize(1);
       user.loses(losesGroup ? Resource.group(group) : Resource.topic(topic), READ);
@@ -112,14 +114,18 @@ class RevocationTest {
     try (var consumer = user.consumer().group(group).topics(topic).connect()) {
       Polls.untilItOwns(2, consumer);
       user.loses(Resource.group(group), READ);
-      assertFails(FORBIDDEN, () -> LocalCluster.take(consumer, 1)).contains("read --group " + group);
+      assertFails(FORBIDDEN, () -> LocalCluster.take(consumer, 1))
+          .contains("read --group " + group);
       assertThat(consumer.assignment()).isEmpty();
       user.with(Resource.group(group), READ);
       await()
           .atMost(Duration.ofSeconds(60))
           .pollInSameThread()
           .ignoreException(GyreException.class)
-          .until(() -> consumer.poll(Duration.ofMillis(10)).isEmpty() && consumer.assignment().size() == 2);
+          .until(
+              () ->
+                  consumer.poll(Duration.ofMillis(10)).isEmpty()
+                      && consumer.assignment().size() == 2);
     }
   }
 
@@ -138,7 +144,8 @@ class RevocationTest {
   void aPatternFollowsTheRightsWithoutAFailure() {
     String other = cluster.newTopic(1);
     user.with(Resource.topic(other), WRITE);
-    try (var consumer = user.consumer().group(group).topicsMatching(Pattern.compile(".*")).connect()) {
+    try (var consumer =
+        user.consumer().group(group).topicsMatching(Pattern.compile(".*")).connect()) {
       Polls.untilItOwns(2, consumer);
       user.with(Resource.topic(other), READ);
       Polls.untilItOwns(3, consumer);
@@ -153,14 +160,27 @@ class RevocationTest {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aNewPasswordOrADeletionClosesEveryConnection(boolean deletes) {
-    try (ClusterLink link = user.link(); var consumer = user.consumer().topics(topic).connect()) {
+    try (ClusterLink link = user.link();
+        var consumer = user.consumer().topics(topic).connect()) {
       List<CompletableFuture<GyreException>> ends =
           Stream.of(1, 2)
-              .map(id -> link.once(Deadline.after(Duration.ofSeconds(60)), () -> link.connection(cluster.broker(id).address())).closed())
+              .map(
+                  id ->
+                      link.once(
+                              Deadline.after(Duration.ofSeconds(60)),
+                              () -> link.connection(cluster.broker(id).address()))
+                          .closed())
               .toList();
-      assertThat(deletes ? tenants.users.delete(user.name) : tenants.users.setPassword(user.name, "new")).isEmpty();
+      assertThat(
+              deletes
+                  ? tenants.users.delete(user.name)
+                  : tenants.users.setPassword(user.name, "new"))
+          .isEmpty();
       assertThat(ends)
-          .allSatisfy(end -> assertThat(end.join()).hasMessageContaining(deletes ? "deleted" : "password has been changed"));
+          .allSatisfy(
+              end ->
+                  assertThat(end.join())
+                      .hasMessageContaining(deletes ? "deleted" : "password has been changed"));
       assertFails(LOGIN_FAILED, () -> LocalCluster.take(consumer, 1));
     }
     if (deletes) {

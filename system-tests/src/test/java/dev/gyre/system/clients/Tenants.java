@@ -1,23 +1,23 @@
 package dev.gyre.system.clients;
 
-import dev.gyre.protocol.Address;
-import java.util.concurrent.atomic.AtomicInteger;
-import dev.gyre.client.net.ClusterLink;
-import java.time.Duration;
-import dev.gyre.protocol.ErrorCode;
-import dev.gyre.protocol.GyreException;
-import java.nio.file.Path;
-import dev.gyre.protocol.message.Resource;
-import dev.gyre.protocol.message.Right;
-import dev.gyre.testsupport.SecuredFiles;
-import dev.gyre.client.UserAdmin;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.gyre.client.Admin;
 import dev.gyre.client.Credentials;
+import dev.gyre.client.UserAdmin;
+import dev.gyre.client.net.ClusterLink;
 import dev.gyre.consumer.Consumer;
 import dev.gyre.producer.Producer;
+import dev.gyre.protocol.Address;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.message.Resource;
+import dev.gyre.protocol.message.Right;
+import dev.gyre.testsupport.SecuredFiles;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.assertj.core.api.AbstractStringAssert;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 

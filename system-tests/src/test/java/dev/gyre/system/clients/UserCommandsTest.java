@@ -1,27 +1,29 @@
 package dev.gyre.system.clients;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.util.concurrent.CompletableFuture;
-import java.util.HashMap;
-import java.util.Map;
-import java.nio.file.Path;
-import java.io.PrintWriter;
-import dev.gyre.testsupport.SecuredFiles;
-import java.io.StringWriter;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.cli.Gyre;
 import dev.gyre.cli.shell.Shell;
+import dev.gyre.testsupport.SecuredFiles;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 /** {@code gyre user} and {@code gyre acl}, and what other commands say when they are refused. */
+@Tag("long")
 @Timeout(120)
 class UserCommandsTest {
   @TempDir static Path root;
@@ -59,12 +61,16 @@ class UserCommandsTest {
     gyre(0, "user list");
     assertThat(out).containsPattern("ann +password +4 +1.5MB/s +unlimited");
     gyre(0, "user list --json");
-    assertThat(out).contains("{\"user\":\"ann\",\"hasPassword\":true,\"acls\":4,\"produceRate\":1572864,\"consumeRate\":null}");
+    assertThat(out)
+        .contains(
+            "{\"user\":\"ann\",\"hasPassword\":true,\"acls\":4,\"produceRate\":1572864,\"consumeRate\":null}");
 
     logIn("ann", "first secret");
     gyre(0, "produce shop.orders");
     gyre(0, "acl list --json");
-    assertThat(out).contains("{\"user\":\"ann\",\"right\":\"read\",\"kind\":\"group\",\"name\":\"web\"}").doesNotContain("admin");
+    assertThat(out)
+        .contains("{\"user\":\"ann\",\"right\":\"read\",\"kind\":\"group\",\"name\":\"web\"}")
+        .doesNotContain("admin");
     gyre(1, "produce payroll");
     assertThat(err).contains("gyre acl grant ann", "--topic payroll");
     gyre(1, "consume payroll");
@@ -112,8 +118,13 @@ class UserCommandsTest {
     var notes = new StringWriter();
     var shell =
         new Shell(
-            new ByteArrayInputStream("a record\n".getBytes(UTF_8)), data, new PrintWriter(notes, true),
-            environment, UTF_8, () -> false, CompletableFuture::new);
+            new ByteArrayInputStream("a record\n".getBytes(UTF_8)),
+            data,
+            new PrintWriter(notes, true),
+            environment,
+            UTF_8,
+            () -> false,
+            CompletableFuture::new);
     int actual = Gyre.run(shell, (line + " --server " + tenants.cluster.servers()).split(" "));
     out = data.toString(UTF_8);
     err = notes.toString();
