@@ -1,6 +1,7 @@
 package dev.gyre.system.clients;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.broker.Broker;
 import dev.gyre.protocol.Compression;
@@ -24,11 +25,17 @@ import java.util.stream.Stream;
 /** Speaks the protocol by hand, to do what the real clients never would. */
 final class RawClient implements AutoCloseable {
   private final MessageCodec codec = new MessageCodec();
-  private final Socket socket = new Socket();
+  private final Socket socket;
   final DataOutputStream out;
   final DataInputStream in;
 
   RawClient(Broker broker) throws IOException {
+this(broker, new Socket());
+}
+
+/** The socket is not connected yet, and may be one for TLS. */
+RawClient(Broker broker, Socket socket) throws IOException {
+this.socket = socket;
     socket.setReceiveBufferSize(4096);
     socket.setSoTimeout(60_000);
     socket.connect(new InetSocketAddress("127.0.0.1", broker.address().port()));
@@ -41,7 +48,14 @@ final class RawClient implements AutoCloseable {
     return this;
   }
 
-  static byte[] batch(int valueBytes) {
+  /** Greets, and logs in with the socket's certificate. */
+RawClient logIn() throws IOException {
+greet().out.write(new byte[] {1, 0, 0});
+assertThat(in.readNBytes(3)).containsExactly(3, 0, 0);
+return this;
+}
+
+static byte[] batch(int valueBytes) {
     return batch(valueBytes, Compression.NONE);
   }
 

@@ -21,7 +21,7 @@ record Readme(String text) {
     return blocks(text, "java").get(0);
   }
 
-  private static List<String> blocks(String markdown, String language) {
+  static List<String> blocks(String markdown, String language) {
     return Pattern.compile("```" + language + "\n(.*?)```", Pattern.DOTALL)
         .matcher(markdown)
         .results()
