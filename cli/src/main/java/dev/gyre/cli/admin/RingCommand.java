@@ -95,7 +95,7 @@ public final class RingCommand implements Runnable {
   void refuseMisplacedOptions() {
     if (spec.commandLine().getParseResult().matchedOptions().stream()
         .anyMatch(option -> !option.inherited())) {
-      throw CommandException.wrongCall("Put --server and --json after the subcommand.");
+      throw CommandException.wrongCall("Put --server, --json and the login after the subcommand.");
     }
   }
 

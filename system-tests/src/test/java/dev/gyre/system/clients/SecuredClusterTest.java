@@ -104,7 +104,13 @@ class SecuredClusterTest {
         .contains("no certificate", "tls-ca");
   }
 
-  @Test
+  /** Its authority has the right name, so the client does send it. */
+@Test
+void aCertificateFromAnotherAuthorityEndsTheHandshake() {
+assertThat(refusalOf(certified(new Authority(root.resolve("other/own")), "ann"), ErrorCode.TLS_FAILED)).contains("does not accept the certificate");
+}
+
+@Test
   void aBrokerThatIsNotTrustedGetsNoLogin() {
     assertThat(
             refusalOf(
