@@ -210,11 +210,12 @@ public final class RebalanceCommand implements Runnable {
   }
 
   private void checkCombination() {
-List<OptionSpec> shared = spec.mixins().values().stream().flatMap(mixin -> mixin.options().stream()).toList();
+    List<OptionSpec> shared =
+        spec.mixins().values().stream().flatMap(mixin -> mixin.options().stream()).toList();
     List<String> given =
         spec.commandLine().getParseResult().matchedOptions().stream()
             .filter(option -> !option.inherited() && !shared.contains(option))
-.map(OptionSpec::longestName)
+            .map(OptionSpec::longestName)
             .toList();
     for (String job : given) {
       List<String> taken = JOBS.getOrDefault(job, given);

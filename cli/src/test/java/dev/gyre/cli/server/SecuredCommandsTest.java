@@ -29,7 +29,10 @@ class SecuredCommandsTest {
   @BeforeAll
   static void start() {
     files = new SecuredFiles(root.resolve("pem"));
-    var line = new ArrayList<>(List.of("dev", "--brokers", "1", "--port", "0", "--data", root.resolve("data").toString()));
+    var line =
+        new ArrayList<>(
+            List.of(
+                "dev", "--brokers", "1", "--port", "0", "--data", root.resolve("data").toString()));
     files.brokerSettings().forEach((key, value) -> line.addAll(List.of("--" + key, value)));
     dev = Call.gyre(line.toArray(String[]::new));
     servers = dev.awaitReady();
@@ -43,18 +46,50 @@ class SecuredCommandsTest {
   @Test
   void everyClientCommandLogsIn() {
     asAdmin("produce orders").input("tea\n").succeeds();
-    assertThat(asAdmin("consume orders --group readers --until-end").succeeds().out()).isEqualTo("tea\n");
-    for (String line : List.of("topic describe orders", "group seek readers --topic orders --to earliest", "ring", "ring owner orders k", "rebalance --status", "health", "bench produce --records 100 --partitions 1")) {
+    assertThat(asAdmin("consume orders --group readers --until-end").succeeds().out())
+        .isEqualTo("tea\n");
+    for (String line :
+        List.of(
+            "topic describe orders",
+            "group seek readers --topic orders --to earliest",
+            "ring",
+            "ring owner orders k",
+            "rebalance --status",
+            "health",
+            "bench produce --records 100 --partitions 1")) {
       asAdmin(line).succeeds();
     }
-    assertThat(asAdmin("config list").succeeds().out()).doesNotContain(SecuredFiles.SECRET, SecuredFiles.ADMIN_PASSWORD);
+    assertThat(asAdmin("config list").succeeds().out())
+        .doesNotContain(SecuredFiles.SECRET, SecuredFiles.ADMIN_PASSWORD);
   }
 
   @Test
   void variablesStandInForFlagsAndGiveWayToThem() {
     String authority = files.authority().certificate().toString();
-    gyre("topic list").environment(Map.of("GYRE_TLS_CA", authority, "GYRE_USER", "admin", "GYRE_PASSWORD", SecuredFiles.ADMIN_PASSWORD, "GYRE_TLS_CERT", "")).succeeds();
-    asAdmin("topic list").environment(Map.of("GYRE_TLS_CA", "absent", "GYRE_USER", "ann", "GYRE_PASSWORD", "other", "GYRE_TLS_CERT", "absent")).succeeds();
+    gyre("topic list")
+        .environment(
+            Map.of(
+                "GYRE_TLS_CA",
+                authority,
+                "GYRE_USER",
+                "admin",
+                "GYRE_PASSWORD",
+                SecuredFiles.ADMIN_PASSWORD,
+                "GYRE_TLS_CERT",
+                ""))
+        .succeeds();
+    asAdmin("topic list")
+        .environment(
+            Map.of(
+                "GYRE_TLS_CA",
+                "absent",
+                "GYRE_USER",
+                "ann",
+                "GYRE_PASSWORD",
+                "other",
+                "GYRE_TLS_CERT",
+                "absent"))
+        .succeeds();
   }
 
   @Test
@@ -79,9 +114,21 @@ class SecuredCommandsTest {
   @Test
   void aServerThatIsNotSecuredStaysOnLoopback() {
     String data = root.resolve("exposed").toString();
-    for (Call server : List.of(
-        Call.gyre("dev", "--data", data, "--port", "0", "--set", "host=0.0.0.0"),
-        Call.gyre("broker", "--data", data, "--port", "0", "--id", "1", "--zookeeper", servers, "--host", "0.0.0.0"))) {
+    for (Call server :
+        List.of(
+            Call.gyre("dev", "--data", data, "--port", "0", "--set", "host=0.0.0.0"),
+            Call.gyre(
+                "broker",
+                "--data",
+                data,
+                "--port",
+                "0",
+                "--id",
+                "1",
+                "--zookeeper",
+                servers,
+                "--host",
+                "0.0.0.0"))) {
       assertThat(server.exits(2).err()).contains("Will not listen on 0.0.0.0", "--insecure");
     }
     assertThat(Path.of(data)).doesNotExist();
@@ -95,19 +142,27 @@ class SecuredCommandsTest {
   void aBrokerIsSecuredWhollyOrRefusesToStart() {
     var given = new HashMap<>(files.brokerSettings());
     given.put("secret-file", files.authority().write("short", "hunter2\n").toString());
-    assertThatThrownBy(() -> settings(given)).hasMessageContaining("16 characters").hasMessageNotContaining("hunter2");
+    assertThatThrownBy(() -> settings(given))
+        .hasMessageContaining("16 characters")
+        .hasMessageNotContaining("hunter2");
     given.remove("secret-file");
     assertThatThrownBy(() -> settings(given)).hasMessageContaining("GYRE_SECRET");
     given.remove("tls-cert");
     assertThatThrownBy(() -> settings(given)).hasMessageContaining("go together");
     given.remove("tls-key");
-    assertThatThrownBy(() -> settings(given)).hasMessageContaining("admin-password-file has no effect");
+    assertThatThrownBy(() -> settings(given))
+        .hasMessageContaining("admin-password-file has no effect");
   }
 
   @Test
   void settingsAndCredentialsShowNoSecret() {
     BrokerSettings settings = settings(files.brokerSettings());
-    assertThat(settings + " " + settings.security().peerCredentials() + " " + Credentials.password("admin", SecuredFiles.ADMIN_PASSWORD))
+    assertThat(
+            settings
+                + " "
+                + settings.security().peerCredentials()
+                + " "
+                + Credentials.password("admin", SecuredFiles.ADMIN_PASSWORD))
         .doesNotContain(SecuredFiles.SECRET, SecuredFiles.ADMIN_PASSWORD);
   }
 
@@ -126,6 +181,9 @@ class SecuredCommandsTest {
   }
 
   private static Call gyre(String line, List<String> flags) {
-    return Call.gyre(Stream.of(List.of(line.split(" ")), flags, List.of("--server", servers)).flatMap(List::stream).toArray(String[]::new));
+    return Call.gyre(
+        Stream.of(List.of(line.split(" ")), flags, List.of("--server", servers))
+            .flatMap(List::stream)
+            .toArray(String[]::new));
   }
 }

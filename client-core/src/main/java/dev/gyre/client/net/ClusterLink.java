@@ -2,7 +2,6 @@ package dev.gyre.client.net;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
-import static java.util.stream.Collectors.joining;
 
 import dev.gyre.client.Credentials;
 import dev.gyre.client.net.BrokerRota.Contact;
@@ -19,7 +18,6 @@ import dev.gyre.protocol.wire.EventLoops;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -291,39 +289,9 @@ public final class ClusterLink implements AutoCloseable {
                         }));
   }
 
-  private CompletableFuture<Metadata> greetSeeds() {
-    var first = new CompletableFuture<Metadata>();
-    var failures = new ArrayList<GyreException>();
-    for (Address seed : seeds) {
-      ask(seed, new FetchBrokers())
-          .whenComplete(
-              (metadata, failure) -> {
-                if (failure != null) {
-                  failures.add(GyreException.from(failure));
-                } else if (!first.isDone()) {
-                  rota.askFirst(seed);
-                  first.complete(metadata);
-                }
-                if (failures.size() == seeds.size()) {
-                  first.completeExceptionally(noWayIn(failures));
-                }
-              });
-    }
-    return first;
-  }
-
-  private static GyreException noWayIn(List<GyreException> failures) {
-    String all = failures.stream().map(Throwable::getMessage).collect(joining(" "));
-    return failures.stream()
-        .filter(failure -> failure.code().barsEntry())
-        .findFirst()
-        .orElseGet(
-            () ->
-                new GyreException(
-                    ErrorCode.UNAVAILABLE,
-                    "Found no Gyre cluster. "
-                        + all
-                        + " Check the address, or start a cluster with `gyre dev`."));
+  private CompletableFuture<Void> greetSeeds() {
+    return Seeds.firstToAnswer(seeds, seed -> ask(seed, new FetchBrokers()))
+        .thenAccept(rota::askFirst);
   }
 
   private <R extends Control> R checkCluster(Address broker, R reply) {

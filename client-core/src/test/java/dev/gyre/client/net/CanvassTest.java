@@ -82,6 +82,20 @@ class CanvassTest {
     assertThat(asked).containsExactly(A);
   }
 
+  @Test
+  void oneBrokersBadCertificateDoesNotKeepAnotherFromAnswering() {
+    fail(A, ErrorCode.TLS_FAILED);
+    replies.get(B).complete("b");
+    assertThat(answer).isCompletedWithValue(new Canvass.Answer<>(B, "b"));
+  }
+
+  @Test
+  void aBadCertificateIsNotHiddenByABrokerThatIsDown() {
+    fail(A, ErrorCode.TLS_FAILED);
+    fail(B, ErrorCode.UNAVAILABLE);
+    assertThatThrownBy(() -> answer.getNow(null)).hasRootCauseMessage("TLS_FAILED");
+  }
+
   private void fail(Address broker, ErrorCode code) {
     replies.get(broker).completeExceptionally(new GyreException(code, code.name()));
   }

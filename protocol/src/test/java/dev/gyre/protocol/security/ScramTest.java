@@ -129,6 +129,22 @@ class ScramTest {
   }
 
   @Test
+  void noChangeOfOneByteInAProofLogsInOrFailsUncleanly() {
+    // The last two characters of Base64 have bits to spare.
+    for (int at = 0; at < PROOF.length() - 2; at++) {
+      for (char other : new char[] {',', '=', '\0', '\n', '7', 0xFF}) {
+        byte[] changed = bytes(PROOF);
+        if (changed[at] != (byte) other) {
+          changed[at] = (byte) other;
+          var fresh = new ScramServer(user -> VERIFIER, SERVER_NONCE);
+          fresh.respond(bytes(FIRST));
+          assertThatThrownBy(() -> fresh.respond(changed)).isInstanceOf(GyreException.class);
+        }
+      }
+    }
+  }
+
+  @Test
   void aProofCountsOnlyInItsOwnExchange() {
     var later = new ScramServer(user -> VERIFIER);
     later.respond(bytes(FIRST));

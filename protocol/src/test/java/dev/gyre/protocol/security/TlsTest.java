@@ -12,6 +12,8 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.channel.embedded.EmbeddedChannel;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.pkitesting.CertificateBuilder;
 import io.netty.pkitesting.X509Bundle;
@@ -67,6 +69,16 @@ class TlsTest {
         .contains("not trusted by " + authority.certificate(), "--tls-ca");
     client = new Tls(new TlsFiles(null, null, null), false);
     assertThat(shake("127.0.0.1").failure).contains("not trusted by this JVM");
+  }
+
+  @Test
+  void aCertificateThatHasExpiredWhileItWasServedIsRefused() throws IOException {
+    Authority.Pair old =
+        authority.issueUntil(Instant.parse("2020-01-01T00:00:00Z"), "old", "127.0.0.1");
+    SslContext serving =
+        SslContextBuilder.forServer(old.certificate().toFile(), old.key().toFile()).build();
+    assertThat(shake("127.0.0.1", serving.newHandler(ALLOCATOR)).failure)
+        .startsWith("Its certificate is not valid now");
   }
 
   @Test
@@ -202,8 +214,11 @@ class TlsTest {
   }
 
   private Outcome shake(String host) {
+    return shake(host, server.accept(ALLOCATOR));
+  }
+
+  private Outcome shake(String host, SslHandler accepting) {
     var address = new Address(host, 7400);
-    SslHandler accepting = server.accept(ALLOCATOR);
     SslHandler connecting = client.connect(ALLOCATOR, address);
     var serverEnd = new EmbeddedChannel(accepting);
     var clientEnd = new EmbeddedChannel(connecting);

@@ -30,12 +30,12 @@ final class RawClient implements AutoCloseable {
   final DataInputStream in;
 
   RawClient(Broker broker) throws IOException {
-this(broker, new Socket());
-}
+    this(broker, new Socket());
+  }
 
-/** The socket is not connected yet, and may be one for TLS. */
-RawClient(Broker broker, Socket socket) throws IOException {
-this.socket = socket;
+  /** The socket is not connected yet, and may be one for TLS. */
+  RawClient(Broker broker, Socket socket) throws IOException {
+    this.socket = socket;
     socket.setReceiveBufferSize(4096);
     socket.setSoTimeout(60_000);
     socket.connect(new InetSocketAddress("127.0.0.1", broker.address().port()));
@@ -49,13 +49,13 @@ this.socket = socket;
   }
 
   /** Greets, and logs in with the socket's certificate. */
-RawClient logIn() throws IOException {
-greet().out.write(new byte[] {1, 0, 0});
-assertThat(in.readNBytes(3)).containsExactly(3, 0, 0);
-return this;
-}
+  RawClient logIn() throws IOException {
+    greet().out.write(new byte[] {1, 0, 0});
+    assertThat(in.readNBytes(3)).containsExactly(3, 0, 0);
+    return this;
+  }
 
-static byte[] batch(int valueBytes) {
+  static byte[] batch(int valueBytes) {
     return batch(valueBytes, Compression.NONE);
   }
 

@@ -105,12 +105,15 @@ class SecuredClusterTest {
   }
 
   /** Its authority has the right name, so the client does send it. */
-@Test
-void aCertificateFromAnotherAuthorityEndsTheHandshake() {
-assertThat(refusalOf(certified(new Authority(root.resolve("other/own")), "ann"), ErrorCode.TLS_FAILED)).contains("does not accept the certificate");
-}
+  @Test
+  void aCertificateFromAnotherAuthorityEndsTheHandshake() {
+    assertThat(
+            refusalOf(
+                certified(new Authority(root.resolve("other/own")), "ann"), ErrorCode.TLS_FAILED))
+        .contains("does not accept the certificate");
+  }
 
-@Test
+  @Test
   void aBrokerThatIsNotTrustedGetsNoLogin() {
     assertThat(
             refusalOf(
