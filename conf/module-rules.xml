@@ -67,6 +67,7 @@
       <allow pkg="dev.gyre.broker.settings"/>
       <allow class="dev\.gyre\.zookeeper\.(Credentials|Passwords)" regex="true"/>
       <allow class="dev.gyre.client.Credentials"/>
+      <allow class="dev.gyre.zookeeper.FormatVersion"/>
       <allow pkg="org\.apache\.commons\.(text|lang3)" regex="true"/>
     </subpackage>
     <subpackage name="disk">
@@ -81,6 +82,7 @@
       <allow class="com.sun.management.OperatingSystemMXBean"/>
     </subpackage>
     <subpackage name="store">
+      <allow class="dev.gyre.zookeeper.FormatVersion"/>
       <allow pkg="dev\.gyre\.broker\.(store|log|journal|disk)" regex="true"/>
     </subpackage>
     <subpackage name="controller">
@@ -88,6 +90,9 @@
     </subpackage>
     <subpackage name="cluster">
       <allow pkg="dev\.gyre\.(ring|zookeeper|broker\.(cluster|controller|settings))" regex="true"/>
+    </subpackage>
+    <subpackage name="recovery">
+      <allow pkg="dev\.gyre\.(ring|zookeeper|broker\.(cluster|controller|store|log|disk|settings))" regex="true"/>
     </subpackage>
     <subpackage name="replication">
       <disallow pkg="java\.(io|net|nio\.(file|channels))" regex="true"/>

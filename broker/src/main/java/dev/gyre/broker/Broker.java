@@ -15,6 +15,7 @@ import dev.gyre.broker.elastic.Steward;
 import dev.gyre.broker.peer.Peers;
 import dev.gyre.broker.peer.Repairs;
 import dev.gyre.broker.peer.TrafficSurvey;
+import dev.gyre.broker.recovery.StateKeeper;
 import dev.gyre.broker.replica.AppendService;
 import dev.gyre.broker.replica.ReadService;
 import dev.gyre.broker.replica.Replicas;
@@ -60,6 +61,7 @@ public final class Broker implements AutoCloseable {
   // Each is set once it has started.
   private @Nullable DataDirectory directory;
   private @Nullable Cluster cluster;
+  private @Nullable StateKeeper keeper;
   private @Nullable LogStore store;
   private @Nullable Replicas replicas;
   private @Nullable Peers peers;
@@ -188,6 +190,7 @@ public final class Broker implements AutoCloseable {
           Peers unlinked = peers;
           Repairs ended = repairs;
           Janitor resting = janitor;
+          StateKeeper kept = keeper;
           Cluster left = cluster) {
         LOG.debug("Stopping broker {}.", id());
       }
@@ -220,13 +223,8 @@ public final class Broker implements AutoCloseable {
   }
 
   private synchronized void open(Disk disk) throws IOException, InterruptedException {
-
     directory = DataDirectory.lock(settings.data(), disk);
-    Optional<Identity> known = directory.identity();
-    if (known.isPresent() && known.get().brokerId() != id()) {
-      throw new IOException(
-          "It belongs to broker " + known.get().brokerId() + ", and this is broker " + id());
-    }
+    Optional<Identity> known = directory.identityOf(id());
     // Nothing in the directory changes before ZooKeeper has proved to be this cluster's.
     cluster =
         Cluster.connect(
@@ -234,6 +232,8 @@ public final class Broker implements AutoCloseable {
             settings.zookeeperLogin(),
             settings.sessionTimeout(),
             known.map(Identity::clusterId).orElse(null));
+    var keeping = new StateKeeper(id(), directory, disk, cluster);
+    keeper = keeping;
     Identity identity =
         known.isPresent() ? known.get() : directory.format(cluster.clusterId(), id());
     store =
@@ -274,8 +274,10 @@ public final class Broker implements AutoCloseable {
           local.apply(view);
           others.apply(view);
           elastic.apply(view);
+          keeping.wake();
         },
         local::proposals);
+    keeping.start();
     cluster.whenSuperseded(
         cause -> {
           superseded = cause;

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *     may be gone
  * @param fit false while the broker stops, or its disk hangs
  * @param peerHost with the port, where other brokers reach it
+ * @param newestFormat the highest {@link FormatVersion} that this run supports
  */
 public record BindingNode(
     int broker,
@@ -23,14 +24,16 @@ public record BindingNode(
     long memorySince,
     boolean fit,
     String peerHost,
-    int peerPort)
+    int peerPort,
+    int newestFormat)
     implements Node {
   static final String PARENT = "/brokers";
 
   /** The first run under an id. */
   public static BindingNode first(
       int broker, UUID directory, UUID incarnation, String peerHost, int peerPort) {
-    return new BindingNode(broker, directory, incarnation, 0, 0, 0, true, peerHost, peerPort);
+    return new BindingNode(
+        broker, directory, incarnation, 0, 0, 0, true, peerHost, peerPort, FormatVersion.newest());
   }
 
   /**
@@ -51,12 +54,37 @@ public record BindingNode(
         clean ? last.memorySince : next,
         fit,
         peerHost,
-        peerPort);
+        peerPort,
+        newestFormat);
   }
 
   public BindingNode withFit(boolean isFit) {
     return new BindingNode(
-        broker, directory, incarnation, run, diskSince, memorySince, isFit, peerHost, peerPort);
+        broker,
+        directory,
+        incarnation,
+        run,
+        diskSince,
+        memorySince,
+        isFit,
+        peerHost,
+        peerPort,
+        newestFormat);
+  }
+
+  /** The same run under another name, which whatever process had the old one has lost. */
+  public BindingNode renamed(UUID name) {
+    return new BindingNode(
+        broker,
+        directory,
+        name,
+        run,
+        diskSince,
+        memorySince,
+        fit,
+        peerHost,
+        peerPort,
+        newestFormat);
   }
 
   @Override

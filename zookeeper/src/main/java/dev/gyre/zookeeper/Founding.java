@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds the cluster that ZooKeeper holds, or creates it. */
 final class Founding {
   private static final int ATTEMPTS = 3;
-  private static final List<String> FOLDERS =
+  static final List<String> FOLDERS =
       List.of(BindingNode.PARENT, RegistrationNode.PARENT, NameNode.PARENT, DropNode.PARENT);
 
   private Founding() {}
@@ -28,12 +28,7 @@ final class Founding {
       if (found.isPresent()) {
         return found.get();
       }
-      String chroot = ZKPaths.getPathAndNode(session.root()).getPath();
-      session.call(
-          () -> {
-            ZKPaths.mkdirs(reader.handle(), chroot);
-            return chroot;
-          });
+      createChroot(session);
       // Of brokers that start together one wins, and the others find its cluster.
       session.commit(FOLDERS, firstNodes(UUID.randomUUID()));
     }
@@ -42,12 +37,22 @@ final class Founding {
         null);
   }
 
+  static void createChroot(Session session) {
+    String chroot = ZKPaths.getPathAndNode(session.root()).getPath();
+    session.call(
+        () -> {
+          ZKPaths.mkdirs(NodeReader.on(session).handle(), chroot);
+          return chroot;
+        });
+  }
+
   static void verify(Session session, NodeReader reader, UUID known) {
     Optional<UUID> found = find(reader);
     if (!found.equals(Optional.of(known))) {
       throw StoreException.unusable(
           ("This broker's data belongs to cluster %s, but ZooKeeper at %s holds %s. Nothing was"
-                  + " changed. Check the address and its chroot, or restore ZooKeeper's data.")
+                  + " changed. Check the address and its chroot. If ZooKeeper's data is lost,"
+                  + " `gyre recover --zookeeper` rebuilds it from the brokers' directories.")
               .formatted(
                   known, session.address(), found.map(id -> "cluster " + id).orElse("no cluster")),
           null);
@@ -63,6 +68,8 @@ final class Founding {
   private static List<Write> firstNodes(UUID cluster) {
     return List.of(
         new IdentityNode(cluster).create(),
+        new HistoryNode(0, List.of()).create(),
+        new ChangesNode().create(),
         RingNode.empty(Ring.DEFAULT_VNODES).create(),
         RebalanceNode.FIRST.create(),
         new SettingsNode(Map.of()).create(),

@@ -29,6 +29,9 @@ final class NodeFormat {
       Map.ofEntries(
           kind(IdentityNode.PATH, IdentityNode.class),
           kind(RingNode.PATH, RingNode.class),
+          kind(HistoryNode.PATH, HistoryNode.class),
+          kind(ChangesNode.PATH, ChangesNode.class),
+          kind(HistoryNode.PATH + "/\\d+", KeptNode.class),
           kind(SettingsNode.PATH, SettingsNode.class),
           kind(RebalanceNode.PATH, RebalanceNode.class),
           kind(ControllerNode.PATH, ControllerNode.class),

@@ -51,6 +51,7 @@ record NodeReader(Session session, ZooKeeper handle) {
         List.of(
             IdentityNode.PATH,
             RingNode.PATH,
+            HistoryNode.PATH,
             SettingsNode.PATH,
             RebalanceNode.PATH,
             ControllerNode.PATH,
@@ -67,6 +68,20 @@ record NodeReader(Session session, ZooKeeper handle) {
       level = children(List.copyOf(contents.keySet()));
     }
     return nodes;
+  }
+
+  /** The reserved names, by path, which are of no kind that the mirror knows. */
+  Map<String, Stored<?>> readNames() {
+    Map<String, Stored<?>> names = new HashMap<>();
+    contents(children(List.of(NameNode.PARENT)))
+        .forEach(
+            (path, content) ->
+                names.put(
+                    path,
+                    new Stored<>(
+                        NodeFormat.decode(session.root() + path, content.data(), NameNode.class),
+                        content.stat().getVersion())));
+    return names;
   }
 
   private Map<String, Stored<?>> decode(Map<String, Content> contents) {

@@ -56,8 +56,7 @@ public final class NodeTable {
         alive.merge(broker.member().id(), broker, (a, b) -> b.session() == session ? b : a);
       }
     }
-    partitions.forEach(
-        (topic, byIndex) -> lists.computeIfAbsent(topic, id -> List.copyOf(byIndex.values())));
+
     return new ClusterState(
         generation,
         session,
@@ -70,11 +69,21 @@ public final class NodeTable {
         bindings,
         Collections.unmodifiableMap(alive),
         index(TopicNode.class, TopicNode::id),
-        Map.copyOf(lists),
+        partitionLists(),
         all(DropNode.class).toList(),
         new Users(
             all(UserCountNode.class).findAny().orElse(null),
             index(UserNode.class, UserNode::name)));
+  }
+
+  Snapshot snapshot() {
+    return new Snapshot(Map.copyOf(others), partitionLists());
+  }
+
+  private Map<UUID, List<Stored<PartitionNode>>> partitionLists() {
+    partitions.forEach(
+        (topic, byIndex) -> lists.computeIfAbsent(topic, id -> List.copyOf(byIndex.values())));
+    return Map.copyOf(lists);
   }
 
   private <K, T extends Node> Map<K, Stored<T>> index(Class<T> kind, Function<T, K> key) {
@@ -96,7 +105,7 @@ public final class NodeTable {
         .orElseThrow(
             () ->
                 StoreException.unusable(
-                    "ZooKeeper has lost the cluster's %s. Restore ZooKeeper's data."
+                    "ZooKeeper has lost the cluster's %s. `gyre recover --zookeeper` rebuilds it from the brokers' directories."
                         .formatted(kind.getSimpleName()),
                     null));
   }

@@ -37,7 +37,7 @@ public record PartitionNode(
    * Far more than a backup is likely to lack. Clients and absent replicas may know any of those
    * epochs.
    */
-  private static final int FORGOTTEN_CHANGES = 100_000;
+  public static final int FORGOTTEN_CHANGES = 100_000;
 
   /** A new partition. Its logs are empty, so any of its replicas can be given a seat. */
   public static PartitionNode first(

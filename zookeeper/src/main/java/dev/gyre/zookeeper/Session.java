@@ -28,6 +28,7 @@ public final class Session implements AutoCloseable {
   static final Duration PATIENCE = Duration.ofSeconds(8);
 
   private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+  private static final int ANY_VERSION = -1;
 
   private final ConnectString address;
   private final String root;
@@ -93,7 +94,13 @@ public final class Session implements AutoCloseable {
       throw new IllegalArgumentException(
           writes.size() + " writes are too many for one transaction");
     }
-    return commit(List.of(), writes);
+    if (writes.stream()
+        .noneMatch(write -> write.action() != Write.Action.CHECK && write.node().isDeclared())) {
+      return commit(List.of(), writes);
+    }
+    var counted = new ArrayList<>(writes);
+    counted.add(new Write(Write.Action.REPLACE, new ChangesNode(), ANY_VERSION));
+    return commit(List.of(), counted);
   }
 
   /** Commits the writes, and after them creates empty nodes at the given paths. */

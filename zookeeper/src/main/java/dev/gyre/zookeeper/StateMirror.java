@@ -32,6 +32,8 @@ public final class StateMirror {
   private final Set<String> changed = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean missedChanges = new AtomicBoolean();
 
+  private volatile Snapshot snapshot = Snapshot.EMPTY;
+
   // Guarded by this.
   private NodeTable nodes = new NodeTable();
   private @Nullable ClusterState state;
@@ -65,7 +67,8 @@ public final class StateMirror {
   /**
    * The state, with at least every write that was committed before this call.
    *
-   * @throws StoreException if ZooKeeper cannot be reached, or no longer holds this cluster
+   * @throws StoreException if ZooKeeper cannot be reached, no longer holds this cluster, or has
+   *     gone back to an earlier state of it
    */
   public synchronized ClusterState refresh() {
     boolean done = false;
@@ -78,6 +81,36 @@ public final class StateMirror {
       if (!done) {
         missedChanges.set(true);
       }
+    }
+  }
+
+  /** The nodes behind the last state that a refresh has returned. It does not block. */
+  public Snapshot snapshot() {
+    return snapshot;
+  }
+
+  /**
+   * Throws {@link StoreException} unless ZooKeeper had all of an earlier snapshot at the last
+   * refresh.
+   */
+  public void requireIncludes(Snapshot earlier) {
+    requireIncludes(snapshot, earlier);
+  }
+
+  private void requireIncludes(Snapshot now, Snapshot earlier) {
+    if (!now.rebuildingFrom().isEmpty()) {
+      throw StoreException.unusable(
+          "The cluster's state in ZooKeeper at %s is half rebuilt. Let `gyre recover --zookeeper` finish, or run it again."
+              .formatted(session.address()),
+          null);
+    }
+    if (!now.includes(earlier)) {
+      throw StoreException.unusable(
+          ("ZooKeeper at %s lacks changes that this broker has seen, as after a restore from a"
+                  + " backup. Its settings and rights may be out of date, so it is not used. Stop every"
+                  + " broker, and bring it up to date with `gyre recover --zookeeper`.")
+              .formatted(session.address()),
+          null);
     }
   }
 
@@ -101,7 +134,11 @@ public final class StateMirror {
       paths.forEach(nodes::remove);
       found.values().forEach(nodes::put);
     }
-    return nodes.state(last == null ? 1 : last.generation() + 1, sessionId);
+    Snapshot next = nodes.snapshot();
+    requireIncludes(next, snapshot);
+    ClusterState fresh = nodes.state(last == null ? 1 : last.generation() + 1, sessionId);
+    snapshot = next;
+    return fresh;
   }
 
   private void readAll(NodeReader reader) {

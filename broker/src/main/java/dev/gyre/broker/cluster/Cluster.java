@@ -4,7 +4,9 @@ import dev.gyre.broker.controller.Standing;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.zookeeper.Credentials;
 import dev.gyre.zookeeper.Session;
+import dev.gyre.zookeeper.Snapshot;
 import dev.gyre.zookeeper.StateMirror;
+import dev.gyre.zookeeper.StoreException;
 import dev.gyre.zookeeper.Write;
 import java.time.Duration;
 import java.util.List;
@@ -38,6 +40,7 @@ public final class Cluster implements AutoCloseable {
     this.mirror = mirror;
     this.latest =
         new LatestView(new ClusterView(new Standing(mirror.refresh(), Set.of()), Set.of()));
+    FormatRules.require(latest.get().state());
     this.queue = new AdminQueue(session, mirror, latest);
     this.admin = new ClusterAdmin(queue, latest);
   }
@@ -60,6 +63,31 @@ public final class Cluster implements AutoCloseable {
         session.close();
       }
       throw Failures.of(e);
+    }
+  }
+
+  /** Refuses a ZooKeeper that has forgotten anything declared in this earlier copy of its state. */
+  public void requireIncludes(Snapshot earlier) {
+    try {
+      mirror.requireIncludes(earlier);
+    } catch (StoreException e) {
+      throw Failures.of(e);
+    }
+  }
+
+  /** The cluster's nodes as they were last read. It does not block. */
+  public Snapshot snapshot() {
+    return mirror.snapshot();
+  }
+
+  /** Stores that the broker's directory has this snapshot. Returns false if it could not. */
+  public boolean markKept(int broker, Snapshot kept) {
+    try {
+      // Never in a ZooKeeper that has gone back, where the mark would hide just that.
+      mirror.refresh();
+      return session.commit(List.of(kept.markKeptBy(broker)));
+    } catch (StoreException reportedByTheViewLoop) {
+      return false;
     }
   }
 

@@ -174,11 +174,9 @@ final class Intents {
   static Intent alterSettings(Map<String, String> settings) {
     Map<String, String> given = checked(Scope.CLUSTER, settings);
     return state -> {
-      var writes =
-          new ArrayList<>(
-              change(
-                  state.settings(),
-                  new SettingsNode(merged(state.settings().node().settings(), given))));
+      var next = new SettingsNode(merged(state.settings().node().settings(), given));
+      var writes = new ArrayList<>(change(state.settings(), next));
+      writes.addAll(FormatRules.checks(state, next));
       if (given.containsKey(ClusterSettings.THROTTLE_KEY)) {
         // The later word counts, also for the moves that are under way.
         writes.addAll(change(state.rebalance(), state.rebalance().node().withThrottle(0)));

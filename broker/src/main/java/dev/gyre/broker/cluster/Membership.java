@@ -16,6 +16,7 @@ import dev.gyre.zookeeper.TopicNode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -135,6 +136,12 @@ final class Membership {
 
   private void apply(Standing standing) {
     ClusterState state = standing.state();
+    Optional<GyreException> tooOld = FormatRules.objection(state);
+    if (tooOld.isPresent()) {
+      superseded.complete(tooOld.get());
+      joined.completeExceptionally(tooOld.get());
+      return;
+    }
     boolean current = state.isCurrent(self.id(), incarnation);
     if (!current) {
       superseded.complete(
@@ -198,7 +205,10 @@ final class Membership {
   }
 
   void handOver(Duration patience) {
-    if (!joined.isDone() || joined.isCompletedExceptionally() || !session.isConnected()) {
+    if (!joined.isDone()
+        || joined.isCompletedExceptionally()
+        || superseded.isDone()
+        || !session.isConnected()) {
       return;
     }
     leaving = true;

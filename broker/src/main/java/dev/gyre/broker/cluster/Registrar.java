@@ -63,6 +63,7 @@ final class Registrar {
     if (state.isCurrent(self.id(), binding.incarnation())) {
       return true;
     }
+    FormatRules.require(state);
     checkRoomOnRing(state);
     Stored<BindingNode> bound = state.bindings().get(self.id());
     if (bound == null) {

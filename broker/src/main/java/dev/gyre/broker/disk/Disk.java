@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
 
 /**
  * Every sync that the broker makes goes through here, so a test can tell exactly what a power cut
@@ -31,6 +32,19 @@ public interface Disk {
   /** Replaces a file durably. After a power cut it is whole, and either the old one or the new. */
   default void replace(Path file, byte[] content) throws IOException {
     install(stage(file, content), file);
+  }
+
+  /** The same for a file that only its owner may read, where the file system has such rights. */
+  default void replacePrivately(Path file, byte[] content) throws IOException {
+    Path staged = file.resolveSibling(file.getFileName() + ".next");
+    // One that is left over may be open to others.
+    Files.deleteIfExists(staged);
+    if (file.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+      Files.createFile(
+          staged,
+          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+    }
+    replace(file, content);
   }
 
   /** The half of {@link #replace} that takes space. If it fails, it can be tried again. */

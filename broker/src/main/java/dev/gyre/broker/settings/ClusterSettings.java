@@ -1,6 +1,7 @@
 package dev.gyre.broker.settings;
 
 import dev.gyre.broker.settings.Setting.Kind;
+import dev.gyre.zookeeper.FormatVersion;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +20,8 @@ public record ClusterSettings(
     boolean autoRebalance,
     Duration settleTime,
     Optional<Duration> healAfter,
-    long throttle) {
+    long throttle,
+    int formatVersion) {
   public static final int MAX_REPLICAS = 7;
   public static final String THROTTLE_KEY = "throttle";
 
@@ -71,6 +73,13 @@ public record ClusterSettings(
           Kind.size("1KB", "1TB").or("unlimited"),
           "What each broker sends, and what it receives, in a second for moves. New records come on top.");
 
+  private static final Setting<Integer> FORMAT_VERSION =
+      new Setting<>(
+          FormatVersion.SETTING,
+          "" + FormatVersion.FIRST,
+          Kind.whole(FormatVersion.FIRST, 1000),
+          "The version of the stored formats that brokers write. It can be raised once every broker supports it, and never lowered.");
+
   static final List<Setting<?>> ALL =
       List.of(
           AUTO_CREATE_TOPICS,
@@ -79,7 +88,8 @@ public record ClusterSettings(
           AUTO_REBALANCE,
           SETTLE_TIME,
           HEAL_AFTER,
-          THROTTLE);
+          THROTTLE,
+          FORMAT_VERSION);
 
   /** Reads a user's values. An unknown key or a bad value is {@code INVALID_SETTING}. */
   public static ClusterSettings of(Map<String, String> given) {
@@ -96,6 +106,7 @@ public record ClusterSettings(
         AUTO_REBALANCE.get(given),
         SETTLE_TIME.get(given),
         HEAL_AFTER.get(given),
-        THROTTLE.get(given).orElse(Long.MAX_VALUE));
+        THROTTLE.get(given).orElse(Long.MAX_VALUE),
+        FORMAT_VERSION.get(given));
   }
 }

@@ -4,6 +4,7 @@ import dev.gyre.broker.disk.CheckedFile;
 import dev.gyre.broker.disk.Disk;
 import dev.gyre.broker.disk.FileOps;
 import dev.gyre.broker.log.CopyName;
+import dev.gyre.zookeeper.FormatVersion;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -31,6 +32,7 @@ public final class DataDirectory implements Closeable {
   private final Layout layout;
   private final Disk disk;
   private final FileChannel lock;
+  private volatile int format = FormatVersion.FIRST;
 
   private DataDirectory(Layout layout, Disk disk, FileChannel lock) {
     this.layout = layout;
@@ -75,7 +77,9 @@ public final class DataDirectory implements Closeable {
   /** Empty if the directory has never been used. */
   public Optional<Identity> identity() throws IOException {
     if (Files.exists(layout.identity())) {
-      return Optional.of(Identity.read(layout.identity()));
+      Identity identity = Identity.read(layout.identity());
+      format = identity.format();
+      return Optional.of(identity);
     }
     if (!FileOps.list(layout.partitions()).isEmpty() || !FileOps.list(layout.journal()).isEmpty()) {
       throw new IOException("It holds data, but its identity file is missing");
@@ -83,14 +87,47 @@ public final class DataDirectory implements Closeable {
     return Optional.empty();
   }
 
+  /** The same, unless it is another broker's. */
+  public Optional<Identity> identityOf(int broker) throws IOException {
+    Optional<Identity> known = identity();
+    if (known.isPresent() && known.get().brokerId() != broker) {
+      throw new IOException(
+          "It belongs to broker " + known.get().brokerId() + ", and this is broker " + broker);
+    }
+    return known;
+  }
+
   /** Makes an unused directory this broker's. */
   public Identity format(UUID clusterId, int brokerId) throws IOException {
-    var identity = new Identity(clusterId, brokerId, UUID.randomUUID());
+    var identity = new Identity(clusterId, brokerId, UUID.randomUUID(), FormatVersion.FIRST);
     Files.createDirectories(layout.partitions());
     Files.createDirectories(layout.journal());
     disk.replace(layout.checkpoint(), Checkpoint.ofNothing());
     disk.replace(layout.identity(), identity.encode());
     return identity;
+  }
+
+  /** The {@link FormatVersion} that whatever is written here may have. */
+  public int formatVersion() {
+    return format;
+  }
+
+  /**
+   * Shuts older brokers out for good, and only then lets the formats of this version be written.
+   */
+  public void raiseFormat(int version) throws IOException {
+    if (version > format) {
+      Identity old = Identity.read(layout.identity());
+      disk.replace(
+          layout.identity(),
+          new Identity(old.clusterId(), old.brokerId(), old.directoryId(), version).encode());
+      format = version;
+    }
+  }
+
+  /** Where the broker keeps its copy of the cluster's state. */
+  public Path clusterFile() {
+    return layout.cluster();
   }
 
   /** Records that this run has synced all that it acknowledged, and will acknowledge no more. */
@@ -106,6 +143,10 @@ public final class DataDirectory implements Closeable {
 
   /** The last run that did so, if that is known. */
   public @Nullable UUID lastStopped() {
+    return lastStopped(layout);
+  }
+
+  static @Nullable UUID lastStopped(Layout layout) {
     try {
       return UUID.fromString(CheckedFile.read(layout.stopped(), STOPPED_FORMAT).readUTF());
     } catch (IOException missingOrDamaged) {

@@ -2,6 +2,7 @@ package dev.gyre.broker.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.gyre.zookeeper.FormatVersion;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -9,24 +10,29 @@ import java.nio.file.Path;
 import java.util.Properties;
 import java.util.UUID;
 
-/** Whose data a directory holds. It is written once, as text, when the directory is first used. */
-public record Identity(UUID clusterId, int brokerId, UUID directoryId) {
-  /** The version of the directory's layout, and of the journal and segments in it. */
-  private static final String FORMAT = "1";
+/**
+ * Whose data a directory holds. It is written, as text, when the directory is first used.
+ *
+ * @param format the {@link FormatVersion} of all that is in the directory. It is raised before
+ *     anything is written that an older broker could misread.
+ */
+public record Identity(UUID clusterId, int brokerId, UUID directoryId, int format) {
 
   static Identity read(Path file) throws IOException {
     var fields = new Properties();
     try (InputStream in = Files.newInputStream(file)) {
       fields.load(in);
-      String format = fields.getProperty("format");
-      if (format != null && !format.equals(FORMAT)) {
+      int format = Integer.parseInt(fields.getProperty("format", ""));
+      if (format > FormatVersion.newest()) {
         throw new IOException(
-            "It has format " + format + ", and this version of Gyre reads format " + FORMAT);
+            "It has format %d, and this version of Gyre reads up to %d. Run a newer Gyre"
+                .formatted(format, FormatVersion.newest()));
       }
       return new Identity(
           UUID.fromString(fields.getProperty("cluster", "")),
           Integer.parseInt(fields.getProperty("broker", "")),
-          UUID.fromString(fields.getProperty("directory", "")));
+          UUID.fromString(fields.getProperty("directory", "")),
+          format);
     } catch (IllegalArgumentException e) {
       throw new IOException(file + " is damaged: " + e.getMessage(), e);
     }
@@ -34,7 +40,7 @@ public record Identity(UUID clusterId, int brokerId, UUID directoryId) {
 
   byte[] encode() {
     return ("format="
-            + FORMAT
+            + format
             + "\ncluster="
             + clusterId
             + "\nbroker="

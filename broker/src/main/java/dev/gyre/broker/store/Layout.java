@@ -10,6 +10,7 @@ import java.nio.file.Path;
  * identity                            written last, when the directory is first used
  * checkpoint                          all that is known up to a journal position
  * stopped                             the incarnation that last stopped cleanly
+ * cluster                             a copy of the state in ZooKeeper
  * journal/N.journal
  * partitions/TOPIC-N.COPY/OFFSET.ID/  a segment: one Chronicle queue, and its index
  * </pre>
@@ -29,6 +30,10 @@ record Layout(Path root) {
 
   Path stopped() {
     return root.resolve("stopped");
+  }
+
+  Path cluster() {
+    return root.resolve("cluster");
   }
 
   Path journal() {

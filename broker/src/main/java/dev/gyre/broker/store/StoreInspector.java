@@ -56,12 +56,17 @@ public final class StoreInspector {
   /** Throws if the directory is no broker's, or has no readable checkpoint. */
   public static Identity inspect(Path root, Visitor visitor) throws IOException {
     var layout = new Layout(root);
-    if (!Files.exists(layout.identity())) {
-      throw new IOException(root + " is not a broker's data directory: it has no identity file.");
-    }
-    Identity identity = Identity.read(layout.identity());
+    Identity identity = identityOf(layout);
     new StoreInspector(visitor).inspect(layout);
     return identity;
+  }
+
+  static Identity identityOf(Layout layout) throws IOException {
+    if (!Files.exists(layout.identity())) {
+      throw new IOException(
+          layout.root() + " is not a broker's data directory: it has no identity file.");
+    }
+    return Identity.read(layout.identity());
   }
 
   private void inspect(Layout layout) throws IOException {

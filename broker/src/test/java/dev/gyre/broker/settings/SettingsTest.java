@@ -73,7 +73,8 @@ class SettingsTest {
                 true,
                 Duration.ofSeconds(5),
                 Optional.of(Duration.ofMinutes(10)),
-                50 << 20));
+                50 << 20,
+                1));
     assertThat(BrokerSettings.of(REQUIRED).host()).isEqualTo("127.0.0.1");
   }
 

@@ -1,7 +1,10 @@
 package dev.gyre.cli.admin;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gyre.cli.shell.CommandException;
 import dev.gyre.cli.shell.ConfirmOption;
+import dev.gyre.cli.shell.JsonOption;
 import dev.gyre.cli.shell.ServerOption;
 import dev.gyre.cli.shell.Shell;
 import dev.gyre.cli.shell.Table;
@@ -10,11 +13,15 @@ import dev.gyre.client.TopicDescription.Partition;
 import dev.gyre.client.net.Backoff;
 import dev.gyre.client.net.Deadline;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -24,13 +31,32 @@ import picocli.CommandLine.Parameters;
 /** {@code gyre recover}. */
 @Command(
     name = "recover",
-    description = "Bring offline partitions back from the copies that are left, accepting loss.")
+    description =
+        "Bring offline partitions back, or rebuild ZooKeeper's state from the brokers' directories.",
+    customSynopsis = {
+      "gyre recover TOPIC [--partition=P]... [OPTIONS]",
+      "   or: gyre recover --zookeeper=ADDRESS [--dry-run] [OPTIONS] DIR|REPORT...",
+      "   or: gyre recover --export=REPORT DIR"
+    })
 public final class RecoverCommand implements Callable<Integer> {
   private static final Duration PATIENCE = Duration.ofSeconds(30);
   private static final Duration FOLLOWER_PATIENCE = Duration.ofSeconds(3);
 
-  @Parameters(paramLabel = "TOPIC", description = "The topic.")
-  String topic = "";
+  @Parameters(
+      paramLabel = "TOPIC|DIR|REPORT",
+      arity = "1..*",
+      description =
+          "A topic whose loss is accepted, or else stopped brokers' directories and reports.")
+  List<String> subjects = new ArrayList<>();
+
+  @ArgGroup(exclusive = false)
+  @Nullable RebuildOptions rebuild;
+
+  @Option(
+      names = "--export",
+      paramLabel = "REPORT",
+      description = "Write what a rebuild needs of a directory to this small file.")
+  @Nullable Path export;
 
   @Option(
       names = "--partition",
@@ -41,8 +67,10 @@ public final class RecoverCommand implements Callable<Integer> {
 
   @Mixin ConfirmOption confirm;
   @Mixin ServerOption server;
+  @Mixin JsonOption json;
 
   private final Shell shell;
+  private String topic = "";
 
   public RecoverCommand(Shell shell) {
     this.shell = shell;
@@ -50,6 +78,36 @@ public final class RecoverCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    if (rebuild != null && export != null) {
+      throw CommandException.wrongCall(
+          "Give --export on each broker's machine, and then --zookeeper on one.");
+    }
+    if (rebuild == null && subjects.size() > 1) {
+      throw CommandException.wrongCall(
+          "Name one topic, or with --export one directory. Several directories need --zookeeper.");
+    }
+    if (rebuild == null && json.isSet()) {
+      throw CommandException.wrongCall("--json goes with --zookeeper.");
+    }
+    if (rebuild == null && export == null) {
+      topic = subjects.get(0);
+      return acceptLoss();
+    }
+    if (!named.isEmpty()) {
+      throw CommandException.wrongCall(
+          "--partition goes with a topic. A rebuild is of the whole cluster.");
+    }
+    var rebuilder = new Rebuilder(shell, confirm, json);
+    List<Path> paths = CommandException.checked(() -> subjects.stream().map(Path::of).toList());
+    if (export != null) {
+      rebuilder.export(paths.get(0), export);
+    } else {
+      rebuilder.rebuild(requireNonNull(rebuild), paths);
+    }
+    return ExitCode.OK;
+  }
+
+  private int acceptLoss() throws IOException {
     named.forEach(id -> CommandException.requireAtLeast(0, id, "--partition"));
     try (Admin admin = server.admin()) {
       List<Partition> offline = choose(admin.describeTopic(topic).partitions());

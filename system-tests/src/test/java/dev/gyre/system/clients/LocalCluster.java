@@ -16,7 +16,9 @@ import dev.gyre.producer.Producer;
 import dev.gyre.testsupport.SecuredFiles;
 import dev.gyre.zookeeper.ClusterState;
 import dev.gyre.zookeeper.EmbeddedZooKeeper;
+import dev.gyre.zookeeper.Rewrite;
 import dev.gyre.zookeeper.Session;
+import dev.gyre.zookeeper.Snapshot;
 import dev.gyre.zookeeper.StateMirror;
 import dev.gyre.zookeeper.Write;
 import java.io.IOException;
@@ -76,14 +78,19 @@ final class LocalCluster implements AutoCloseable {
   }
 
   Broker start(int id, Disk disk, Map<String, String> overrides) {
+    Broker broker = Broker.start(BrokerSettings.of(settingsOf(id, overrides)), disk);
+    brokers.put(id, broker);
+    return broker;
+  }
+
+  /** One that has run before gets its port again. */
+  Map<String, String> settingsOf(int id, Map<String, String> overrides) {
     var given = new HashMap<>(settings);
     given.putAll(
         Map.of("id", "" + id, "zookeeper", zookeeper.connectString(), "data", data(id).toString()));
     given.put("port", brokers.containsKey(id) ? "" + brokers.get(id).address().port() : "0");
     given.putAll(overrides);
-    Broker broker = Broker.start(BrokerSettings.of(given), disk);
-    brokers.put(id, broker);
-    return broker;
+    return given;
   }
 
   /** Starts broker 1, which clients then reach through the proxy. */
@@ -114,6 +121,17 @@ final class LocalCluster implements AutoCloseable {
     try (var session = openSession()) {
       assertThat(session.commit(List.of(change.apply(StateMirror.open(session, null).refresh()))))
           .isTrue();
+    }
+  }
+
+  String zooKeeperAddress() {
+    return zookeeper.connectString();
+  }
+
+  /** What ZooKeeper holds now. */
+  Snapshot inZooKeeper() {
+    try (var session = openSession()) {
+      return Rewrite.begin(session).found();
     }
   }
 
@@ -215,7 +233,11 @@ final class LocalCluster implements AutoCloseable {
     if (admin != null) {
       admin.close();
     }
-    Fleet.stop(brokers.values(), Broker::close);
+    stopBrokers();
     zookeeper.close();
+  }
+
+  void stopBrokers() {
+    Fleet.stop(brokers.values(), Broker::close);
   }
 }

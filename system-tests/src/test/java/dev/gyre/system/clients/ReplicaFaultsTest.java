@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.gyre.broker.disk.FileOps;
 import dev.gyre.broker.log.CopyName;
 import dev.gyre.broker.store.StoreInspector;
 import dev.gyre.client.TopicDescription.Partition;
@@ -14,6 +13,7 @@ import dev.gyre.consumer.Position;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.batch.RecordBatch;
 import dev.gyre.zookeeper.BindingNode;
+import dev.gyre.zookeeper.Snapshot;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
@@ -147,20 +147,19 @@ class ReplicaFaultsTest {
   @Test
   void afterZooKeeperIsRestoredFromAnOlderBackupNothingIsTruncatedUntilTheLongestLogIsChosen()
       throws Exception {
+    cluster.admin().alterSettings(Map.of("auto-rebalance", "false"));
     topic = cluster.newTopic(1);
     send(0, 10);
     List<Integer> replicas = partition().replicas();
-    cluster.restartZooKeeper(live -> copyTree(live, root.resolve("backup")));
-    eventually().ignoreExceptions().until(() -> cluster.newTopic(1) != null);
+    // The backup lacks nothing but the partition's state, so the brokers do not refuse it.
+    eventually().until(cluster::inZooKeeper, state -> isAtRest(state, replicas));
+    cluster.restartZooKeeper(live -> Trees.copy(live, root.resolve("backup")));
+
     // The backup would make this one the leader, with the shortest log.
     cluster.broker(replicas.get(0)).close();
     send(10, 20);
     replicas.forEach(broker -> cluster.broker(broker).close());
-    cluster.restartZooKeeper(
-        live -> {
-          FileOps.deleteTree(live);
-          copyTree(root.resolve("backup"), live);
-        });
+    cluster.restartZooKeeper(live -> Trees.replace(live, root.resolve("backup")));
 
     replicas.forEach(this::start);
 
@@ -258,12 +257,8 @@ class ReplicaFaultsTest {
     return findings;
   }
 
-  private static void copyTree(Path from, Path to) throws IOException {
-    try (Stream<Path> files = Files.walk(from)) {
-      for (Path file : files.toList()) {
-        Files.copy(file, to.resolve(from.relativize(file).toString()));
-      }
-    }
+  private static boolean isAtRest(Snapshot state, List<Integer> brokers) {
+    return brokers.stream().allMatch(broker -> state.keptBy(broker).equals(state.stamp()));
   }
 
   private static ConditionFactory eventually() {
