@@ -19,8 +19,8 @@ import java.util.List;
 
 /** Connects to the cluster for those who look at the console. Thread-safe. */
 public final class Clients implements AutoCloseable {
-  /** Short enough that a route with two calls can still say which broker is silent. */
-  private static final Duration TIMEOUT = Duration.ofSeconds(4);
+  /** Enough to plan for a large cluster, and to find out which broker is silent. */
+  private static final Duration TIMEOUT = Duration.ofSeconds(8);
 
   private static final int MAX_CALLERS = 32;
   private static final Duration IDLE = Duration.ofMinutes(1);

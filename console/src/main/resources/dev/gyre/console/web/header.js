@@ -6,7 +6,13 @@ import { link, notice } from './lib/parts.js';
 import { use, useHealth } from './lib/sources.js';
 import { redraw } from './lib/state.js';
 
-const SECTIONS = { ring: 'Ring', brokers: 'Brokers', topics: 'Topics', groups: 'Groups', messages: 'Messages' };
+const SECTIONS = {
+  ring: 'Ring',
+  brokers: 'Brokers',
+  topics: 'Topics',
+  groups: 'Groups',
+  messages: 'Messages',
+};
 const THEME_KEY = 'gyre-theme';
 const root = document.documentElement;
 
@@ -15,21 +21,45 @@ root.dataset.theme = localStorage.getItem(THEME_KEY) ?? 'system';
 export function header(section) {
   const session = use('session', {}, { everyMs: 60_000 }).data;
   const [tone, verdict] = judge(useHealth());
-  return h('header', {},
-    link('ring', {}, { class: 'brand' }, h('img', { src: 'icon.svg', alt: '' }), 'Gyre'),
-    h('nav', { 'aria-label': 'Pages' }, Object.entries(SECTIONS).map(([page, title]) =>
-      link(page, {}, { 'aria-current': page === section && 'page' }, title))),
-    h('div', { class: 'session' },
+  return h(
+    'header',
+    {},
+    link('ring', {}, { class: 'brand' }, 'Gyre'),
+    h(
+      'nav',
+      { 'aria-label': 'Pages' },
+      Object.entries(SECTIONS).map(([page, title]) =>
+        link(page, {}, { 'aria-current': page === section && 'page' }, title),
+      ),
+    ),
+    h(
+      'div',
+      { class: 'session' },
       link('brokers', {}, { id: 'health', class: `pill ${tone}` }, verdict),
-      h('span', { id: 'session', class: 'quiet' },
-        session && `${session.user === null ? '' : `${session.user} · `}via broker ${session.broker}`),
-      h('button', { id: 'theme', class: 'plain', 'aria-label': 'Switch between light and dark', onclick: switchTheme }, '◐')));
+      h(
+        'span',
+        { id: 'session', class: 'quiet' },
+        session && `${session.user === null ? '' : `${session.user} · `}via broker ${session.broker}`,
+      ),
+      h(
+        'button',
+        { id: 'theme', class: 'plain', 'aria-label': 'Switch between light and dark', onclick: switchTheme },
+        '◐',
+      ),
+    ),
+  );
 }
 
 export function banner() {
   const { data, error } = useHealth();
-  return !error && data?.controller < 0 && notice('bad',
-    'The cluster has no controller, or this broker cannot reach ZooKeeper. What is shown may be out of date.');
+  return (
+    !error &&
+    data?.controller < 0 &&
+    notice(
+      'bad',
+      'The cluster has no controller, or this broker cannot reach ZooKeeper. What is shown may be out of date.',
+    )
+  );
 }
 
 function judge({ data, error }) {
@@ -46,9 +76,10 @@ function judge({ data, error }) {
 }
 
 function switchTheme() {
-  const dark = root.dataset.theme === 'system'
-    ? matchMedia('(prefers-color-scheme: dark)').matches
-    : root.dataset.theme === 'dark';
+  const dark =
+    root.dataset.theme === 'system'
+      ? matchMedia('(prefers-color-scheme: dark)').matches
+      : root.dataset.theme === 'dark';
   root.dataset.theme = dark ? 'light' : 'dark';
   localStorage.setItem(THEME_KEY, root.dataset.theme);
   redraw();

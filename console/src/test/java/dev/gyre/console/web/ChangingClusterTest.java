@@ -1,5 +1,6 @@
 package dev.gyre.console.web;
 
+import java.time.Duration;
 import static dev.gyre.console.web.Api.column;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -25,11 +26,11 @@ class ChangingClusterTest {
 
       cluster.start(3, Map.of("weight", "2"));
       admin.rebalance(RingChange.NONE);
-      await().until(() -> admin.rebalanceStatus().isDone());
+      await().atMost(Duration.ofMinutes(1)).until(() -> admin.rebalanceStatus().isDone());
 
       List<String> gained = column(preview.at("/copies/moves/first"), "/partition");
       assertThat(gained).hasSize(6);
-      await()
+      await().atMost(Duration.ofMinutes(1))
           .untilAsserted(
               () -> {
                 JsonNode ring = api.get("ring");

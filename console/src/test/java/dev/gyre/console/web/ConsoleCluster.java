@@ -26,18 +26,22 @@ final class ConsoleCluster implements AutoCloseable {
   private final Map<Integer, Console> brokers = new TreeMap<>();
   private final Admin admin;
 
-  private ConsoleCluster(Path root, int size, @Nullable SecuredFiles secured) throws Exception {
+  private ConsoleCluster(Path root, int size, @Nullable SecuredFiles secured, Map<String, String> settings) throws Exception {
     this.root = root;
     this.secured = secured;
     zookeeper = EmbeddedZooKeeper.start(root.resolve("zookeeper"), "127.0.0.1", 0);
-    IntStream.rangeClosed(1, size).forEach(id -> start(id, Map.of()));
+    IntStream.rangeClosed(1, size).forEach(id -> start(id, settings));
     admin = Admin.connect(server());
     admin.alterSettings(
         Map.of("auto-rebalance", "false", "default-replicas", "" + Math.min(3, size)));
   }
 
   static ConsoleCluster open(Path root, int brokers) throws Exception {
-    return new ConsoleCluster(root, brokers, null);
+    return open(root, brokers, Map.of());
+  }
+
+  static ConsoleCluster open(Path root, int brokers, Map<String, String> settings) throws Exception {
+    return new ConsoleCluster(root, brokers, null, settings);
   }
 
   void start(int id, Map<String, String> more) {

@@ -35,7 +35,7 @@ class LivePagesTest {
       browser.type("[name=key]", "half-typed");
 
       admin.rebalance(RingChange.NONE, "1KB");
-      browser.awaitText("#moves", "2 replicas to copy", "1 KB/s");
+      browser.awaitText("#moves", "2 replicas to copy", "1KB/s");
       browser.awaitDots("[data-broker='2'] .target", 2);
       browser.awaitCount(".chord", 1);
       browser.awaitCount("#copies tbody tr", 2);

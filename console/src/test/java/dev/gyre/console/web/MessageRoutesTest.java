@@ -1,5 +1,8 @@
 package dev.gyre.console.web;
 
+import java.time.Duration;
+import org.junit.jupiter.api.Tag;
+import static org.awaitility.Awaitility.await;
 import static dev.gyre.console.web.Api.column;
 import static dev.gyre.console.web.ConsoleCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -30,7 +33,7 @@ class MessageRoutesTest {
 
   @BeforeAll
   static void start() throws Exception {
-    cluster = ConsoleCluster.open(root, 1);
+    cluster = ConsoleCluster.open(root, 1, Map.of("checkpoint-interval", "500ms"));
     admin = cluster.admin();
     api = cluster.api();
     admin.createTopic("log", 1);
@@ -76,6 +79,21 @@ class MessageRoutesTest {
     assertThat(valuesOf("topic=elastic")).isEqualTo(numbers(100, 150));
     assertThat(valuesOf("topic=elastic&from=oldest")).isEqualTo(numbers(0, 50));
     assertThat(valuesOf("topic=elastic&partition=3")).isEqualTo(numbers(140, 150));
+  }
+
+  @Test
+  @Tag("long")
+  void aPageReachesAcrossWhatCompactionHasRemoved() throws Exception {
+    admin.createTopic("latest", 1, 1, Map.of("compact", "true", "compact-within", "1s"));
+    sendTimed("latest", 1_000, 1_010);
+    cluster.fill("latest", 5_000);
+
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .untilAsserted(
+            () -> assertThat(valuesOf("topic=latest&partition=0")).hasSize(10 + 23).startsWith("1000").endsWith("value-4999"));
+    assertThat(valuesOf("topic=latest&partition=0&from=before&at=4000")).isEqualTo(numbers(1_000, 1_010));
+    assertThat(api.refusal("message?topic=latest&partition=0&offset=99")).startsWith("404");
   }
 
   @Test

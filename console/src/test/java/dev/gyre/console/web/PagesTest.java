@@ -88,7 +88,7 @@ class PagesTest {
 
     browser.type("[name=key]", HOSTILE, Keys.ENTER);
 
-    browser.awaitText("#trace", HOSTILE, "orders/" + owner.partition());
+    browser.awaitText("#questions", HOSTILE, "orders/" + owner.partition());
     browser.awaitText("#walk .owner", "" + owner.leader());
     browser.awaitText("#reason", "first", "clockwise");
     browser.screenshot("key");
@@ -100,17 +100,17 @@ class PagesTest {
     RebalancePlan plan = admin.planJoin(new Member(4, "", 1));
     open("ring");
 
-    browser.click("#preview-form button");
+    browser.click("#ask-add");
+    browser.click("#add button");
     browser.awaitText("#preview-summary", plan.moves().size() + " replicas to copy");
     browser.awaitDots("[data-broker='4'] .vnodes", 256);
     browser.awaitDots(".target", plan.moves().size());
-    browser.awaitText("#shares", "new", "Before:", "After:");
+    browser.awaitText("#shares", "new", "0 → ");
     browser.screenshot("preview");
 
-    browser.click("#preview-drain");
-    browser.awaitCount("[name=drain]", 1);
-    browser.click("#preview-form button");
-    browser.awaitText("#preview", "The drain would leave 2 brokers running, and topic odd has 3");
+    browser.click("#ask-drain");
+    browser.click("#drain button");
+    browser.awaitText("#questions", "The drain would leave 2 brokers running, and topic odd has 3");
     assertThat(admin.ring().toRing()).isEqualTo(before);
   }
 
@@ -118,7 +118,7 @@ class PagesTest {
   void hostileRecordsAndNamesStayText() throws Exception {
     open("messages?topic=odd&from=oldest");
     browser.awaitCount(".summary", 3);
-    browser.awaitText(".summary", "binary", "00 ff", "878.9 KB", "null");
+    browser.awaitText(".summary", "binary", "00 ff", "878.9KB", "null");
 
     browser.type("[data-key='0@0'] button", Keys.ENTER);
     browser.awaitText(".detail", HOSTILE + "‹U+202E›");
@@ -126,7 +126,7 @@ class PagesTest {
     browser.awaitCount("main img, main script", 0);
     browser.screenshot("messages");
     browser.click("[data-key='0@1'] button");
-    browser.awaitText(".detail", "This is the start of 878.9 KB");
+    browser.awaitText(".detail", "This is the start of 878.9KB");
     browser.click("[data-key='0@2'] button");
     browser.awaitText(".detail", "\"id\": 9007199254740993,");
 

@@ -1,7 +1,15 @@
 // Builds elements, and brings the document into line with them. Strings only ever become text nodes
 // or attribute values, so nothing that a user has named or sent can turn into markup.
 
-const HANDLERS = ['onclick', 'oninput', 'onchange', 'onsubmit', 'onkeydown', 'onpointermove', 'onpointerleave'];
+const HANDLERS = [
+  'onclick',
+  'oninput',
+  'onchange',
+  'onsubmit',
+  'onkeydown',
+  'onpointermove',
+  'onpointerleave',
+];
 
 export const h = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
 
@@ -49,7 +57,10 @@ function patchAttributes(old, next) {
   if (old instanceof HTMLOptionElement && old.defaultSelected !== next.defaultSelected) {
     old.selected = next.defaultSelected;
   }
-  old.getAttributeNames().filter(name => !next.hasAttribute(name)).forEach(name => old.removeAttribute(name));
+  old
+    .getAttributeNames()
+    .filter(name => !next.hasAttribute(name))
+    .forEach(name => old.removeAttribute(name));
   for (const { name, value } of next.attributes) {
     if (old.getAttribute(name) !== value) {
       old.setAttribute(name, value);

@@ -20,7 +20,7 @@ export function bytes(value) {
     return UNKNOWN;
   }
   const unit = UNITS.findLastIndex((_, i) => i === 0 || Number(value) >= 1024 ** i);
-  return `${decimal(Number(value) / 1024 ** unit)} ${UNITS[unit]}`;
+  return `${decimal(Number(value) / 1024 ** unit)}${UNITS[unit]}`;
 }
 
 export const rate = value => (isKnown(value) ? `${bytes(value)}/s` : UNKNOWN);
@@ -28,7 +28,9 @@ export const rate = value => (isKnown(value) ? `${bytes(value)}/s` : UNKNOWN);
 /** A producer may choose a timestamp that no date has. */
 export function time(millis) {
   const date = new Date(Number(millis));
-  return Number.isNaN(date.getTime()) ? `${millis} ms` : date.toISOString().replace('T', ' ').replace('Z', '');
+  return Number.isNaN(date.getTime())
+    ? `${millis} ms`
+    : date.toISOString().replace('T', ' ').replace('Z', '');
 }
 
 export const point = value => Number(value).toString(16).padStart(8, '0');

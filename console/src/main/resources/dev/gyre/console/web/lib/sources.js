@@ -7,6 +7,7 @@ import { redraw } from './state.js';
 const PATIENCE_MS = 30_000;
 /** A slow answer is asked for less often, so that an open console never keeps a broker busy. */
 const REST_PER_WORK = 4;
+const RETRY_MS = 3000;
 const MAX_REST_MS = 15_000;
 const MAX_MINOR_REQUESTS = 2;
 
@@ -16,7 +17,8 @@ let minorRunning = 0;
 
 /**
  * Returns {data, error, time}. After a failure, data is the last good answer and time is when it came.
- * With everyMs of 0 it is fetched once. Minor requests, such as those of a table's rows, take turns.
+ * With everyMs of 0 it is fetched until there is an answer.
+ * Minor requests, such as those of a table's rows, take turns.
  */
 export function use(route, query = {}, { everyMs = 3000, minor = false } = {}) {
   const url = `api/${route}${encode(query)}`;
@@ -55,10 +57,13 @@ async function follow(url, source, everyMs, minor) {
     const answer = await (minor ? inTurn(attempt) : attempt());
     Object.assign(source, answer);
     redraw();
-    const restMs = Math.max(everyMs, Math.min(MAX_REST_MS, REST_PER_WORK * (performance.now() - start)));
+    const restMs = Math.max(
+      everyMs || RETRY_MS,
+      Math.min(MAX_REST_MS, REST_PER_WORK * (performance.now() - start)),
+    );
     // No frame comes while the tab is hidden.
     await new Promise(resolve => setTimeout(() => requestAnimationFrame(resolve), restMs));
-  } while (everyMs > 0 && !signal.aborted);
+  } while ((everyMs > 0 || source.error?.passing) && !signal.aborted);
 }
 
 async function get(url, signal) {
@@ -70,11 +75,21 @@ async function get(url, signal) {
     if (response.ok) {
       return { data: await response.json(), error: undefined, time: new Date() };
     }
-    const error = { message: await response.text(), forbidden: [401, 403].includes(response.status) };
+    const passing = response.status >= 500;
+    const error = {
+      message: await response.text(),
+      passing,
+      forbidden: [401, 403].includes(response.status),
+    };
     // What has been deleted or forbidden is not shown any longer.
-    return response.status < 429 ? { data: undefined, error } : { error };
+    return passing ? { error } : { error, data: undefined };
   } catch {
-    return { error: { message: `The broker at ${location.host} does not answer. Any other broker serves this console too.` } };
+    return {
+      error: {
+        message: `The broker at ${location.host} does not answer. Any other broker serves this console too.`,
+        passing: true,
+      },
+    };
   }
 }
 

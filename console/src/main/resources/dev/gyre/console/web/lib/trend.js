@@ -16,8 +16,12 @@ export function trend(source, value) {
     history.values = [...history.values, Number(value)].slice(-SAMPLES);
   }
   const values = history.values.length === 1 ? [history.values[0], history.values[0]] : history.values;
-  const top = largest(values) || 1;
+  const top = 1.3 * largest(values) || 1;
   const line = values.map((one, i) => `${(90 * i) / (values.length - 1)},${20 - (17 * one) / top}`).join(' ');
-  return svg('svg', { class: 'trend', viewBox: '0 0 90 22', 'aria-hidden': 'true' },
-    svg('polygon', { points: `0,22 ${line} 90,22` }), svg('polyline', { points: line }));
+  return svg(
+    'svg',
+    { class: 'trend', viewBox: '0 0 90 22', 'aria-hidden': 'true' },
+    svg('polygon', { points: `0,22 ${line} 90,22` }),
+    svg('polyline', { points: line }),
+  );
 }

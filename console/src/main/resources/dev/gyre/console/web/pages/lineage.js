@@ -7,19 +7,35 @@ import { choice } from '../lib/state.js';
 
 const ROW = 40;
 const MAX_ROWS = 10;
-const MIN_COLUMN = 84;
+const MIN_COLUMN = 116;
 
 export function lineageCard(partitions, rates) {
-  const roots = partitions.filter(one => one.parents.length === 0 && one.children.length > 0).map(one => String(one.id));
+  const roots = partitions
+    .filter(one => one.parents.length === 0 && one.children.length > 0)
+    .map(one => String(one.id));
   if (roots.length === 0) {
     return null;
   }
   const [root, setRoot] = choice('root', roots[0]);
   const family = partitions.filter(one => String(one.range.root) === root);
-  return card('lineage', 'Splits and merges',
-    roots.length > 1 && h('div', { class: 'row' },
-      field('Of original partition', select({ onchange: event => setRoot(event.target.value) }, roots.map(id => [id, id]), root))),
-    chart(family, rates));
+  return card(
+    'lineage',
+    'Splits and merges',
+    roots.length > 1 &&
+      h(
+        'div',
+        { class: 'row' },
+        field(
+          'Of original partition',
+          select(
+            { onchange: event => setRoot(event.target.value) },
+            roots.map(id => [id, id]),
+            root,
+          ),
+        ),
+      ),
+    chart(family, rates),
+  );
 }
 
 function chart(family, rates) {
@@ -31,22 +47,48 @@ function chart(family, rates) {
   const ended = one => (one.children.length > 0 ? born.get(one.children[0]) : rows);
   const shown = family.filter(one => ended(one) > skipped);
   // A busy range is a narrow one, so all get the same width.
-  const cuts = [...new Set(shown.flatMap(one => [Number(one.range.from), Number(one.range.to)]))].sort((a, b) => a - b);
+  const cuts = [...new Set(shown.flatMap(one => [Number(one.range.from), Number(one.range.to)]))].sort(
+    (a, b) => a - b,
+  );
   const across = cut => (100 * cuts.indexOf(Number(cut))) / (cuts.length - 1);
 
   const box = one => {
     const top = Math.max(0, born.get(one.id) - skipped);
     const [from, to] = [across(one.range.from), across(one.range.to)];
-    return svg('svg', { class: one.sealed ? 'sealed' : colour(one.leader), x: `${from}%`, width: `${to - from}%`, y: top * ROW, height: (ended(one) - skipped - top) * ROW },
-      svg('title', {}, `Partition ${one.id}: keys ${keyRange(one.range)}, ${one.sealed ? 'sealed' : `led by broker ${one.leader}`}`),
+    return svg(
+      'svg',
+      {
+        class: one.sealed ? 'sealed' : colour(one.leader),
+        x: `${from}%`,
+        width: `${to - from}%`,
+        y: top * ROW,
+        height: (ended(one) - skipped - top) * ROW,
+      },
+      svg(
+        'title',
+        {},
+        `Partition ${one.id}: keys ${keyRange(one.range)}, ${one.sealed ? 'sealed' : `led by broker ${one.leader}`}`,
+      ),
       svg('rect', { width: '100%', height: '100%', rx: 8 }),
-      svg('text', { x: '50%', y: '50%' },
-        svg('tspan', { class: 'id' }, one.id), ' ', one.sealed ? 'sealed' : rate(rates.get(one.id)?.bytesPerSecond ?? -1)));
+      svg(
+        'text',
+        { x: '50%', y: '50%' },
+        svg('tspan', { class: 'id' }, one.id),
+        ' · ',
+        one.sealed ? 'sealed' : rate(rates.get(one.id)?.bytesPerSecond ?? -1),
+      ),
+    );
   };
   const width = MIN_COLUMN * (cuts.length - 1);
   return [
-    h('div', { class: 'scroller' }, svg('svg', { class: 'lineage', width, height: (rows - skipped) * ROW }, shown.map(box))),
-    quiet('Keys run from left to right, and each partition goes on in those below it. The colour is its leader’s.',
-      skipped > 0 && ` The first ${whole(skipped)} generations are left out.`),
+    h(
+      'div',
+      { class: 'scroller' },
+      svg('svg', { class: 'lineage', width, height: (rows - skipped) * ROW }, shown.map(box)),
+    ),
+    quiet(
+      'Keys run from left to right, and each partition goes on in those below it. The colour is its leader’s.',
+      skipped > 0 && ` The first ${whole(skipped)} generations are left out.`,
+    ),
   ];
 }

@@ -5,7 +5,9 @@ import { svg } from '../lib/dom.js';
 import { colour } from '../lib/parts.js';
 import { arc, at, dot, HUB, moveTo, OUTER_TRACK, ray, RIM, SIZE, tracksOf } from './geometry.js';
 
-const MAX_SPOKES = 600;
+/** Beyond this, dots would run together, and partitions are drawn as hairlines. */
+const MAX_DOTS = 600;
+const MAX_MOVE_LINES = 150;
 const MIN_LABELLED_GAP = 15;
 
 /**
@@ -16,24 +18,55 @@ const MIN_LABELLED_GAP = 15;
  */
 export function drawing({ brokers, vnodes, partitions, moves, marked, focus, centre }, attributes) {
   const { gap, radii } = tracksOf(brokers.map(broker => broker.id));
-  const size = Math.max(1.6, Math.min(gap * 0.55, 13, 150 / Math.sqrt(partitions.length + 1)));
+  const dense = partitions.length > MAX_DOTS;
+  const size = dense
+    ? Math.max(0.12, 1000 / partitions.length)
+    : Math.min(gap * 0.55, 13, 150 / Math.sqrt(partitions.length + 1));
+  const mark = (position, broker, length = 0.7) => {
+    const radius = radii.get(broker);
+    return dense
+      ? ray(position, radius - (gap * length) / 2, radius + (gap * length) / 2)
+      : dot(position, radius);
+  };
   const rim = rimOf(vnodes);
-  const dots = dotsOf(partitions, radii);
-  const layer = ({ id, absent }) => svg('g', { class: `layer ${colour(id)} ${focus !== null && focus !== id ? 'dim' : ''}`, 'data-broker': id },
-    svg('path', { class: 'vnodes', d: rim.get(id) ?? '' }),
-    svg('circle', { class: `lane ${absent ? 'absent' : ''}`, r: radii.get(id), 'stroke-width': gap * 0.8 }),
-    svg('circle', { class: `track ${absent ? 'absent' : ''}`, r: radii.get(id) }),
-    svg('path', { class: 'follows', d: dots.follows.get(id) ?? '', 'stroke-width': size * 0.6 }),
-    svg('path', { class: 'leads', d: dots.leads.get(id) ?? '', 'stroke-width': size }),
-    arrivals(moves.filter(move => move.to === id), radii, size),
-    gap >= MIN_LABELLED_GAP && svg('text', { class: 'track-name', transform: moveTo(0, radii.get(id)) }, id));
+  const dots = dotsOf(partitions, radii, mark);
+  const arrivals = (own, targets = own.map(move => mark(move.position, move.to)).join('')) => [
+    svg('path', {
+      class: 'flowing',
+      'stroke-width': Math.max(1.2, size / 5),
+      d: moves.length > MAX_MOVE_LINES ? '' : own.map(move => way(move, radii)).join(''),
+    }),
+    svg('path', { class: 'target', d: targets, 'stroke-width': size * 1.1 }),
+    !dense && svg('path', { class: 'hollow', d: targets, 'stroke-width': size * 0.65 }),
+  ];
+  const layer = ({ id, absent }) =>
+    svg(
+      'g',
+      { class: `layer ${colour(id)} ${focus !== null && focus !== id ? 'dim' : ''}`, 'data-broker': id },
+      svg('path', { class: 'vnodes', d: rim.get(id) ?? '' }),
+      svg('circle', { class: `lane ${absent ? 'absent' : ''}`, r: radii.get(id), 'stroke-width': gap * 0.8 }),
+      svg('circle', { class: `track ${absent ? 'absent' : ''}`, r: radii.get(id) }),
+      svg('path', { class: 'follows', d: dots.follows.get(id) ?? '', 'stroke-width': size * 0.6 }),
+      svg('path', { class: 'leads', d: dots.leads.get(id) ?? '', 'stroke-width': size }),
+      svg('g', {}, arrivals(moves.filter(move => move.to === id))),
+      gap >= MIN_LABELLED_GAP &&
+        svg('text', { class: 'track-name', transform: moveTo(0, radii.get(id)) }, id),
+    );
 
-  return svg('svg', { id: 'ring', viewBox: `${-SIZE / 2} ${-SIZE / 2} ${SIZE} ${SIZE}`, ...attributes },
-    svg('path', { class: 'spokes', d: partitions.length > MAX_SPOKES ? '' : partitions.map(one => spoke(one, radii)).join('') }),
+  return svg(
+    'svg',
+    {
+      id: 'ring',
+      class: dense && 'dense',
+      viewBox: `${-SIZE / 2} ${-SIZE / 2} ${SIZE} ${SIZE}`,
+      ...attributes,
+    },
+    svg('path', { class: 'spokes', d: dense ? '' : partitions.map(one => spoke(one, radii)).join('') }),
     svg('g', {}, brokers.map(layer)),
     svg('path', { class: 'leaderless', d: dots.leaderless }),
     marked && pointer(marked, radii, size),
-    centre);
+    centre,
+  );
 }
 
 /** A vnode stands for the stretch that ends at it, since a walk from there meets it first. */
@@ -49,13 +82,18 @@ function rimOf({ brokers, positions }) {
 const drawn = new WeakMap();
 
 /** Kept while the partitions and the tracks stay the same, so that pointing at a large ring is quick. */
-function dotsOf(partitions, radii) {
+function dotsOf(partitions, radii, mark) {
   const tracks = String([...radii.keys()]);
   if (drawn.get(partitions)?.tracks !== tracks) {
     const dots = { tracks, leads: new Map(), follows: new Map(), leaderless: '' };
     for (const { position, leader, replicas } of partitions) {
-      replicas.filter(broker => radii.has(broker))
-        .forEach(broker => append(broker === leader ? dots.leads : dots.follows, broker, dot(position, radii.get(broker))));
+      replicas
+        .filter(broker => radii.has(broker))
+        .forEach(broker =>
+          broker === leader
+            ? append(dots.leads, broker, mark(position, broker))
+            : append(dots.follows, broker, mark(position, broker, 0.3)),
+        );
       dots.leaderless += leader < 0 ? ray(position, OUTER_TRACK + 14, OUTER_TRACK + 24) : '';
     }
     drawn.set(partitions, dots);
@@ -64,26 +102,38 @@ function dotsOf(partitions, radii) {
 }
 
 function spoke({ position, replicas }, radii) {
-  return ray(position, RIM - 12, Math.min(OUTER_TRACK, ...replicas.map(broker => radii.get(broker) ?? OUTER_TRACK)));
+  return ray(
+    position,
+    RIM - 12,
+    Math.min(OUTER_TRACK, ...replicas.map(broker => radii.get(broker) ?? OUTER_TRACK)),
+  );
 }
 
-function arrivals(moves, radii, size) {
-  const known = moves.filter(move => radii.has(move.from));
-  const targets = known.map(move => dot(move.position, radii.get(move.to))).join('');
-  return svg('g', { class: 'arrivals' },
-    svg('path', { class: 'flowing', 'stroke-width': Math.max(0.8, size / 5), d: known.map(move => ray(move.position, radii.get(move.from), radii.get(move.to))).join('') }),
-    svg('path', { class: 'target', d: targets, 'stroke-width': size * 1.1 }),
-    svg('path', { class: 'hollow', d: targets, 'stroke-width': size * 0.65 }));
-}
+const way = ({ position, from, to }, radii) =>
+  radii.has(from) ? ray(position, radii.get(from), radii.get(to)) : '';
 
 function pointer({ position, leader, replicas, traced }, radii, size) {
-  return svg('g', { class: 'pointer' },
+  return svg(
+    'g',
+    { class: 'pointer' },
     svg('path', { d: ray(position, RIM + 14, traced ? HUB : Math.min(...radii.values()) - 14) }),
-    svg('path', { class: 'pin', d: 'M0,0l-7,-12h14z', transform: `${moveTo(position, RIM + 12)} rotate(${360 * position})` }),
-    replicas.filter(broker => radii.has(broker)).map(broker => {
-      const [cx, cy] = at(position, radii.get(broker));
-      return svg('circle', { class: colour(broker), cx, cy, r: Math.max(5, size / 2) + (broker === leader ? 4 : 0) });
-    }));
+    svg('path', {
+      class: 'pin',
+      d: 'M0,0l-7,-12h14z',
+      transform: `${moveTo(position, RIM + 12)} rotate(${360 * position})`,
+    }),
+    replicas
+      .filter(broker => radii.has(broker))
+      .map(broker => {
+        const [cx, cy] = at(position, radii.get(broker));
+        return svg('circle', {
+          class: colour(broker),
+          cx,
+          cy,
+          r: Math.max(5, size / 2) + (broker === leader ? 4 : 0),
+        });
+      }),
+  );
 }
 
 function append(paths, broker, piece) {

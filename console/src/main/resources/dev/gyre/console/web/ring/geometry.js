@@ -13,7 +13,8 @@ export function at(position, radius) {
 
 export const positionOf = (x, y) => (Math.atan2(x, -y) / (2 * Math.PI) + 1) % 1;
 
-export const arc = (from, to, radius) => `M${at(from, radius)}A${radius},${radius} 0 ${to - from > 0.5 ? 1 : 0} 1 ${at(to, radius)}`;
+export const arc = (from, to, radius) =>
+  `M${at(from, radius)}A${radius},${radius} 0 ${to - from > 0.5 ? 1 : 0} 1 ${at(to, radius)}`;
 
 export const ray = (position, from, to) => `M${at(position, from)}L${at(position, to)}`;
 

@@ -25,18 +25,56 @@ export function sharesCard({ ring, balance }, preview) {
     const measure = (held, share) => {
       const top = 1.08 * largest(all.flatMap(member => [member[held], member[share]]));
       const [from, to] = [old ?? NOTHING, next ?? NOTHING];
-      return h('span', { class: 'measure', title: `Its share is ${decimal(to[share])}` },
-        h('span', {}, from[held] !== to[held] && h('span', { class: 'quiet' }, `${whole(from[held])} → `), whole(to[held])),
-        bar(to[held] / top, colour(id), to[share] / top));
+      return h(
+        'span',
+        { class: 'measure', title: `Its share is ${decimal(to[share])}` },
+        h(
+          'span',
+          {},
+          from[held] !== to[held] && h('span', { class: 'quiet' }, `${whole(from[held])} → `),
+          whole(to[held]),
+        ),
+        bar(to[held] / top, colour(id), { mark: to[share] / top, was: from[held] / top }),
+      );
     };
-    return h('button', { class: 'plain share', 'aria-pressed': String(focus === id), onclick: () => setFocus(focus === id ? null : id) },
-      h('span', {}, chip(id), ' ', old && next ? stateOf(old) ?? h('span', { class: 'quiet' }, old.rack) : tag('info', old ? 'leaves' : 'new')),
+    return h(
+      'button',
+      {
+        class: 'plain share',
+        'aria-pressed': String(focus === id),
+        onclick: () => setFocus(focus === id ? null : id),
+      },
+      h(
+        'span',
+        {},
+        chip(id),
+        ' ',
+        old && next
+          ? (stateOf(old) ?? h('span', { class: 'quiet' }, old.rack))
+          : tag('info', old ? 'leaves' : 'new'),
+      ),
       measure('leaders', 'leaderShare'),
-      measure('replicas', 'replicaShare'));
+      measure('replicas', 'replicaShare'),
+    );
   };
-  return card('shares', preview ? 'Balance, before and after' : 'Balance',
-    h('div', { class: 'shares' },
-      h('div', { class: 'share titles' }, ['Broker', 'Leads', 'Holds'].map(title => h('span', {}, title))),
-      ids.map(row)),
-    preview ? [quiet(h('b', {}, 'Before: '), preview.balanceBefore), quiet(h('b', {}, 'After: '), preview.balanceAfter)] : quiet(balance));
+  return card(
+    'shares',
+    preview ? 'Balance, before and after' : 'Balance',
+    h(
+      'div',
+      { class: 'shares' },
+      h(
+        'div',
+        { class: 'share titles' },
+        ['Broker', 'Leads', 'Holds'].map(title => h('span', {}, title)),
+      ),
+      ids.map(row),
+    ),
+    preview && preview.balanceBefore !== preview.balanceAfter
+      ? [
+          quiet(h('b', {}, 'Before: '), preview.balanceBefore),
+          quiet(h('b', {}, 'After: '), preview.balanceAfter),
+        ]
+      : quiet(preview?.balanceAfter ?? balance),
+  );
 }
