@@ -45,7 +45,7 @@ public final class Console implements AutoCloseable {
       server.close();
       throw e;
     }
-    var clients = new Clients(broker);
+    var clients = new Clients(broker, settings.security());
     var metrics = new Metrics(broker);
     routes
         .add("/health", request -> Checks.health(clients.adminOf(request.caller())))

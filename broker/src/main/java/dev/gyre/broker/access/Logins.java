@@ -62,7 +62,9 @@ public final class Logins {
 
     private ScramVerifier find(String name) {
       account =
-          name.equals(SecuritySettings.BROKER_USER) ? broker : access.account(name).orElse(null);
+          name.startsWith(SecuritySettings.BROKER_USER)
+              ? byBroker(name.substring(SecuritySettings.BROKER_USER.length()))
+              : access.account(name).orElse(null);
       return verifierOf(name, account);
     }
   }
@@ -120,6 +122,17 @@ public final class Logins {
                     ErrorCode.LOGIN_FAILED,
                     "The certificate is for %s, who is not among the users that `gyre user list` shows. Add that user, or use another certificate."
                         .formatted(Text.quote(name))));
+  }
+
+  /**
+   * A broker may act for a user, and then has that user's rights alone. A user who does not exist
+   * gets the same verifier, so that the salt tells nothing, and no rights.
+   */
+  private Account byBroker(String user) {
+    return user.isEmpty()
+        ? broker
+        : new Account(
+            access.account(user).map(Account::caller).orElse(Caller.ANYONE), broker.verifier());
   }
 
   private ScramVerifier verifierOf(String name, @Nullable Account account) {

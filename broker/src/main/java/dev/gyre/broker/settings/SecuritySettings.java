@@ -127,10 +127,15 @@ public record SecuritySettings(
 
   /** How a broker logs in to the others. */
   public Credentials peerCredentials() {
+    return credentialsFor("");
+  }
+
+  /** How it logs in to act for a user. That takes the cluster's secret, and not the user's. */
+  public Credentials credentialsFor(String user) {
     if (!isSecured()) {
       return Credentials.none();
     }
-    Credentials login = Credentials.password(BROKER_USER, secret.orElseThrow().reveal());
+    Credentials login = Credentials.password(BROKER_USER + user, secret.orElseThrow().reveal());
     return tls.map(TlsFiles::authorities).map(login::trusting).orElse(login);
   }
 

@@ -8,6 +8,7 @@ import com.github.benmanes.caffeine.cache.Scheduler;
 import dev.gyre.broker.Broker;
 import dev.gyre.broker.access.Caller;
 import dev.gyre.broker.controller.Standing;
+import dev.gyre.broker.settings.SecuritySettings;
 import dev.gyre.client.Admin;
 import dev.gyre.client.Credentials;
 import dev.gyre.client.Serdes;
@@ -26,23 +27,29 @@ public final class Clients implements AutoCloseable {
   private static final Duration IDLE = Duration.ofMinutes(1);
   private static final int BUFFER_BYTES = 256 << 10;
 
-  private final Broker broker;
-  private final LoadingCache<Caller, Admin> admins;
+  /** The credentials are kept for consumers too, since they remember the slow part of a login. */
+  private record Login(Credentials credentials, Admin admin) {}
 
-  public Clients(Broker broker) {
+  private final Broker broker;
+  private final SecuritySettings security;
+  private final LoadingCache<Caller, Login> logins;
+
+  public Clients(Broker broker, SecuritySettings security) {
+    this.security = security;
     this.broker = broker;
-    admins =
+    logins =
         Caffeine.newBuilder()
             .maximumSize(MAX_CALLERS)
             .expireAfterAccess(IDLE)
             .scheduler(Scheduler.systemScheduler())
-            .<Caller, Admin>removalListener((caller, admin, cause) -> requireNonNull(admin).close())
-            .build(caller -> Admin.connect(broker.address().toString(), credentials(), TIMEOUT));
+            .<Caller, Login>removalListener(
+                (caller, login, cause) -> requireNonNull(login).admin().close())
+            .build(this::logIn);
   }
 
   /** It is shared, and is not to be closed. */
   public Admin adminOf(Caller caller) {
-    return admins.get(caller);
+    return logins.get(caller).admin();
   }
 
   Consumer<byte[], byte[]> consumerOf(Caller caller, String topic, List<Integer> partitions) {
@@ -51,18 +58,24 @@ public final class Clients implements AutoCloseable {
         .from(Position.latest())
         .bufferBytes(BUFFER_BYTES)
         .timeout(TIMEOUT)
-        .credentials(credentials())
+        .credentials(logins.get(caller).credentials())
         .connect();
   }
 
   @Override
   public void close() {
-    admins.asMap().values().forEach(Admin::close);
-    admins.invalidateAll();
+    logins.asMap().values().forEach(login -> login.admin().close());
+    logins.invalidateAll();
   }
 
-  private Credentials credentials() {
-    return Credentials.none().dialling(this::peerAddressOf);
+  /** With the caller's rights and no more, so that each broker applies its own guards. */
+  private Login logIn(Caller caller) {
+    Credentials credentials =
+        (caller.kind() == Caller.Kind.USER
+                ? security.credentialsFor(caller.name())
+                : Credentials.none())
+            .dialling(this::peerAddressOf);
+    return new Login(credentials, Admin.connect(broker.address().toString(), credentials, TIMEOUT));
   }
 
   /** What clients are told may be out of reach from here, as a container's mapped port is. */

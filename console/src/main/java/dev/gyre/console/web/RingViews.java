@@ -115,7 +115,7 @@ final class RingViews {
         OwnerReason.of(found, ring, isKnownToMove(call, partition)));
   }
 
-  /** The rest is worth showing without ZooKeeper, and to a user who may not see moves. */
+  /** The rest is worth showing while ZooKeeper is out of reach. */
   private static boolean isKnownToMove(Call call, PartitionId partition) {
     try {
       return call.admin().rebalanceStatus().isMoving(partition.topic(), partition.index());

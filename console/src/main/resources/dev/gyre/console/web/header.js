@@ -69,6 +69,9 @@ function judge({ data, error }) {
   if (!data) {
     return ['', 'Checking'];
   }
+  if (data.controller < 0) {
+    return ['bad', 'No controller'];
+  }
   if (data.problems.total > 0) {
     return ['bad', `${count(data.problems.total, 'partition')} unwell`];
   }

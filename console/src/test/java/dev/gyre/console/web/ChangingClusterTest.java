@@ -1,6 +1,5 @@
 package dev.gyre.console.web;
 
-import java.time.Duration;
 import static dev.gyre.console.web.Api.column;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -8,7 +7,10 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.gyre.client.Admin;
 import dev.gyre.protocol.message.RingChange;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -30,7 +32,8 @@ class ChangingClusterTest {
 
       List<String> gained = column(preview.at("/copies/moves/first"), "/partition");
       assertThat(gained).hasSize(6);
-      await().atMost(Duration.ofMinutes(1))
+      await()
+          .atMost(Duration.ofMinutes(1))
           .untilAsserted(
               () -> {
                 JsonNode ring = api.get("ring");
@@ -38,7 +41,7 @@ class ChangingClusterTest {
                 assertThat(gained).allMatch(id -> ring.at("/topics/0/leaders/" + id).asInt() == 3);
               });
 
-      cluster.stop(3);
+      cluster.served().stop(3);
 
       assertThat(column(api.get("health").at("/problems/first"), "/partition")).isEqualTo(gained);
       assertThat(api.get("topic-totals?name=orders").get("unwell").asInt()).isEqualTo(6);
@@ -47,6 +50,30 @@ class ChangingClusterTest {
       JsonNode rest = api.get("messages?topic=orders");
       assertThat(rest.at("/notes/0").asText()).startsWith("This leaves out 6 partitions");
       assertThat(rest.get("messages")).isNotEmpty();
+    }
+  }
+
+  @Test
+  void aBrokerThatClientsCannotReachFromHereIsAskedWherePeersAre(@TempDir Path root)
+      throws Exception {
+    try (var deaf = new Socket();
+        var cluster = ConsoleCluster.open(root, 1)) {
+      deaf.bind(new InetSocketAddress("127.0.0.1", 0));
+      cluster.start(
+          2,
+          Map.of("advertise", "127.0.0.1:" + deaf.getLocalPort(), "advertise-peers", "127.0.0.1"));
+      cluster.admin().createTopic("orders", 2);
+      Api api = cluster.api();
+
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .untilAsserted(
+              () ->
+                  assertThat(
+                          column(
+                              api.get("topic?name=orders").at("/topic/partitions"), "/endOffset"))
+                      .containsExactly("0", "0"));
+      assertThat(column(api.get("ring").at("/topics/0/leaders"), "")).contains("2");
     }
   }
 }

@@ -42,15 +42,15 @@ class ClusterRoutesTest {
 
   @Test
   void servesItsFilesAndNoOtherResource() throws Exception {
-    assertThat(api.fetch("/").body()).contains("<title>Gyre</title>");
-    assertThat(api.fetch("/").headers().firstValue("content-security-policy").orElseThrow())
+    assertThat(api.http().get("/").body()).contains("<title>Gyre</title>");
+    assertThat(api.http().get("/").headers().firstValue("content-security-policy").orElseThrow())
         .contains("default-src 'none'", "require-trusted-types-for 'script'")
         .doesNotContain("unsafe");
-    assertThat(api.fetch("/lib/dom.js").headers().firstValue("content-type").orElseThrow())
+    assertThat(api.http().get("/lib/dom.js").headers().firstValue("content-type").orElseThrow())
         .startsWith("text/javascript");
     for (String path :
         List.of("/Assets.class", "/lib", "/lib/", "/lib/%2e%2e/main.js", "/none.js")) {
-      assertThat(api.fetch(path).statusCode()).as(path).isEqualTo(404);
+      assertThat(api.http().get(path).statusCode()).as(path).isEqualTo(404);
     }
   }
 

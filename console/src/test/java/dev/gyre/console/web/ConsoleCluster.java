@@ -2,94 +2,91 @@ package dev.gyre.console.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.gyre.broker.Broker;
-import dev.gyre.broker.settings.BrokerSettings;
+import dev.gyre.broker.disk.LocalDisk;
 import dev.gyre.client.Admin;
+import dev.gyre.client.Credentials;
 import dev.gyre.client.Serdes;
-import dev.gyre.console.Console;
+import dev.gyre.console.ServedCluster;
 import dev.gyre.producer.Producer;
+import dev.gyre.protocol.message.Resource;
+import dev.gyre.protocol.message.Right;
 import dev.gyre.testsupport.SecuredFiles;
-import dev.gyre.zookeeper.EmbeddedZooKeeper;
+import java.io.IOException;
 import java.nio.file.Path;
-import java.util.HashMap;
+import java.util.Arrays;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** ZooKeeper and brokers with their HTTP ports, in the test's own process. */
-final class ConsoleCluster implements AutoCloseable {
-  private final Path root;
-  private final @Nullable SecuredFiles secured;
-  private final EmbeddedZooKeeper zookeeper;
-  private final Map<Integer, Console> brokers = new TreeMap<>();
-  private final Admin admin;
+/** A cluster in which nothing moves by itself, and the ways in that the console's tests share. */
+record ConsoleCluster(ServedCluster served, @Nullable SecuredFiles files) implements AutoCloseable {
+  static final String PASSWORD = "the-password-of-every-user";
 
-  private ConsoleCluster(Path root, int size, @Nullable SecuredFiles secured, Map<String, String> settings) throws Exception {
-    this.root = root;
-    this.secured = secured;
-    zookeeper = EmbeddedZooKeeper.start(root.resolve("zookeeper"), "127.0.0.1", 0);
-    IntStream.rangeClosed(1, size).forEach(id -> start(id, settings));
-    admin = Admin.connect(server());
-    admin.alterSettings(
-        Map.of("auto-rebalance", "false", "default-replicas", "" + Math.min(3, size)));
-  }
-
-  static ConsoleCluster open(Path root, int brokers) throws Exception {
+  static ConsoleCluster open(Path root, int brokers) throws IOException {
     return open(root, brokers, Map.of());
   }
 
-  static ConsoleCluster open(Path root, int brokers, Map<String, String> settings) throws Exception {
-    return new ConsoleCluster(root, brokers, null, settings);
+  static ConsoleCluster open(Path root, int brokers, Map<String, String> settings)
+      throws IOException {
+    return new ConsoleCluster(new ServedCluster(root, 0), null).with(brokers, settings);
   }
 
-  void start(int id, Map<String, String> more) {
-    var given =
-        new HashMap<>(secured == null ? Map.<String, String>of() : secured.brokerSettings());
-    given.putAll(
-        Map.of(
-            "id",
-            "" + id,
-            "zookeeper",
-            zookeeper.connectString(),
-            "data",
-            root.resolve("broker-" + id).toString(),
-            "port",
-            "0",
-            "http-port",
-            "0"));
-    given.putAll(more);
-    BrokerSettings settings = BrokerSettings.of(given);
-    brokers.put(id, Console.start(settings, () -> Broker.start(settings)));
+  static ConsoleCluster secured(Path root, int brokers) throws IOException {
+    var files = new SecuredFiles(root);
+    return new ConsoleCluster(new ServedCluster(root, 0, files), files).with(brokers, Map.of());
   }
 
-  void stop(int id) {
-    brokers.remove(id).close();
+  private ConsoleCluster with(int brokers, Map<String, String> settings) {
+    IntStream.rangeClosed(1, brokers).forEach(id -> start(id, settings));
+    admin()
+        .alterSettings(
+            Map.of("auto-rebalance", "false", "default-replicas", "" + Math.min(3, brokers)));
+    return this;
+  }
+
+  void start(int id, Map<String, String> settings) {
+    served.start(id, settings, new LocalDisk());
   }
 
   Admin admin() {
-    return admin;
+    return served.admin();
   }
 
-  String url(int broker) {
-    return brokers.get(broker).url().orElseThrow();
+  /** Of broker 1, which is the one that the tests ask. */
+  String url() {
+    return served.url(1);
   }
 
-  /** Asks broker 1. */
   Api api() {
-    return new Api(url(1));
+    return new Api(served.http(1));
+  }
+
+  Api api(String user) {
+    return new Api(served.http(1).as(user, PASSWORD));
+  }
+
+  /** Adds a user who may read the resources. */
+  void addUser(String name, Resource... readable) {
+    admin().users().create(name, PASSWORD);
+    Arrays.stream(readable).forEach(resource -> admin().users().grant(name, resource, Right.READ));
+  }
+
+  Admin logIn(String user, String password) {
+    return Admin.connect(
+        served.servers(),
+        Credentials.password(user, password).trusting(files.authority().certificate()));
   }
 
   Producer<byte[], byte[]> producer() {
-    return Producer.builder(server(), Serdes.bytes(), Serdes.bytes()).connect();
+    return Producer.builder(served.servers(), Serdes.bytes(), Serdes.bytes())
+        .credentials(served.credentials())
+        .connect();
   }
 
   /** Sends {@code value-0} and so on, under keys that repeat. */
   void fill(String topic, int count) {
-    try (var producer = producer()) {
-      IntStream.range(0, count)
-          .forEach(i -> producer.send(topic, bytes("key-" + i % 23), bytes("value-" + i)));
+    try (var producer = served.producer().connect()) {
+      IntStream.range(0, count).forEach(i -> producer.send(topic, "key-" + i % 23, "value-" + i));
     }
   }
 
@@ -97,18 +94,8 @@ final class ConsoleCluster implements AutoCloseable {
     return text.getBytes(UTF_8);
   }
 
-  private String server() {
-    return brokers.get(1).broker().address().toString();
-  }
-
   @Override
-  public void close() throws Exception {
-    admin.close();
-    // Together, so that none hands over to another.
-    brokers.values().stream()
-        .map(broker -> CompletableFuture.runAsync(broker::close, task -> new Thread(task).start()))
-        .toList()
-        .forEach(CompletableFuture::join);
-    zookeeper.close();
+  public void close() {
+    served.close();
   }
 }

@@ -1,11 +1,9 @@
 package dev.gyre.console.web;
 
-import java.time.Duration;
-import org.junit.jupiter.api.Tag;
-import static org.awaitility.Awaitility.await;
 import static dev.gyre.console.web.Api.column;
 import static dev.gyre.console.web.ConsoleCluster.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.gyre.client.Admin;
@@ -13,6 +11,7 @@ import dev.gyre.client.TopicPartition;
 import dev.gyre.producer.Outgoing;
 import dev.gyre.protocol.Header;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -20,6 +19,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -91,8 +91,13 @@ class MessageRoutesTest {
     await()
         .atMost(Duration.ofMinutes(1))
         .untilAsserted(
-            () -> assertThat(valuesOf("topic=latest&partition=0")).hasSize(10 + 23).startsWith("1000").endsWith("value-4999"));
-    assertThat(valuesOf("topic=latest&partition=0&from=before&at=4000")).isEqualTo(numbers(1_000, 1_010));
+            () ->
+                assertThat(valuesOf("topic=latest&partition=0"))
+                    .hasSize(10 + 23)
+                    .startsWith("1000")
+                    .endsWith("value-4999"));
+    assertThat(valuesOf("topic=latest&partition=0&from=before&at=4000"))
+        .isEqualTo(numbers(1_000, 1_010));
     assertThat(api.refusal("message?topic=latest&partition=0&offset=99")).startsWith("404");
   }
 

@@ -54,7 +54,7 @@ class PagesTest {
 
   @AfterEach
   void nothingWentAmiss() throws Exception {
-    browser.assertWellBehaved(cluster.url(1));
+    browser.assertWellBehaved(cluster.url());
   }
 
   @AfterAll
@@ -205,6 +205,6 @@ class PagesTest {
   }
 
   private static void open(String page) {
-    browser.open(cluster.url(1) + "/#/" + page);
+    browser.open(cluster.url() + "/#/" + page);
   }
 }
