@@ -32,5 +32,9 @@
       <artifactId>kafka_2.13</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.gyre</groupId>
+      <artifactId>gyre-test-support</artifactId>
+    </dependency>
   </dependencies>
 </project>

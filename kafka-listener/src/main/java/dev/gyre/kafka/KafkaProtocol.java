@@ -16,6 +16,7 @@ import dev.gyre.kafka.admin.TopicApis;
 import dev.gyre.kafka.groups.CommitApis;
 import dev.gyre.kafka.groups.GroupApis;
 import dev.gyre.kafka.groups.MemberApis;
+import dev.gyre.kafka.groups.OffsetFetchApi;
 import dev.gyre.kafka.records.FetchApi;
 import dev.gyre.kafka.records.OffsetApis;
 import dev.gyre.kafka.records.ProduceApi;
@@ -23,9 +24,12 @@ import dev.gyre.kafka.wire.Apis;
 import dev.gyre.kafka.wire.Brokers;
 import dev.gyre.kafka.wire.Conversation;
 import dev.gyre.kafka.wire.Notices;
+import dev.gyre.kafka.wire.Reception;
 import dev.gyre.kafka.wire.Topics;
 import io.netty.channel.Channel;
 import java.time.InstantSource;
+import java.util.function.Function;
+import javax.net.ssl.SSLSession;
 import org.apache.kafka.common.message.AlterConfigsRequestData;
 import org.apache.kafka.common.message.CreatePartitionsRequestData;
 import org.apache.kafka.common.message.CreateTopicsRequestData;
@@ -50,6 +54,7 @@ import org.apache.kafka.common.message.OffsetDeleteRequestData;
 import org.apache.kafka.common.message.OffsetFetchRequestData;
 import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData;
 import org.apache.kafka.common.message.ProduceRequestData;
+import org.apache.kafka.common.message.SaslAuthenticateRequestData;
 import org.apache.kafka.common.message.SaslHandshakeRequestData;
 import org.apache.kafka.common.message.SyncGroupRequestData;
 
@@ -70,11 +75,21 @@ public final class KafkaProtocol implements Protocol {
 
   @Override
   public void serve(Wire wire, Access access) {
-    Services services = wire.servicesFor(Caller.ANYONE, access);
-    wire.channel()
+    Channel channel = wire.channel();
+    Function<Caller, Apis> tables = caller -> tableOf(wire.servicesFor(caller, access), channel);
+    SSLSession session = wire.tls().orElse(null);
+    channel
         .pipeline()
         .addLast(
-            wire.admission().reader(), new Conversation(wire, tableOf(services, wire.channel())));
+            wire.admission().reader(),
+            session == null
+                ? new Conversation(wire, tables.apply(Caller.ANYONE), "")
+                : new Reception(
+                    wire,
+                    session,
+                    access.logins(),
+                    tableOf(access.servicesFor(Caller.ANYONE), channel),
+                    tables));
   }
 
   /** Each connection has its own, because the services are those of its caller. */
@@ -99,7 +114,9 @@ public final class KafkaProtocol implements Protocol {
     apis.add(OffsetForLeaderEpochRequestData.class, 2, 4, positions::endOfEpoch);
     apis.add(
         MetadataRequestData.class, 0, 12, new MetadataApi(services, brokers, topics)::metadata);
-    apis.add(SaslHandshakeRequestData.class, 0, 1, new LoginApi(notices)::handshake);
+    var login = new LoginApi(notices);
+    apis.add(SaslHandshakeRequestData.class, 0, 1, login::handshake);
+    apis.add(SaslAuthenticateRequestData.class, 0, 2, login::authenticate);
 
     apis.add(FindCoordinatorRequestData.class, 0, 4, groups::findCoordinator);
     apis.add(JoinGroupRequestData.class, 0, 9, members::join);
@@ -107,7 +124,11 @@ public final class KafkaProtocol implements Protocol {
     apis.add(HeartbeatRequestData.class, 0, 4, members::heartbeat);
     apis.add(LeaveGroupRequestData.class, 0, 5, members::leave);
     apis.add(OffsetCommitRequestData.class, 2, 9, offsets::commit);
-    apis.add(OffsetFetchRequestData.class, 1, 9, offsets::fetch);
+    apis.add(
+        OffsetFetchRequestData.class,
+        1,
+        9,
+        new OffsetFetchApi(services.assemblies(), topics)::fetch);
     apis.add(OffsetDeleteRequestData.class, 0, 0, offsets::delete);
     apis.add(ListGroupsRequestData.class, 0, 5, groups::list);
     apis.add(DescribeGroupsRequestData.class, 0, 6, groups::describe);

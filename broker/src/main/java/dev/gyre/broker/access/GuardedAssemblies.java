@@ -71,7 +71,7 @@ public final class GuardedAssemblies {
     return visit.attempt(
         rights -> {
           List<Mark> seen = seen(rights, marks);
-          if (member.generation() >= 0 || !rights.mayGroup(Right.WRITE, group)) {
+          if (!isReset(rights, group, member)) {
             rights.requireGroup(Right.READ, group);
             GuardedView view = viewOf(rights);
             seen.forEach(
@@ -81,6 +81,14 @@ public final class GuardedAssemblies {
           }
           return ask(group, (assemblies, reply) -> assemblies.commit(group, member, seen, reply));
         });
+  }
+
+  /** Whether a {@link #commit} may have this topic in it, for a client that is told of each. */
+  public boolean mayCommit(String group, Assemblies.Caller member, String topic) {
+    Rights rights = visit.rights();
+    return isReset(rights, group, member)
+        ? rights.seesTopic(topic)
+        : rights.mayTopic(Right.READ, topic);
   }
 
   /** It takes the write right to the group. */
@@ -123,6 +131,10 @@ public final class GuardedAssemblies {
                 .<List<Summary>>ask(partition, Assemblies::list)
                 .thenApply(
                     all -> all.stream().filter(group -> rights.seesGroup(group.name())).toList()));
+  }
+
+  private static boolean isReset(Rights rights, String group, Assemblies.Caller member) {
+    return member.generation() < 0 && rights.mayGroup(Right.WRITE, group);
   }
 
   private <R> CompletableFuture<R> asMember(

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.gyre.broker.access.Intake;
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.wire.FrameReader;
 import io.netty.channel.Channel;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +38,7 @@ public final class Admission implements FrameReader.Gate {
   private boolean overQuota;
   private @Nullable Runnable reminder;
   private boolean reminderDue;
+  private @Nullable MemoryBudget ofStranger;
 
   /** The right to hold one request. */
   public record Permit(MemoryBudget budget, int bytes) {
@@ -56,6 +59,14 @@ public final class Admission implements FrameReader.Gate {
     small = only;
   }
 
+  /**
+   * Until it has logged in a peer may send only small frames. Their memory is its own, so that
+   * strangers who stop half-way keep nobody else waiting.
+   */
+  public void setStranger(boolean stranger) {
+    ofStranger = stranger ? new MemoryBudget(SMALL_FRAME_BYTES + OVERHEAD_BYTES) : null;
+  }
+
   /** Holds later frames to a quota. */
   void passThrough(Intake only) {
     intake = only;
@@ -72,14 +83,21 @@ public final class Admission implements FrameReader.Gate {
 
   @Override
   public boolean admit(int frameBytes) {
+    if (ofStranger != null && frameBytes > SMALL_FRAME_BYTES) {
+      throw new GyreException(
+          ErrorCode.LOGIN_FAILED,
+          "It sends %d bytes before it has logged in, and the limit is %d."
+              .formatted(frameBytes, SMALL_FRAME_BYTES));
+    }
     if (current == null
         && !paused
         && !awaitingMemory
         && unanswered < MAX_UNANSWERED
         && channel.isWritable()
         && isWithinQuota(frameBytes)) {
+      MemoryBudget shared = frameBytes <= SMALL_FRAME_BYTES ? small : large;
       var wanted =
-          new Permit(frameBytes <= SMALL_FRAME_BYTES ? small : large, frameBytes + OVERHEAD_BYTES);
+          new Permit(ofStranger == null ? shared : ofStranger, frameBytes + OVERHEAD_BYTES);
       if (wanted.budget.acquire(
           wanted.bytes, () -> channel.eventLoop().execute(() -> onGranted(wanted)))) {
         current = wanted;

@@ -222,7 +222,8 @@ public final class Listener implements AutoCloseable {
             deliveries,
             readers,
             searchers,
-            vitals);
+            vitals,
+            settings.security().loginTimeout());
     StallWatch.start(wire, settings.stallTimeout(), settings.idleTimeout());
     protocol.serve(wire, access());
   }

@@ -6,6 +6,7 @@ import dev.gyre.broker.access.Services;
 import dev.gyre.broker.vitals.Vitals;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.SslHandler;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import javax.net.ssl.SSLSession;
@@ -23,7 +24,8 @@ public record Wire(
     MemoryBudget deliveries,
     Executor readers,
     Executor searchers,
-    Vitals vitals) {
+    Vitals vitals,
+    Duration loginTimeout) {
 
   /** The TLS session, whose handshake is over. It is present if the broker is secured. */
   public Optional<SSLSession> tls() {

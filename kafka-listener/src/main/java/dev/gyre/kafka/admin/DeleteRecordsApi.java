@@ -64,7 +64,7 @@ public record DeleteRecordsApi(Services services, Topics topics) {
           results.partitions().add(result);
           Optional<PartitionRef> partition = topics.lookUp(topic, index);
           if (partition.isEmpty()) {
-            result.setErrorCode(Errors.UNKNOWN_TOPIC_OR_PARTITION.code());
+            result.setErrorCode(topics.absenceOf(topic).code());
           } else if (onlyCompacts) {
             result.setErrorCode(Errors.POLICY_VIOLATION.code());
           } else {

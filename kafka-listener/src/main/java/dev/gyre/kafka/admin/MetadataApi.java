@@ -78,7 +78,8 @@ public record MetadataApi(Services services, Brokers brokers, Topics topics) {
     List<String> names =
         wanted.stream()
             .map(MetadataRequestTopic::name)
-            .filter(name -> name != null && ClusterAdmin.isTopicName(name))
+            .filter(
+                name -> name != null && ClusterAdmin.isTopicName(name) && !topics.isHidden(name))
             .toList();
     CompletableFuture<?> known =
         names.isEmpty()
@@ -92,7 +93,7 @@ public record MetadataApi(Services services, Brokers brokers, Topics topics) {
         });
   }
 
-  private static MetadataResponseTopic describe(
+  private MetadataResponseTopic describe(
       MetadataRequestTopic wanted,
       GuardedView view,
       Set<Integer> live,
@@ -106,6 +107,9 @@ public record MetadataApi(Services services, Brokers brokers, Topics topics) {
     var missing = new MetadataResponseTopic().setName(wanted.name()).setTopicId(wanted.topicId());
     if (byId) {
       return missing.setName(null).setErrorCode(Errors.UNKNOWN_TOPIC_ID.code());
+    }
+    if (topics.isHidden(wanted.name())) {
+      return missing.setErrorCode(Errors.TOPIC_AUTHORIZATION_FAILED.code());
     }
     if (!ClusterAdmin.isTopicName(wanted.name())) {
       return missing.setErrorCode(Errors.INVALID_TOPIC_EXCEPTION.code());

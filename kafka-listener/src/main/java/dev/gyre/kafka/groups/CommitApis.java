@@ -7,7 +7,6 @@ import dev.gyre.broker.group.Generation;
 import dev.gyre.kafka.wire.Call;
 import dev.gyre.kafka.wire.Codes;
 import dev.gyre.kafka.wire.Notices;
-import dev.gyre.kafka.wire.Parts;
 import dev.gyre.kafka.wire.Topics;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.Groups;
@@ -15,13 +14,8 @@ import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.PartitionRef;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -34,33 +28,29 @@ import org.apache.kafka.common.message.OffsetDeleteRequestData;
 import org.apache.kafka.common.message.OffsetDeleteResponseData;
 import org.apache.kafka.common.message.OffsetDeleteResponseData.OffsetDeleteResponsePartition;
 import org.apache.kafka.common.message.OffsetDeleteResponseData.OffsetDeleteResponseTopic;
-import org.apache.kafka.common.message.OffsetFetchRequestData;
-import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestGroup;
-import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestTopics;
-import org.apache.kafka.common.message.OffsetFetchResponseData;
-import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponseGroup;
-import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponsePartition;
-import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponsePartitions;
-import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponseTopic;
-import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponseTopics;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.protocol.types.SchemaException;
 
-/** Stores, reads and deletes groups' offsets. */
+/** Stores and deletes groups' offsets. */
 public record CommitApis(GuardedAssemblies groups, Topics topics, Notices notices) {
   private static final int MAX_NOTE_CHARS = 4096;
-  private static final int FIRST_FETCH_WITH_ERROR = 2;
-  private static final int FIRST_FETCH_WITH_GROUPS = 8;
 
   public CompletableFuture<OffsetCommitResponseData> commit(
       OffsetCommitRequestData request, Call call) {
+    var caller =
+        new Assemblies.Caller(
+            request.memberId(),
+            MemberApis.instanceOf(request.groupInstanceId()),
+            request.generationIdOrMemberEpoch());
     var reply = new OffsetCommitResponseData();
     var marks = new ArrayList<Mark>();
     var answers = new ArrayList<OffsetCommitResponsePartition>();
     for (var topic : request.topics()) {
       var topicReply = new OffsetCommitResponseTopic().setName(topic.name());
       reply.topics().add(topicReply);
-      boolean refused = topics.refusal(topic.name(), call) != null;
+      boolean refused =
+          !groups.mayCommit(request.groupId(), caller, topic.name())
+              || topics.refusal(topic.name(), call) != null;
       for (var part : topic.partitions()) {
         var answer = new OffsetCommitResponsePartition().setPartitionIndex(part.partitionIndex());
         topicReply.partitions().add(answer);
@@ -81,46 +71,23 @@ public record CommitApis(GuardedAssemblies groups, Topics topics, Notices notice
         }
       }
     }
-    var caller =
-        new Assemblies.Caller(
-            request.memberId(),
-            MemberApis.instanceOf(request.groupInstanceId()),
-            request.generationIdOrMemberEpoch());
     return groups
         .commit(request.groupId(), caller, marks)
         .handle(
             (done, failure) -> {
               short error = notices.ofGroup(call, request.groupId(), failure);
-              answers.forEach(
-                  answer ->
-                      answer.setErrorCode(
-                          error == Errors.GROUP_MAX_SIZE_REACHED.code()
-                              ? Errors.INVALID_COMMIT_OFFSET_SIZE.code()
-                              : error));
+              // A refusal of the group comes before any of a topic.
+              (error == Errors.GROUP_AUTHORIZATION_FAILED.code()
+                      ? reply.topics().stream().flatMap(topic -> topic.partitions().stream())
+                      : answers.stream())
+                  .forEach(
+                      answer ->
+                          answer.setErrorCode(
+                              error == Errors.GROUP_MAX_SIZE_REACHED.code()
+                                  ? Errors.INVALID_COMMIT_OFFSET_SIZE.code()
+                                  : error));
               return reply;
             });
-  }
-
-  public CompletableFuture<OffsetFetchResponseData> fetch(
-      OffsetFetchRequestData request, Call call) {
-    if (call.version() >= FIRST_FETCH_WITH_GROUPS) {
-      return Parts.answerAll(request.groups(), this::fetch)
-          .thenApply(new OffsetFetchResponseData()::setGroups);
-    }
-    var group =
-        new OffsetFetchRequestGroup()
-            .setGroupId(request.groupId())
-            .setTopics(
-                request.topics() == null
-                    ? null
-                    : request.topics().stream()
-                        .map(
-                            topic ->
-                                new OffsetFetchRequestTopics()
-                                    .setName(topic.name())
-                                    .setPartitionIndexes(topic.partitionIndexes()))
-                        .toList());
-    return fetch(group).thenApply(answer -> toOldForm(group, answer, call.version()));
   }
 
   public CompletableFuture<OffsetDeleteResponseData> delete(
@@ -155,7 +122,7 @@ public record CommitApis(GuardedAssemblies groups, Topics topics, Notices notice
         Optional<PartitionRef> partition = topics.lookUp(topic.name(), part.partitionIndex());
         Errors error =
             partition.isEmpty()
-                ? Errors.UNKNOWN_TOPIC_OR_PARTITION
+                ? topics.absenceOf(topic.name())
                 : subscribed.test(topic.name()) ? Errors.GROUP_SUBSCRIBED_TO_TOPIC : Errors.NONE;
         topicReply
             .partitions()
@@ -185,93 +152,6 @@ public record CommitApis(GuardedAssemblies groups, Topics topics, Notices notice
     } catch (SchemaException unreadable) {
       return topic -> true;
     }
-  }
-
-  private CompletableFuture<OffsetFetchResponseGroup> fetch(OffsetFetchRequestGroup group) {
-    var reply = new OffsetFetchResponseGroup().setGroupId(group.groupId());
-    return groups
-        .offsets(group.groupId())
-        .thenCombine(
-            topics.catchUp(
-                group.topics() == null
-                    ? List.of()
-                    : group.topics().stream().map(OffsetFetchRequestTopics::name).toList()),
-            (marks, known) ->
-                reply.setTopics(
-                    (group.topics() == null ? topicsOf(marks.keySet()) : group.topics())
-                        .stream().map(topic -> answer(topic, marks)).toList()))
-        .exceptionally(failure -> reply.setErrorCode(Codes.ofGroup(failure)));
-  }
-
-  private List<OffsetFetchRequestTopics> topicsOf(Set<PartitionRef> partitions) {
-    var byName = new TreeMap<String, OffsetFetchRequestTopics>();
-    partitions.stream()
-        .sorted(Comparator.comparingInt(PartitionRef::partition))
-        .forEach(
-            partition ->
-                topics
-                    .nameOf(partition)
-                    .ifPresent(
-                        name ->
-                            byName
-                                .computeIfAbsent(
-                                    name, unused -> new OffsetFetchRequestTopics().setName(name))
-                                .partitionIndexes()
-                                .add(partition.partition())));
-    return List.copyOf(byName.values());
-  }
-
-  private OffsetFetchResponseTopics answer(
-      OffsetFetchRequestTopics topic, Map<PartitionRef, Mark> marks) {
-    var reply = new OffsetFetchResponseTopics().setName(topic.name());
-    for (int index : topic.partitionIndexes()) {
-      var answer =
-          new OffsetFetchResponsePartitions()
-              .setPartitionIndex(index)
-              .setCommittedOffset(Groups.NO_OFFSET);
-      topics
-          .lookUp(topic.name(), index)
-          .map(marks::get)
-          .ifPresent(
-              mark ->
-                  answer
-                      .setCommittedOffset(mark.offset())
-                      .setCommittedLeaderEpoch(mark.leaderEpoch())
-                      .setMetadata(mark.note()));
-      reply.partitions().add(answer);
-    }
-    return reply;
-  }
-
-  /** The oldest version has no error but each partition's. */
-  private OffsetFetchResponseData toOldForm(
-      OffsetFetchRequestGroup asked, OffsetFetchResponseGroup answer, short version) {
-    boolean spread = version < FIRST_FETCH_WITH_ERROR && answer.errorCode() != 0;
-    List<OffsetFetchResponseTopics> answered =
-        spread
-            ? asked.topics().stream().map(topic -> answer(topic, Map.of())).toList()
-            : answer.topics();
-    return new OffsetFetchResponseData()
-        .setErrorCode(answer.errorCode())
-        .setTopics(
-            answered.stream()
-                .map(
-                    topic ->
-                        new OffsetFetchResponseTopic()
-                            .setName(topic.name())
-                            .setPartitions(
-                                topic.partitions().stream()
-                                    .map(
-                                        part ->
-                                            new OffsetFetchResponsePartition()
-                                                .setPartitionIndex(part.partitionIndex())
-                                                .setCommittedOffset(part.committedOffset())
-                                                .setCommittedLeaderEpoch(
-                                                    part.committedLeaderEpoch())
-                                                .setMetadata(part.metadata())
-                                                .setErrorCode(answer.errorCode()))
-                                    .toList()))
-                .toList());
   }
 
   private static Mark none(PartitionRef partition) {

@@ -150,6 +150,9 @@ public record GroupApis(Services services, Brokers brokers, Topics topics) {
   }
 
   private Coordinator coordinatorOf(String group, @Nullable Metadata metadata) {
+    if (!services.rights().seesGroup(group)) {
+      return nobody(group, Errors.GROUP_AUTHORIZATION_FAILED);
+    }
     Brokers.Node node =
         metadata == null || metadata.topics().isEmpty()
             ? null

@@ -55,25 +55,28 @@ public final class FetchApi {
     gaps = new Gaps();
     var portions = new ArrayList<Portion>();
     var doubts = new ArrayList<CompletableFuture<?>>();
-    for (FetchRequestData.FetchTopic topic : request.topics()) {
-      var topicReply = new FetchableTopicResponse().setTopic(topic.topic());
-      reply.responses().add(topicReply);
-      boolean refused = topics.use(topic.topic(), call) != null;
-      for (FetchPartition wanted : topic.partitions()) {
-        PartitionData answer =
-            new PartitionData()
-                .setPartitionIndex(wanted.partition())
-                .setHighWatermark(-1)
-                .setRecords(MemoryRecords.EMPTY);
-        topicReply.partitions().add(answer);
-        if (refused) {
-          answer.setErrorCode(Topics.REFUSED.code());
-        } else {
-          open(topic.topic(), wanted, answer, earlier, doubts).ifPresent(portions::add);
+    try {
+      for (FetchRequestData.FetchTopic topic : request.topics()) {
+        var topicReply = new FetchableTopicResponse().setTopic(topic.topic());
+        reply.responses().add(topicReply);
+        boolean refused = topics.use(topic.topic(), call) != null;
+        for (FetchPartition wanted : topic.partitions()) {
+          PartitionData answer =
+              new PartitionData()
+                  .setPartitionIndex(wanted.partition())
+                  .setHighWatermark(-1)
+                  .setRecords(MemoryRecords.EMPTY);
+          topicReply.partitions().add(answer);
+          if (refused) {
+            answer.setErrorCode(Topics.REFUSED.code());
+          } else {
+            open(topic.topic(), wanted, answer, earlier, doubts).ifPresent(portions::add);
+          }
         }
       }
+    } finally {
+      earlier.values().forEach(PartitionReader::close);
     }
-    earlier.values().forEach(PartitionReader::close);
     boolean refusedSome =
         portions.size()
             < reply.responses().stream().mapToInt(topic -> topic.partitions().size()).sum();

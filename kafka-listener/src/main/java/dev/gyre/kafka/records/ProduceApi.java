@@ -110,6 +110,9 @@ public final class ProduceApi {
                   for (int i = 0; i < parts.size(); i++) {
                     fill(parts.get(i), outcomes.get(i));
                   }
+                  // A client that is told to wait does not take the wait for a dead broker.
+                  reply.setThrottleTimeMs(
+                      (int) Math.min(Integer.MAX_VALUE, services.intake().delay().toMillis()));
                   return request.acks() == 0 ? requireSuccess(reply) : reply;
                 },
                 call.wire().channel().eventLoop());

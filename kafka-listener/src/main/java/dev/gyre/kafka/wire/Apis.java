@@ -2,6 +2,8 @@ package dev.gyre.kafka.wire;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.GyreException;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -10,6 +12,8 @@ import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.RequestHeader;
 
 /** The requests that are served, and in which versions. */
 public final class Apis {
@@ -53,8 +57,25 @@ public final class Apis {
         new Served(oldest, newest, (request, call) -> handler.answer(type.cast(request), call)));
   }
 
+  /** Such a request is answered in version 0, with {@link #versionsForTooNew}. */
+  boolean isTooNewToGreet(RequestHeader header) {
+    return header.apiKey() == ApiKeys.API_VERSIONS && !serves(header.apiKey(), header.apiVersion());
+  }
+
+  ApiVersionsResponseData versionsForTooNew() {
+    return versions().setErrorCode(Errors.UNSUPPORTED_VERSION.code());
+  }
+
+  void requireServed(RequestHeader header) {
+    if (!serves(header.apiKey(), header.apiVersion())) {
+      throw new GyreException(
+          ErrorCode.INVALID_REQUEST,
+          "Version %d of %s is not served.".formatted(header.apiVersion(), header.apiKey().name));
+    }
+  }
+
   /** A version can be on offer, and too old for the codec. */
-  boolean serves(ApiKeys key, short version) {
+  private boolean serves(ApiKeys key, short version) {
     Served api = served.get(key);
     return api != null
         && version >= Math.max(api.oldest, key.oldestVersion())

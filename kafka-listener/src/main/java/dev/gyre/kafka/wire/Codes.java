@@ -64,6 +64,7 @@ public final class Codes {
     return failure == null
         ? Errors.NONE.code()
         : switch (GyreException.from(failure).code()) {
+          case FORBIDDEN -> Errors.GROUP_AUTHORIZATION_FAILED.code();
           case NOT_LEADER -> Errors.NOT_COORDINATOR.code();
           case UNAVAILABLE -> Errors.COORDINATOR_NOT_AVAILABLE.code();
           case INVALID_REQUEST -> Errors.INVALID_GROUP_ID.code();

@@ -22,7 +22,6 @@ import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.ByteBufferAccessor;
-import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.RequestHeader;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +39,7 @@ public final class Conversation extends ChannelInboundHandlerAdapter {
   private final Wire wire;
   private final Apis apis;
   private final ArrayDeque<Exchange> exchanges = new ArrayDeque<>();
-  private String software = "";
+  private String software;
 
   private record Exchange(
       Call call,
@@ -48,7 +47,9 @@ public final class Conversation extends ChannelInboundHandlerAdapter {
       CompletableFuture<? extends ApiMessage> reply,
       Runnable onAnswered) {}
 
-  public Conversation(Wire wire, Apis apis) {
+  /** {@code software} is the name of the client's library, or "" until it gives one. */
+  public Conversation(Wire wire, Apis apis, String software) {
+    this.software = software;
     this.wire = wire;
     this.apis = apis;
   }
@@ -109,14 +110,11 @@ public final class Conversation extends ChannelInboundHandlerAdapter {
     RequestHeader header = RequestHeader.parse(bytes);
     ApiKeys key = header.apiKey();
     var call = new Call(header, wire, software);
-    if (key == ApiKeys.API_VERSIONS && !apis.serves(key, call.version())) {
+    if (apis.isTooNewToGreet(header)) {
       return new Exchange(
-          call,
-          (short) 0,
-          CompletableFuture.completedFuture(
-              apis.versions().setErrorCode(Errors.UNSUPPORTED_VERSION.code())),
-          free);
+          call, (short) 0, CompletableFuture.completedFuture(apis.versionsForTooNew()), free);
     }
+    apis.requireServed(header);
     ApiMessage request = decode(key, call.version(), bytes);
     if (request instanceof ApiVersionsRequestData hello) {
       software = hello.clientSoftwareName();
@@ -155,12 +153,7 @@ public final class Conversation extends ChannelInboundHandlerAdapter {
             wire.channel().eventLoop());
   }
 
-  private ApiMessage decode(ApiKeys key, short version, ByteBuffer bytes) {
-    if (!apis.serves(key, version)) {
-      throw new GyreException(
-          ErrorCode.INVALID_REQUEST,
-          "Version %d of %s is not served.".formatted(version, key.name));
-    }
+  private static ApiMessage decode(ApiKeys key, short version, ByteBuffer bytes) {
     boolean isOpaque = key == ApiKeys.PRODUCE || key == ApiKeys.SYNC_GROUP;
     if (!isOpaque && bytes.remaining() > MAX_PLAIN_BYTES) {
       throw new GyreException(

@@ -38,7 +38,11 @@ public final class Notices {
     if (failure != null) {
       GyreException cause = GyreException.from(failure);
       switch (cause.code()) {
-        case LIMIT_EXCEEDED, INCOMPATIBLE_MEMBER, INVALID_SESSION_TIMEOUT, INVALID_REQUEST ->
+        case FORBIDDEN,
+            LIMIT_EXCEEDED,
+            INCOMPATIBLE_MEMBER,
+            INVALID_SESSION_TIMEOUT,
+            INVALID_REQUEST ->
             refuse(
                 call,
                 "group " + cause.code(),

@@ -6,8 +6,10 @@ import dev.gyre.broker.cluster.Topic;
 import dev.gyre.broker.replica.Bounds;
 import dev.gyre.broker.settings.Text;
 import dev.gyre.protocol.ErrorCode;
+import dev.gyre.protocol.Groups;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.protocol.message.PartitionRef;
+import dev.gyre.protocol.message.Right;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -47,6 +49,19 @@ public record Topics(Services services, Notices notices) {
     return refusal;
   }
 
+  /**
+   * Whether the caller has no right to the name. The services treat such a topic as missing, and
+   * Kafka's clients have to hear that it is forbidden, whether it exists or not.
+   */
+  public boolean isHidden(String name) {
+    return !services.rights().seesTopic(name);
+  }
+
+  /** What to answer where {@link #lookUp} finds nothing. */
+  public Errors absenceOf(String name) {
+    return isHidden(name) ? Errors.TOPIC_AUTHORIZATION_FAILED : Errors.UNKNOWN_TOPIC_OR_PARTITION;
+  }
+
   /** As this broker last saw it. */
   public Optional<PartitionRef> lookUp(String topic, int index) {
     return services
@@ -56,8 +71,9 @@ public record Topics(Services services, Notices notices) {
         .map(known -> new PartitionRef(known.id(), index));
   }
 
-  /** The same, but it throws {@link GyreException} if there is no such partition. */
+  /** The same, but it throws {@link GyreException} if it is hidden or missing. */
   public PartitionRef find(String topic, int index) {
+    services.rights().requireSight(topic, null);
     return lookUp(topic, index)
         .orElseThrow(
             () ->
@@ -73,6 +89,7 @@ public record Topics(Services services, Notices notices) {
   public CompletableFuture<?> catchUp(List<String> names) {
     List<String> missing =
         names.stream()
+            .filter(name -> !isHidden(name))
             .filter(name -> services.view().topic(name).isEmpty() && ClusterAdmin.isTopicName(name))
             .toList();
     return missing.isEmpty()
@@ -87,7 +104,8 @@ public record Topics(Services services, Notices notices) {
 
   /** Patterns and tools go on to use all that is listed, and one refusal would fail them whole. */
   public boolean isListed(String name) {
-    return !isElastic(name);
+    return !isElastic(name)
+        && (!name.equals(Groups.TOPIC) || services.rights().mayTopic(Right.READ, name));
   }
 
   private boolean isElastic(String name) {

@@ -14,6 +14,7 @@ import org.apache.kafka.common.message.FindCoordinatorRequestData;
 import org.apache.kafka.common.message.InitProducerIdRequestData;
 import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.MetadataResponseData;
+import org.apache.kafka.common.message.SaslAuthenticateRequestData;
 import org.apache.kafka.common.message.SaslHandshakeRequestData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
@@ -31,6 +32,10 @@ final class ClusterScenarios {
           inEveryVersion(
               ApiKeys.FIND_COORDINATOR, "groups have coordinators", ClusterScenarios::coordinators),
           inEveryVersion(ApiKeys.SASL_HANDSHAKE, "a login is refused", ClusterScenarios::login),
+          inEveryVersion(
+              ApiKeys.SASL_AUTHENTICATE,
+              "a token is refused",
+              trial -> trial.refused("ask", new SaslAuthenticateRequestData())),
           once("transactions", ClusterScenarios::transactions),
           inEveryVersion(
               ApiKeys.DESCRIBE_CLUSTER, "the cluster is described", ClusterScenarios::cluster));

@@ -5,6 +5,7 @@ import dev.gyre.broker.disk.LocalDisk;
 import dev.gyre.broker.server.Protocol;
 import dev.gyre.broker.settings.BrokerSettings;
 import dev.gyre.client.Admin;
+import dev.gyre.client.Credentials;
 import dev.gyre.zookeeper.EmbeddedZooKeeper;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,8 +20,15 @@ import org.apache.kafka.common.protocol.ApiKeys;
 final class GyreServer implements AutoCloseable {
   private final EmbeddedZooKeeper zookeeper;
   private final Broker broker;
+  private final Credentials ofAdmin;
 
   GyreServer(Path root, Map<String, String> settings, Protocol protocol) throws Exception {
+    this(root, settings, protocol, Credentials.none());
+  }
+
+  GyreServer(Path root, Map<String, String> settings, Protocol protocol, Credentials ofAdmin)
+      throws Exception {
+    this.ofAdmin = ofAdmin;
     zookeeper = EmbeddedZooKeeper.start(root.resolve("zookeeper"), "127.0.0.1", 0);
     var given = new HashMap<>(settings);
     given.putAll(
@@ -43,7 +51,7 @@ final class GyreServer implements AutoCloseable {
   }
 
   Admin admin() {
-    return Admin.connect(broker.address().toString());
+    return Admin.connect(broker.address().toString(), ofAdmin);
   }
 
   int port() {

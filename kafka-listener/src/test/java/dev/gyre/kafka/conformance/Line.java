@@ -10,6 +10,9 @@ import java.net.Socket;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLSocket;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
@@ -22,11 +25,21 @@ import org.apache.kafka.common.requests.ResponseHeader;
 final class Line implements AutoCloseable {
   private static final int PATIENCE_MILLIS = 60_000;
 
-  private final Socket socket = new Socket();
+  private final Socket socket;
   private final ArrayDeque<RequestHeader> unanswered = new ArrayDeque<>();
   private int correlation;
 
   Line(int port) throws IOException {
+    this(port, new Socket());
+  }
+
+  Line(int port, SSLContext tls) throws IOException {
+    this(port, tls.getSocketFactory().createSocket());
+    ((SSLSocket) socket).startHandshake();
+  }
+
+  private Line(int port, Socket socket) throws IOException {
+    this.socket = socket;
     // Fixed, so that the kernel takes little off the broker's hands when nobody reads.
     socket.setReceiveBufferSize(64 << 10);
     socket.setSoTimeout(PATIENCE_MILLIS);
@@ -62,6 +75,21 @@ final class Line implements AutoCloseable {
     socket.getOutputStream().write(bytes);
   }
 
+  void writeFrame(byte[] content) throws IOException {
+    write(
+        ByteBuffer.allocate(Integer.BYTES + content.length)
+            .putInt(content.length)
+            .put(content)
+            .array());
+  }
+
+  byte[] readFrame() throws IOException {
+    var in = new DataInputStream(socket.getInputStream());
+    var frame = new byte[in.readInt()];
+    in.readFully(frame);
+    return frame;
+  }
+
   <R extends ApiMessage> R receive() throws IOException {
     return receive(unanswered.element().apiVersion());
   }
@@ -69,10 +97,7 @@ final class Line implements AutoCloseable {
   @SuppressWarnings("unchecked")
   <R extends ApiMessage> R receive(int version) throws IOException {
     RequestHeader asked = unanswered.remove();
-    var in = new DataInputStream(socket.getInputStream());
-    var frame = new byte[in.readInt()];
-    in.readFully(frame);
-    ByteBuffer bytes = ByteBuffer.wrap(frame);
+    ByteBuffer bytes = ByteBuffer.wrap(readFrame());
     assertThat(
             ResponseHeader.parse(bytes, asked.toResponseHeader().headerVersion()).correlationId())
         .isEqualTo(asked.correlationId());
@@ -95,7 +120,7 @@ final class Line implements AutoCloseable {
   boolean isHungUp() throws IOException {
     try {
       return socket.getInputStream().read() < 0;
-    } catch (SocketException reset) {
+    } catch (SocketException | SSLException reset) {
       return true;
     }
   }
