@@ -53,7 +53,6 @@
     <allow pkg="org.apache.zookeeper"/>
     <allow pkg="org.apache.jute"/>
     <allow pkg="io.netty"/>
-    <allow pkg="javax.net.ssl"/>
     <allow pkg="com.fasterxml.jackson"/>
   </subpackage>
 

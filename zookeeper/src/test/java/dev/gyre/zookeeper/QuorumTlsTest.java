@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import org.junit.jupiter.api.Tag;
 import dev.gyre.protocol.security.Tls;
 import dev.gyre.protocol.security.TlsFiles;
 import dev.gyre.testsupport.Authority;
@@ -71,6 +72,7 @@ class QuorumTlsTest {
   }
 
   @Test
+  @Tag("long")
   void aSecuredEnsembleElectsALeaderAndSpeaksTlsOnItsOwnPorts() throws IOException {
     List<EnsemblePeer> peers = EmbeddedZooKeeperTest.peers(2);
     SSLContext context = contextOf(authority.issue("zookeeper", HOST));

@@ -69,6 +69,7 @@ class SecuredServerTest {
   }
 
   @Test
+  @Tag("long")
   void aSessionCannotBeTakenOverWithoutThePassword() throws Exception {
     try (Session session = open(with(PASSWORD))) {
       ZooKeeper owner = NodeReader.on(session).handle();
@@ -93,6 +94,7 @@ class SecuredServerTest {
   }
 
   @Test
+  @Tag("long")
   void aSessionOutlivesARestartOfTheServer() throws IOException {
     try (Session session = open(with(PASSWORD))) {
       StateMirror mirror = StateMirror.open(session, null);
