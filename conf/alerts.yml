@@ -85,7 +85,10 @@ groups:
           description: "Set retention with `gyre topic alter`, use `gyre topic trim`, or add a broker."
 
       - alert: GyreDiskFilling
-        expr: predict_linear(gyre_disk_free_bytes[6h], 24 * 3600) < gyre_disk_min_free_bytes or gyre_disk_free_bytes < 2 * gyre_disk_min_free_bytes
+        # A trend needs some hours of history, or a new broker's growing journal would set it off.
+        expr: |
+          (predict_linear(gyre_disk_free_bytes[6h], 24 * 3600) < gyre_disk_min_free_bytes and gyre_disk_free_bytes offset 3h)
+          or gyre_disk_free_bytes < 2 * gyre_disk_min_free_bytes
         for: 1h
         labels: {severity: warning}
         annotations:
@@ -158,7 +161,9 @@ groups:
     # A group's series move with its coordinator, so these leave the instance out.
     rules:
       - alert: GyreGroupFallingBehind
-        expr: max by (job, group, topic) (gyre_group_lag_records) > 1000 and max by (job, group, topic) (gyre_group_lag_records) > 1.1 * max by (job, group, topic) (gyre_group_lag_records offset 15m)
+        expr: |
+          max by (job, group, topic) (gyre_group_lag_records) > 1000
+          > max by (job, group, topic) (gyre_group_lag_records offset 15m)
         for: 15m
         labels: {severity: warning}
         annotations:

@@ -169,6 +169,9 @@ public final class Broker implements AutoCloseable {
     if (terminated.isDone()) {
       return;
     }
+    if (instruments != null) {
+      LOG.info("Broker {} is stopping.", id());
+    }
     if (steward != null) {
       steward.close();
     }
@@ -192,7 +195,7 @@ public final class Broker implements AutoCloseable {
           Janitor resting = janitor;
           StateKeeper kept = keeper;
           Cluster left = cluster) {
-        LOG.debug("Stopping broker {}.", id());
+        LOG.debug("Closing the parts of broker {}.", id());
       }
       // Not reached if the store may still be writing. The lock then lasts as long as the process.
       try (DataDirectory unlocked = directory) {
@@ -236,15 +239,7 @@ public final class Broker implements AutoCloseable {
     keeper = keeping;
     Identity identity =
         known.isPresent() ? known.get() : directory.format(cluster.clusterId(), id());
-    store =
-        LogStore.open(
-            directory,
-            StoreConfig.of(
-                settings.journalBytes(),
-                settings.minFreeBytes(),
-                settings.maxProducerStates(),
-                descriptors.openSegments(),
-                settings.checkpointInterval()));
+    store = recover(directory, known.isPresent());
     store.failure().thenAccept(this::stopAfter);
     var local = new Replicas(id(), settings.lagTimeout(), store, cluster);
     replicas = local;
@@ -300,6 +295,21 @@ public final class Broker implements AutoCloseable {
                 traffic,
                 survey,
                 cluster)));
+  }
+
+  private LogStore recover(DataDirectory locked, boolean hasRunBefore)
+      throws IOException, InterruptedException {
+    if (hasRunBefore) {
+      LOG.info("Broker {} is recovering its data in {}.", id(), settings.data());
+    }
+    return LogStore.open(
+        locked,
+        StoreConfig.of(
+            settings.journalBytes(),
+            settings.minFreeBytes(),
+            settings.maxProducerStates(),
+            descriptors.openSegments(),
+            settings.checkpointInterval()));
   }
 
   private void stopAfter(Throwable fault) {

@@ -25,6 +25,9 @@ final class Logging {
       // ZooKeeper warns, with a stack trace, of every connection that closes or is retried.
       set("log.org.apache.zookeeper", "error");
       set("log.org.apache.zookeeper.server.persistence.FileTxnLog", "warn");
+      // Gyre says in its own words that a session has expired.
+      set("log.org.apache.curator.ConnectionState", "error");
+      set("log.org.apache.curator.framework.state", "error");
     } else {
       set("defaultLogLevel", "off");
     }

@@ -9,6 +9,7 @@ import java.util.concurrent.ExecutionException;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.api.transaction.CuratorOp;
 import org.apache.curator.framework.api.transaction.TransactionOp;
+import org.apache.curator.framework.state.ConnectionState;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
 import org.jspecify.annotations.Nullable;
@@ -71,11 +72,23 @@ public final class Session implements AutoCloseable {
           // A refusal of the password comes after the session, and before this answer.
           return curator.getZookeeperClient().getZooKeeper().exists("/", false);
         });
+    curator.getConnectionStateListenable().addListener((client, state) -> tell(state));
     if (!timeout().equals(wanted)) {
       LOG.warn(
-          "ZooKeeper granted a session timeout of {} ms in place of {} ms",
+          "ZooKeeper granted a session timeout of {} ms in place of {} ms.",
           timeout().toMillis(),
           wanted.toMillis());
+    }
+  }
+
+  private void tell(ConnectionState state) {
+    switch (state) {
+      case SUSPENDED ->
+          LOG.warn("ZooKeeper at {} cannot be reached. Trying until it is back.", address);
+      case LOST ->
+          LOG.warn("The session with ZooKeeper has expired. A new one will take its place.");
+      case RECONNECTED -> LOG.info("ZooKeeper is in reach again.");
+      case CONNECTED, READ_ONLY -> {}
     }
   }
 

@@ -7,14 +7,10 @@ import dev.gyre.broker.settings.Units;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import dev.gyre.zookeeper.ClusterState;
-import dev.gyre.zookeeper.PartitionNode;
 import dev.gyre.zookeeper.Session;
 import dev.gyre.zookeeper.StateMirror;
 import dev.gyre.zookeeper.StoreException;
-import dev.gyre.zookeeper.Stored;
-import dev.gyre.zookeeper.TopicNode;
 import java.time.Duration;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -52,7 +48,7 @@ final class Membership {
 
   // Owned by the cluster thread.
   private long appliedGeneration;
-  private String lastRoles = "";
+  private final Narrator narrator;
 
   Membership(
       Session session,
@@ -70,6 +66,7 @@ final class Membership {
     this.latest = latest;
     this.refusing = refusing;
     this.listener = listener;
+    narrator = new Narrator(self.id(), incarnation);
     drops = new DropOrders(session, self);
     viewLoop = new ReconcileLoop("gyre-cluster-" + self.id(), this::step);
     controllerLoop = ControllerRunner.loop(session, mirror, self.id(), incarnation, refusing);
@@ -153,32 +150,9 @@ final class Membership {
     }
     var view = new ClusterView(standing, current ? drops.open(state) : Set.of());
     listener.accept(view);
-    logRoles(standing);
+    narrator.onCluster(standing);
     appliedGeneration = state.generation();
     latest.publish(view);
-  }
-
-  /** One line for each change, however many partitions it touches. */
-  private void logRoles(Standing standing) {
-    List<PartitionNode> held =
-        standing
-            .state()
-            .partitionsAt(TopicNode.Stage.IN_USE)
-            .map(Stored::node)
-            .filter(node -> node.replicas().contains(self.id()))
-            .toList();
-    String roles =
-        "leads %d and is in sync in %d of its %d partitions"
-            .formatted(
-                held.stream().filter(node -> incarnation.equals(node.leaderIncarnation())).count(),
-                held.stream()
-                    .filter(node -> standing.isWhole(node, node.seatOf(self.id())))
-                    .count(),
-                held.size());
-    if (!held.isEmpty() && !roles.equals(lastRoles)) {
-      LOG.info("Broker {} {}", self.id(), roles);
-    }
-    lastRoles = roles;
   }
 
   void confirmDrop(UUID topic) {

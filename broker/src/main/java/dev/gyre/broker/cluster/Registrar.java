@@ -103,7 +103,7 @@ final class Registrar {
     if (registered != null && registered.session() == state.session()) {
       return bound.node().fit() == fit || session.commit(List.of(bind));
     }
-    LOG.info("Broker {} has a new ZooKeeper session, and registers again", self.id());
+    LOG.info("Broker {} has a new ZooKeeper session, and registers again.", self.id());
     // Writing the binding defeats a claim that was decided while we looked dead.
     return register(state, bind);
   }

@@ -73,13 +73,13 @@ public final class ControllerRunner {
 
   private static void log(Node written) {
     if (written instanceof ControllerNode node) {
-      LOG.info("Broker {} is the controller, in epoch {}", node.broker(), node.epoch());
+      LOG.info("Broker {} is the controller, in epoch {}.", node.broker(), node.epoch());
     } else if (written instanceof RingNode ring) {
       LOG.info(
-          "The ring is at version {}: brokers {} have a share, and {} are lost",
+          "The ring is at version {}: brokers {} have a share{}.",
           ring.version(),
           ring.active().stream().map(Member::id).toList(),
-          ring.lost());
+          ring.lost().isEmpty() ? "" : ", and " + ring.lost() + " are lost");
     }
   }
 }

@@ -66,7 +66,7 @@ public final class ReconcileLoop {
         }
       }
     } catch (InterruptedException e) {
-      LOG.error("{} was interrupted and has stopped", thread.getName(), e);
+      LOG.error("{} was interrupted and has stopped.", thread.getName(), e);
     }
   }
 
@@ -74,7 +74,7 @@ public final class ReconcileLoop {
     try {
       Duration pause = step.get();
       if (lastFailure != null) {
-        LOG.info("{} has recovered", thread.getName());
+        LOG.info("{} has recovered.", thread.getName());
         lastFailure = null;
       }
       return pause;
@@ -82,12 +82,13 @@ public final class ReconcileLoop {
       boolean passing = e instanceof StoreException store && store.isPassing();
       if (!stopping && !e.toString().equals(lastFailure)) {
         if (passing) {
-          LOG.warn("{} Trying until it is back.", e.getMessage());
+          // The session tells of an outage once, for all loops.
+          LOG.debug("{} will try again. {}", thread.getName(), e.getMessage());
         } else {
-          LOG.error("{} failed, and will try again", thread.getName(), e);
+          LOG.error("{} failed, and will try again.", thread.getName(), e);
         }
       }
-      lastFailure = e.toString();
+      lastFailure = passing ? null : e.toString();
       return passing ? RETRY : RETRY_AFTER_FAULT;
     }
   }

@@ -1,8 +1,11 @@
 package dev.gyre.broker.notice;
 
+import dev.gyre.protocol.Address;
+import java.net.InetSocketAddress;
 import java.util.function.LongSupplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -11,14 +14,16 @@ import org.slf4j.helpers.MessageFormatter;
 
 /**
  * A log for lines that a client can cause at will, and whose words it may have chosen. Each is one
- * line of bounded length, and each format has a ration.
+ * line of bounded length, and those that differ only in their numbers share a ration.
  */
 public final class ClientLog {
-  static final int LINES_PER_MINUTE = 20;
+  static final int LINES_PER_MINUTE = 10;
   static final int MAX_CHARS = 1_000;
 
   /** What ends a line, steers a terminal, or reorders the text around it. */
   private static final Pattern UNSAFE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
+
+  private static final Pattern NUMBER = Pattern.compile("\\d+");
 
   private final Logger log;
   private final Sink sink;
@@ -62,9 +67,11 @@ public final class ClientLog {
 
   private void write(
       Level level, @Nullable Throwable cause, String format, @Nullable Object... values) {
-    Ration.Grant grant = log.isDebugEnabled() ? Ration.Grant.YES : ration.take(format);
+    Object[] shown = Stream.of(values).map(ClientLog::show).toArray();
+    String line = tame(MessageFormatter.basicArrayFormat(format, shown));
+    Ration.Grant grant =
+        log.isDebugEnabled() ? Ration.Grant.YES : ration.take(NUMBER.matcher(line).replaceAll(""));
     if (grant != Ration.Grant.NO) {
-      String line = tame(MessageFormatter.basicArrayFormat(format, values));
       sink.write(
           level,
           line
@@ -73,6 +80,13 @@ public final class ClientLog {
                   : ""),
           cause);
     }
+  }
+
+  private static String show(@Nullable Object value) {
+    return String.valueOf(
+        value instanceof InetSocketAddress peer
+            ? new Address(peer.getHostString(), peer.getPort())
+            : value);
   }
 
   private static String tame(String line) {

@@ -5,7 +5,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongSupplier;
 
-/** Allows so many lines a minute on each subject, and so many subjects. */
+/** Allows so many lines a minute on each subject. Subjects beyond a limit count as one. */
 public final class Ration {
   public static final long PERIOD_NANOS = Duration.ofMinutes(1).toNanos();
   public static final int MAX_SUBJECTS = 32;
@@ -29,14 +29,15 @@ public final class Ration {
     periodNanos = clock.getAsLong();
   }
 
-  public synchronized Grant take(String subject) {
+  public synchronized Grant take(String wanted) {
     long nowNanos = clock.getAsLong();
     if (nowNanos - periodNanos >= PERIOD_NANOS) {
       periodNanos = nowNanos;
       used.clear();
     }
+    String subject = used.containsKey(wanted) || used.size() < MAX_SUBJECTS - 1 ? wanted : "";
     int lines = used.getOrDefault(subject, 0);
-    if (lines == linesPerSubject || (lines == 0 && used.size() == MAX_SUBJECTS)) {
+    if (lines == linesPerSubject) {
       return Grant.NO;
     }
     used.put(subject, lines + 1);

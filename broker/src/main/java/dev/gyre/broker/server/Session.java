@@ -63,10 +63,10 @@ final class Session extends ChannelInboundHandlerAdapter {
         .answer(frame.message(), frame.payload())
         .whenCompleteAsync(
             (reply, failure) -> {
-              outbox.send(frame.requestId(), failure == null ? reply : failureOf(failure));
               vitals
                   .timings()
                   .onAnswered(Door.NATIVE, kindOf(frame.message()), System.nanoTime() - startNanos);
+              outbox.send(frame.requestId(), failure == null ? reply : failureOf(failure));
               finish(frame, permit);
             },
             this::onEventLoop);

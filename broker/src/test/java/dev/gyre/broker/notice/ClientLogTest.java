@@ -2,6 +2,7 @@ package dev.gyre.broker.notice;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -15,19 +16,32 @@ class ClientLogTest {
   @Test
   void aFloodIsCutShortUntilTheNextMinuteAndHidesNoOtherKindOfLine() {
     for (int i = 0; i < 1000; i++) {
-      log.info("Closing {}.", i);
+      log.info("Closing {}. {}", new InetSocketAddress("127.0.0.1", i), "It is junk.");
     }
-    log.warn("Something else.");
+    log.info("Closing {}. {}", "another", "Wrong password.");
     nowNanos += Ration.PERIOD_NANOS;
-    log.info("Closing {}.", "again");
+    log.info("Closing {}. {}", "127.0.0.1:1", "It is junk.");
 
     assertThat(lines)
         .hasSize(ClientLog.LINES_PER_MINUTE + 2)
-        .startsWith("Closing 0.")
+        .startsWith("Closing 127.0.0.1:0. It is junk.")
         .endsWith(
-            "Closing 19. (More like this are left out for up to a minute.)",
-            "Something else.",
-            "Closing again.");
+            "Closing 127.0.0.1:9. It is junk. (More like this are left out for up to a minute.)",
+            "Closing another. Wrong password.",
+            "Closing 127.0.0.1:1. It is junk.");
+  }
+
+  @Test
+  void aFloodWhoseLinesAllDifferIsCutShortToo() {
+    for (int i = 1; i < 500; i++) {
+      log.info("Member {} joins.", "x".repeat(i));
+    }
+
+    assertThat(lines)
+        .hasSize(Ration.MAX_SUBJECTS - 1 + ClientLog.LINES_PER_MINUTE)
+        .last()
+        .asString()
+        .contains("left out");
   }
 
   @Test

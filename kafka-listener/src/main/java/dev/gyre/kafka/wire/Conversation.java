@@ -72,13 +72,13 @@ public final class Conversation extends ChannelInboundHandlerAdapter {
       exchanges.add(exchange);
       exchange.reply.whenCompleteAsync(
           (reply, failure) -> {
-            sendReady();
             wire.vitals()
                 .timings()
                 .onAnswered(
                     Door.KAFKA,
                     kindOf(exchange.call.header().apiKey()),
                     System.nanoTime() - startNanos);
+            sendReady();
           },
           ctx.executor());
     } catch (RuntimeException | Error e) {
@@ -213,7 +213,7 @@ public final class Conversation extends ChannelInboundHandlerAdapter {
       LOG.info(
           "Closing the connection from Kafka client {}: {}",
           wire.channel().remoteAddress(),
-          Text.quote(cause.toString()));
+          cause instanceof GyreException ? cause.getMessage() : Text.quote(cause.toString()));
       LOG.debug("The cause:", cause);
     }
     wire.channel().close();
