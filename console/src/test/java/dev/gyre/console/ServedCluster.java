@@ -1,5 +1,7 @@
 package dev.gyre.console;
 
+import static org.awaitility.Awaitility.await;
+
 import dev.gyre.broker.Broker;
 import dev.gyre.broker.disk.Disk;
 import dev.gyre.broker.disk.LocalDisk;
@@ -13,12 +15,14 @@ import dev.gyre.testsupport.SecuredFiles;
 import dev.gyre.zookeeper.EmbeddedZooKeeper;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.awaitility.core.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
 
 /** ZooKeeper and brokers with their HTTP ports, in the test's own process. */
@@ -38,6 +42,10 @@ public final class ServedCluster implements AutoCloseable {
 
   public ServedCluster(Path root, int size) throws IOException {
     this(root, size, null);
+  }
+
+  public static void eventually(ThrowingRunnable assertion) {
+    await().atMost(Duration.ofMinutes(1)).pollDelay(Duration.ZERO).untilAsserted(assertion);
   }
 
   /** A broker that has run before gets its port again. */

@@ -2,6 +2,7 @@ package dev.gyre.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -13,6 +14,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +64,18 @@ public record Visitor(String url, HttpClient client, @Nullable String authorizat
 
   public Scrape scrape() {
     return new Scrape(body("/metrics", 200));
+  }
+
+  /** A scrape leaves out the lag that a slow broker has not told in time. */
+  public Scrape scrapeWithLag() {
+    return await()
+        .atMost(Duration.ofMinutes(1))
+        .pollDelay(Duration.ZERO)
+        .until(
+            this::scrape,
+            scrape ->
+                scrape.text().contains("gyre_group_lag")
+                    && scrape.of("gyre_metrics_omitted{what=\"lag\"}") == 0);
   }
 
   private String body(String path, int status) {

@@ -148,11 +148,9 @@ public final class DevCommand extends ServerCommand {
                 brokers.size() == 1 ? "1 broker" : brokers.size() + " brokers",
                 brokers.stream().map(broker -> broker.address().toString()).collect(joining(",")),
                 kafka.isEmpty() ? "" : ", Kafka on " + kafka),
-        "%sZooKeeper is on %s, and the data in %s. Ctrl-C stops it."
-            .formatted(
-                console.map("The console is on %s\n"::formatted).orElse(""),
-                zookeeper.connectString(),
-                data.toAbsolutePath().normalize()),
+        console.map("The console is on %s"::formatted).orElse("The console is off."),
+        "ZooKeeper is on %s, and the data in %s. Ctrl-C stops it."
+            .formatted(zookeeper.connectString(), data.toAbsolutePath().normalize()),
         "",
         brokers.get(0).tls().isEmpty()
             ? "In another terminal:"

@@ -2,6 +2,7 @@ package dev.gyre.cli.server;
 
 import static dev.gyre.cli.Call.gyre;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.gyre.cli.Call;
@@ -47,7 +48,11 @@ class HttpPortTest {
 
         String some = " [1-9]";
         String timed = "gyre_request_seconds_count\\{listener=\"kafka\",request=\"%s\"}" + some;
-        assertThat(get(url + "/metrics"))
+        String metrics =
+            await()
+                .atMost(Duration.ofMinutes(1))
+                .until(() -> get(url + "/metrics"), text -> text.contains("gyre_group_lag"));
+        assertThat(metrics)
             .contains("gyre_topic_received_records_total{topic=\"t\"} 2.0")
             .contains("gyre_group_lag_records{group=\"g\",topic=\"t\"} 1.0")
             .contains("gyre_group_members{group=\"g\"} 1.0")

@@ -88,7 +88,8 @@ class ServerCommandsTest {
           .contains(
               "the brokers start at " + brokers.get(0).port(),
               "Kafka's clients start at " + kafka.get(0).port());
-      assertThat(dev.err()).containsPattern("the ports for HTTP start at \\d+");
+      String http = dev.err().replaceFirst("(?s).*the ports for HTTP start at (\\d+).*", "$1");
+      assertThat(dev.out().lines()).contains("The console is on http://127.0.0.1:" + http);
       assertThat(dev.out()).contains("gyre produce greetings --server " + brokers.get(0));
     }
   }

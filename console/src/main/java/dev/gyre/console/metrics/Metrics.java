@@ -16,25 +16,20 @@ import java.util.concurrent.CompletableFuture;
 /** Answers a scrape of one broker. Whoever makes it closes it. */
 public final class Metrics implements Route, AutoCloseable {
   /** The most topics in a scrape, and the most pairs of group and topic. */
-  static final int LIMIT = 1_000;
+  private static final int LIMIT = 1_000;
 
   private static final String FORMAT = "text/plain; version=0.0.4; charset=utf-8";
 
   private final Instruments broker;
   private final Access access;
 
-  private final int limit;
   private final CompletableFuture<LastingMeters> lasting;
 
   /** It returns at once. Timing begins when Micrometer has been loaded, in the background. */
-  public Metrics(Broker broker) {
-    this(broker, LIMIT);
-  }
-
-  Metrics(Broker running, int limit) {
+  public Metrics(Broker running) {
     broker = running.instruments();
     access = running.access();
-    this.limit = limit;
+
     lasting =
         CompletableFuture.supplyAsync(
             () -> startTiming(running.instruments()),
@@ -48,8 +43,8 @@ public final class Metrics implements Route, AutoCloseable {
     LastingMeters meters = request.await(lasting);
     ClusterView view = broker.cluster().view();
     var sheet = new Sheet();
-    int topics = new TopicFigures(broker, view.standing().state(), limit).writeTo(sheet, rights);
-    GroupFigures.Omitted groups = new GroupFigures(broker, view, limit).writeTo(sheet, rights);
+    int topics = new TopicFigures(broker, view.standing().state(), LIMIT).writeTo(sheet, rights);
+    GroupFigures.Omitted groups = new GroupFigures(broker, view, LIMIT).writeTo(sheet, rights);
     sheet.put(Metric.METRICS_OMITTED, topics, "topic");
     sheet.put(Metric.METRICS_OMITTED, groups.beyondLimit(), "group");
     sheet.put(Metric.METRICS_OMITTED, groups.unanswered(), "lag");

@@ -1,9 +1,9 @@
 package dev.gyre.console.http;
 
+import static dev.gyre.console.ServedCluster.eventually;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.gyre.broker.Broker;
 import dev.gyre.broker.settings.BrokerSettings;
@@ -157,7 +157,7 @@ class HttpServerTest {
       send("");
     }
     var open = cluster.broker(1).instruments().vitals().connections();
-    await().until(() -> open.of(Door.HTTP) == HttpServer.MAX_CONNECTIONS);
+    eventually(() -> assertThat(open.of(Door.HTTP)).isEqualTo(HttpServer.MAX_CONNECTIONS));
 
     assertThat(visitor.says("/live")).isEqualTo("200 live");
     assertThat(rest(sockets.get(0))).isEmpty();
@@ -170,7 +170,7 @@ class HttpServerTest {
     for (int i = 0; i < 100; i++) {
       send("GET /slow HTTP/1.1\r\n" + END);
     }
-    await().until(() -> answered().count() == 100 - 4 - 64);
+    eventually(() -> assertThat(answered()).hasSize(100 - 4 - 64));
 
     assertThat(rest(answered().findAny().orElseThrow())).contains("503", "Too many requests");
     assertThat(visitor.says("/live")).isEqualTo("200 live");

@@ -128,7 +128,7 @@ class SecuredPortTest {
 
     users.grant("shop", Resource.topic("shop"), Right.READ);
     users.grant("shop", Resource.groupPrefix("shop-"), Right.READ);
-    Scrape seen = shop.scrape();
+    Scrape seen = shop.scrapeWithLag();
 
     assertThat(seen.of("gyre_topic_received_records_total{topic=\"shop\"}")).isEqualTo(5);
     assertThat(seen.of("gyre_group_lag_records{group=\"shop-readers\",topic=\"shop\"}"))

@@ -1,28 +1,28 @@
 package dev.gyre.console.metrics;
 
+import static dev.gyre.console.ServedCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
+import dev.gyre.broker.Broker;
+import dev.gyre.broker.Instruments;
 import dev.gyre.broker.access.Caller;
+import dev.gyre.broker.access.Rights;
+import dev.gyre.broker.cluster.ClusterView;
 import dev.gyre.client.Admin;
 import dev.gyre.client.TopicDescription;
 import dev.gyre.client.TopicPartition;
-import dev.gyre.client.net.Deadline;
 import dev.gyre.console.GatedDisk;
 import dev.gyre.console.Scrape;
 import dev.gyre.console.ServedCluster;
-import dev.gyre.console.http.Request;
 import dev.gyre.protocol.Groups;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -106,7 +106,7 @@ class MetricsTest {
         read += consumer.poll(Duration.ofSeconds(1)).size();
       }
       eventually(() -> assertThat(sum(lag)).isEqualTo(50));
-      assertThat(sum("gyre_group_members" + labels + "}")).isEqualTo(1);
+      eventually(() -> assertThat(sum("gyre_group_members" + labels + "}")).isEqualTo(1));
       consumer.commit();
     }
     cluster.fill("lagging", 30);
@@ -119,7 +119,7 @@ class MetricsTest {
     admin.deleteTopic("lagging");
     eventually(() -> assertThat(scrapes()).noneMatch(one -> one.text().contains("lagging")));
     assertThat(sum("gyre_received_records_total")).isEqualTo(total);
-    assertThat(scrapes()).anyMatch(one -> one.text().contains("<b>"));
+    eventually(() -> assertThat(scrapes()).anyMatch(one -> one.text().contains("<b>")));
     admin.deleteGroup(group);
     assertThat(scrapes()).noneMatch(one -> one.text().contains("<b>"));
   }
@@ -140,19 +140,24 @@ class MetricsTest {
     int coordinator =
         admin.describeTopic(Groups.TOPIC).partitions().get(Groups.partitionOf("first")).leader();
 
-    try (var metrics = new Metrics(cluster.broker(coordinator), 1)) {
-      var request = new Request(Caller.ANYONE, Map.of(), Deadline.after(Duration.ofMinutes(1)));
-      var scrape =
-          new Scrape(StandardCharsets.UTF_8.decode(metrics.answer(request).body()).toString());
+    Broker broker = cluster.broker(coordinator);
+    Rights rights = broker.access().servicesFor(Caller.ANYONE).rights();
 
-      assertThat(scrape.series().keySet())
-          .filteredOn(name -> name.matches("gyre_(topic_stored|group_lag).*"))
-          .containsExactlyInAnyOrder(
-              "gyre_topic_stored_bytes{topic=\"z-busy\"}",
-              "gyre_group_lag_records{group=\"" + groups.get(1) + "\",topic=\"z-busy\"}");
-      assertThat(scrape.of("gyre_metrics_omitted{what=\"topic\"}")).isPositive();
-      assertThat(scrape.of("gyre_metrics_omitted{what=\"group\"}")).isEqualTo(2);
-    }
+    eventually(
+        () -> {
+          Instruments parts = broker.instruments();
+          ClusterView view = parts.cluster().view();
+          var sheet = new Sheet();
+          assertThat(new TopicFigures(parts, view.standing().state(), 1).writeTo(sheet, rights))
+              .isPositive();
+          assertThat(new GroupFigures(parts, view, 1).writeTo(sheet, rights))
+              .isEqualTo(new GroupFigures.Omitted(2, 0));
+          assertThat(new Scrape(sheet.text()).series().keySet())
+              .filteredOn(name -> name.matches("gyre_(topic_stored|group_lag).*"))
+              .containsExactlyInAnyOrder(
+                  "gyre_topic_stored_bytes{topic=\"z-busy\"}",
+                  "gyre_group_lag_records{group=\"" + groups.get(1) + "\",topic=\"z-busy\"}");
+        });
   }
 
   @Test
@@ -183,9 +188,5 @@ class MetricsTest {
     return scrapes().stream()
         .mapToLong(one -> one.series().getOrDefault(series, 0.0).longValue())
         .sum();
-  }
-
-  private static void eventually(ThrowingRunnable assertion) {
-    await().atMost(Duration.ofMinutes(1)).pollDelay(Duration.ZERO).untilAsserted(assertion);
   }
 }

@@ -35,7 +35,7 @@ class ReferenceTest {
     try (var cluster = new ServedCluster(root, 1, new SecuredFiles(root))) {
       cluster.admin().createTopic("t", 1, 1, Map.of());
       cluster.admin().seekGroup("g", Map.of(new TopicPartition("t", 0), 0L));
-      scrape = cluster.http(1).as("admin", SecuredFiles.ADMIN_PASSWORD).scrape();
+      scrape = cluster.http(1).as("admin", SecuredFiles.ADMIN_PASSWORD).scrapeWithLag();
     }
   }
 
