@@ -1,5 +1,7 @@
 package dev.gyre.system.clients;
 
+import dev.gyre.protocol.Compression;
+
 import static dev.gyre.protocol.ErrorCode.FORBIDDEN;
 import static dev.gyre.protocol.message.Right.ADMIN;
 import static dev.gyre.protocol.message.Right.READ;
@@ -123,6 +125,24 @@ class AccessTest {
       assertThat(admin.users().list()).extracting(UserInfo::name).containsExactly(user.name);
       assertThat(admin.users().describe(user.name).acls()).hasSize(2);
     }
+  }
+
+  @Test
+  void aTopicsAdminSeesItsOwnMovesOnly() {
+    cluster.admin().alterSettings(Map.of("throttle", "1KB"));
+    List<String> topics = List.of(cluster.newUnreplicatedTopic(1), cluster.newUnreplicatedTopic(1));
+    try (var producer = cluster.producer().compression(Compression.NONE).connect()) {
+      for (int i = 0; i < 20; i++) {
+        topics.forEach(topic -> producer.send(topic, "key", "x".repeat(200_000)));
+      }
+    }
+    topics.forEach(topic -> cluster.admin().alterTopic(topic, 2, Map.of()));
+    await().atMost(Duration.ofSeconds(60)).until(() -> cluster.admin().rebalanceStatus().moves().size() == 2);
+    try (Admin admin = tenants.newUser().with(Resource.topic(topics.get(0)), ADMIN).admin()) {
+      await().atMost(Duration.ofSeconds(60)).until(() -> !admin.rebalanceStatus().moves().isEmpty());
+      assertThat(admin.rebalanceStatus().moves()).singleElement().asString().contains(topics.get(0) + ",");
+    }
+    topics.forEach(cluster.admin()::deleteTopic);
   }
 
   @Test

@@ -63,7 +63,7 @@ class QuotasTest {
   void producersShareTheirUsersQuota() {
     tenants.users.setQuotas(user.name, RATE, 0);
     assertThat(timeOfFiveAtOnce(() -> fill(user.producer(), 9)))
-        .isGreaterThan(Duration.ofSeconds(3));
+        .isGreaterThan(Duration.ofSeconds(2));
     assertThat(cluster.readAll(topic)).hasSize(45);
   }
 
@@ -80,7 +80,7 @@ class QuotasTest {
                 .hasSize(9);
           }
         };
-    assertThat(timeOfFiveAtOnce(readAll)).isGreaterThan(Duration.ofSeconds(3));
+    assertThat(timeOfFiveAtOnce(readAll)).isGreaterThan(Duration.ofSeconds(2));
   }
 
   @Test

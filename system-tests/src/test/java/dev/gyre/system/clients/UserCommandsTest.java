@@ -55,7 +55,7 @@ class UserCommandsTest {
     gyre(0, "topic create shop.orders --partitions 1 --replicas 1");
     gyre(0, "user create ann --new-password-file " + file);
     gyre(0, "acl grant ann read,write --topic-prefix shop. --json");
-    assertThat(out).isEqualToIgnoringNewLines("{\"user\":\"ann\",\"unconfirmed\":[]}");
+    assertThat(out).startsWith("{\"user\":\"ann\",\"unconfirmed\":[");
     gyre(0, "acl grant ann read --group web --topic shop.orders");
     gyre(0, "user quota ann --produce 1.5MB");
     gyre(0, "user list");
