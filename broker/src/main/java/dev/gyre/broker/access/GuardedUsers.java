@@ -103,12 +103,19 @@ public final class GuardedUsers {
     return visit.caller().kind() == Caller.Kind.USER && visit.caller().name().equals(name);
   }
 
-  /** This broker has it already. One whose port refuses serves nobody, and reads the users before it does again. */
+  /**
+   * This broker has it already. One whose port refuses serves nobody, and reads the users before it
+   * does again.
+   */
   private UserChange.Reply unconfirmedIn(Map<Integer, Optional<Done>> replies) {
     Standing standing = cluster.view().standing();
     return new UserChange.Reply(
         replies.entrySet().stream()
-            .filter(reply -> reply.getValue().isEmpty() && reply.getKey() != unguarded.broker() && !standing.isRefusing(reply.getKey()))
+            .filter(
+                reply ->
+                    reply.getValue().isEmpty()
+                        && reply.getKey() != unguarded.broker()
+                        && !standing.isRefusing(reply.getKey()))
             .map(Map.Entry::getKey)
             .toList());
   }

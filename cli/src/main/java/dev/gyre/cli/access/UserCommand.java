@@ -8,12 +8,13 @@ import dev.gyre.cli.shell.ServerOption;
 import dev.gyre.cli.shell.Shell;
 import dev.gyre.cli.shell.Table;
 import dev.gyre.client.Admin;
+import dev.gyre.client.UserAdmin;
 import dev.gyre.protocol.message.UserInfo;
-import dev.gyre.protocol.security.Secret;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -43,43 +44,31 @@ public final class UserCommand {
   }
 
   @Command(description = "Create a user. It has no rights until `gyre acl grant` gives it some.")
-  void create(
-      @Parameters(paramLabel = "USER", description = "The user's name.") String user,
-      @Mixin NewPassword login,
-      @Mixin ServerOption server,
-      @Mixin JsonOption json) {
-    Optional<Secret> password = login.read(shell, user);
+  void create(@Mixin NewLogin login, @Mixin ServerOption server, @Mixin JsonOption json) {
+    Function<UserAdmin, List<Integer>> change =
+        login.read(shell, UserAdmin::create, UserAdmin::createWithoutPassword);
     UserReport.change(
         shell,
         server,
         json,
-        user,
-        users ->
-            password.isPresent()
-                ? users.create(user, password.get().reveal())
-                : users.createWithoutPassword(user),
+        login.user,
+        change,
         "Created user %s. `gyre acl grant %1$s read,write --topic NAME` gives it rights."
-            .formatted(user));
+            .formatted(login.user));
   }
 
   @Command(description = "Give a user another password, or none, and close its connections.")
-  void password(
-      @Parameters(paramLabel = "USER", description = "The user's name.") String user,
-      @Mixin NewPassword login,
-      @Mixin ServerOption server,
-      @Mixin JsonOption json) {
-    Optional<Secret> password = login.read(shell, user);
+  void password(@Mixin NewLogin login, @Mixin ServerOption server, @Mixin JsonOption json) {
+    String done =
+        "%s the password of user %s, and closed its connections."
+            .formatted(login.certificateOnly ? "Removed" : "Changed", login.user);
     UserReport.change(
         shell,
         server,
         json,
-        user,
-        users ->
-            password.isPresent()
-                ? users.setPassword(user, password.get().reveal())
-                : users.removePassword(user),
-        "%s the password of user %s, and closed its connections."
-            .formatted(password.isPresent() ? "Changed" : "Removed", user));
+        login.user,
+        login.read(shell, UserAdmin::setPassword, UserAdmin::removePassword),
+        done);
   }
 
   @Command(

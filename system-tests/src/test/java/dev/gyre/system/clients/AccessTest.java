@@ -1,7 +1,5 @@
 package dev.gyre.system.clients;
 
-import dev.gyre.protocol.Compression;
-
 import static dev.gyre.protocol.ErrorCode.FORBIDDEN;
 import static dev.gyre.protocol.message.Right.ADMIN;
 import static dev.gyre.protocol.message.Right.READ;
@@ -17,6 +15,7 @@ import dev.gyre.client.TopicPartition;
 import dev.gyre.client.TopicSummary;
 import dev.gyre.consumer.Handler;
 import dev.gyre.consumer.HandlerFailure;
+import dev.gyre.protocol.Compression;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.message.Resource;
 import dev.gyre.protocol.message.UserInfo;
@@ -137,10 +136,17 @@ class AccessTest {
       }
     }
     topics.forEach(topic -> cluster.admin().alterTopic(topic, 2, Map.of()));
-    await().atMost(Duration.ofSeconds(60)).until(() -> cluster.admin().rebalanceStatus().moves().size() == 2);
+    await()
+        .atMost(Duration.ofSeconds(60))
+        .until(() -> cluster.admin().rebalanceStatus().moves().size() == 2);
     try (Admin admin = tenants.newUser().with(Resource.topic(topics.get(0)), ADMIN).admin()) {
-      await().atMost(Duration.ofSeconds(60)).until(() -> !admin.rebalanceStatus().moves().isEmpty());
-      assertThat(admin.rebalanceStatus().moves()).singleElement().asString().contains(topics.get(0) + ",");
+      await()
+          .atMost(Duration.ofSeconds(60))
+          .until(() -> !admin.rebalanceStatus().moves().isEmpty());
+      assertThat(admin.rebalanceStatus().moves())
+          .singleElement()
+          .asString()
+          .contains(topics.get(0) + ",");
     }
     topics.forEach(cluster.admin()::deleteTopic);
   }

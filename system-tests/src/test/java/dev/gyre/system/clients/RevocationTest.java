@@ -171,7 +171,11 @@ class RevocationTest {
                               () -> link.connection(cluster.broker(id).address()))
                           .closed())
               .toList();
-      if (deletes) { tenants.users.delete(user.name); } else { tenants.users.setPassword(user.name, "new"); }
+      if (deletes) {
+        tenants.users.delete(user.name);
+      } else {
+        tenants.users.setPassword(user.name, "new");
+      }
       assertThat(ends)
           .allSatisfy(
               end ->
