@@ -27,8 +27,9 @@ const app = document.getElementById('app');
 let shown;
 
 onRedraw(() => {
-  const { page, query } = currentPlace();
-  const { section, draw } = PAGES.get(page) ?? PAGES.get('ring');
+  const { page: named, query } = currentPlace();
+  const page = PAGES.has(named) ? named : 'ring';
+  const { section, draw } = PAGES.get(page);
   const name = `${page} ${query.name ?? ''}`;
   const arrived = shown !== undefined && name !== shown;
   shown = name;
