@@ -43,7 +43,7 @@ public final class GuardedAdmin {
   public CompletableFuture<Metadata> metadata(List<String> topics, boolean createMissing) {
     return visit.attempt(
         rights -> {
-          topics.forEach(name -> rights.requireSight(name, null));
+          topics.forEach(name -> rights.requireSight(name));
           List<String> creatable =
               createMissing
                   ? topics.stream()

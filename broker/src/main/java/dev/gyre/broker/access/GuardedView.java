@@ -113,7 +113,7 @@ public final class GuardedView {
   }
 
   private Topic seen(Topic topic) {
-    rights.requireSight(topic.name(), null);
+    rights.requireSight(topic.name());
     return topic;
   }
 }

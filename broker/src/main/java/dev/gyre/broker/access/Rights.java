@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a caller may do at one moment. Immutable. It knows names only, and not what exists, so
@@ -92,18 +91,12 @@ public final class Rights {
     }
   }
 
-  /**
-   * Refuses a topic to which it has no right at all.
-   *
-   * @param likely the right that the refusal suggests, or null if the request does not tell
-   */
-  public void requireSight(String topic, @Nullable Right likely) {
+  /** Refuses a topic to which it has no right at all. A look-up does not tell which it needs. */
+  public void requireSight(String topic) {
     if (!seesTopic(topic)) {
-      throw likely != null
-          ? refusalOfTopic(likely, topic)
-          : forbidden(
-              "User %s has no right to topic %s. An administrator can give one with `gyre acl grant %1$s read,write %s`, or just the one that is needed."
-                  .formatted(user, Text.quote(topic), Resource.topic(topic)));
+      throw forbidden(
+          "User %s has no right to topic %s. An administrator can give one with `gyre acl grant %1$s read,write %s`, or just the one that is needed."
+              .formatted(user, Text.quote(topic), Resource.topic(topic)));
     }
   }
 

@@ -80,7 +80,7 @@ public record DescribeConfigsApi(Services services, Topics topics) {
           ErrorCode.INVALID_REQUEST,
           "Broker %d describes only topics' settings and its own.".formatted(services.broker()));
     }
-    services.rights().requireSight(name, null);
+    services.rights().requireSight(name);
     Optional<Topic> topic = view.topic(name);
     if (topic.isPresent()) {
       return Described.topic(view.setupOf(topic.get()), view.replicasOf(topic.get()));

@@ -73,7 +73,7 @@ public record Topics(Services services, Notices notices) {
 
   /** The same, but it throws {@link GyreException} if it is hidden or missing. */
   public PartitionRef find(String topic, int index) {
-    services.rights().requireSight(topic, null);
+    services.rights().requireSight(topic);
     return lookUp(topic, index)
         .orElseThrow(
             () ->
