@@ -97,6 +97,11 @@ public final class Logins {
     return refusals.sum();
   }
 
+  /** For a client that is turned away without having tried to log in. */
+  public void countRefusal() {
+    refusals.increment();
+  }
+
   private <T> T counted(Supplier<T> step) {
     try {
       return step.get();
@@ -106,7 +111,10 @@ public final class Logins {
     }
   }
 
-  private Caller userOf(SSLSession session) {
+  /**
+   * As {@link #byCertificate}, where the client may yet log in otherwise: no refusal is counted.
+   */
+  public Caller userOf(SSLSession session) {
     String name =
         Tls.nameOf(session)
             .orElseThrow(

@@ -56,7 +56,7 @@ enum Metric {
   CONNECTIONS(GAUGE, "Open connections. Other brokers' count as native.", "listener"),
   CONNECTIONS_LIMIT(GAUGE, "How many the native and Kafka listeners take together."),
   REFUSED_CONNECTIONS_TOTAL(COUNTER, "Connections turned away at a limit.", "listener"),
-  REFUSED_LOGINS_TOTAL(COUNTER, "Wrong passwords, and certificates of nobody, on all listeners."),
+  REFUSED_LOGINS_TOTAL(COUNTER, "Logins that were refused, on all listeners."),
   MEMORY_USED_BYTES(GAUGE, "What is taken of `request-memory` and `delivery-memory`.", "budget"),
   MEMORY_LIMIT_BYTES(GAUGE, "Those two settings.", "budget"),
   TLS_EXPIRY_TIMESTAMP_SECONDS(GAUGE, "When the certificate in force expires, if there is one."),

@@ -40,6 +40,7 @@ public final class Reception extends ChannelInboundHandlerAdapter {
   private final Wire wire;
   private final Apis offer;
   private final Function<Caller, Apis> tables;
+  private final Logins logins;
   private final SaslLogin sasl;
   private @Nullable Caller certified;
   private String whyNotCertified = "";
@@ -52,9 +53,10 @@ public final class Reception extends ChannelInboundHandlerAdapter {
     this.wire = wire;
     this.offer = offer;
     this.tables = tables;
+    this.logins = logins;
     sasl = new SaslLogin(logins);
     try {
-      certified = logins.byCertificate(session);
+      certified = logins.userOf(session);
     } catch (GyreException refusal) {
       whyNotCertified = String.valueOf(refusal.getMessage());
     }
@@ -112,6 +114,7 @@ public final class Reception extends ChannelInboundHandlerAdapter {
     } else if (isForStrangers(frame.getShort(0))) {
       reply = answer(frame.nioBuffer());
     } else {
+      logins.countRefusal();
       log(
           sasl.hasBegun()
               ? "It has not finished its login."

@@ -19,7 +19,7 @@ import org.apache.kafka.common.protocol.ApiKeys;
 /** ZooKeeper and one broker in this process, on free loopback ports. */
 final class GyreServer implements AutoCloseable {
   private final EmbeddedZooKeeper zookeeper;
-  private final Broker broker;
+  final Broker broker;
   private final Credentials ofAdmin;
 
   GyreServer(Path root, Map<String, String> settings, Protocol protocol) throws Exception {

@@ -10,6 +10,7 @@ import static dev.gyre.kafka.conformance.SecuredServer.shakeHands;
 import static dev.gyre.kafka.conformance.SecuredServer.token;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gyre.broker.access.Logins;
 import dev.gyre.protocol.message.Resource;
 import dev.gyre.protocol.message.Right;
 import dev.gyre.protocol.security.ScramClient;
@@ -61,6 +62,20 @@ class LoginTest {
       assertThat(shakeHands(line, 1).errorCode()).isEqualTo(Errors.ILLEGAL_SASL_STATE.code());
       assertThat(seesOwnTopic(line)).isTrue();
     }
+  }
+
+  @Test
+  void onlyRefusedLoginsAreCountedAsSuch() throws IOException {
+    Logins logins = secured.server.broker.access().logins();
+    long before = logins.refusals();
+
+    secured.logIn(user).close();
+    assertThat(logins.refusals()).isEqualTo(before);
+
+    try (Line line = secured.connect()) {
+      logIn(line, user, "wrong", 2);
+    }
+    assertThat(logins.refusals()).isEqualTo(before + 1);
   }
 
   @Test
