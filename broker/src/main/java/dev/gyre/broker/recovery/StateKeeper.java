@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.OptionalLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,6 +38,7 @@ public final class StateKeeper implements AutoCloseable {
   private Snapshot saved;
   private long savedNanos = System.nanoTime();
   private Duration rest = Duration.ZERO;
+  private OptionalLong staleSinceNanos = OptionalLong.empty();
   private boolean started;
   private boolean failing;
 
@@ -81,8 +83,7 @@ public final class StateKeeper implements AutoCloseable {
       return ReconcileLoop.IDLE;
     }
     if (!seen.equals(saved)) {
-      Duration pause = isUrgent(seen) && !failing ? rest : Collections.max(List.of(rest, LEISURE));
-      Duration left = pause.minusNanos(System.nanoTime() - savedNanos);
+      Duration left = timeUntilSaving(seen);
       if (left.compareTo(Duration.ZERO) > 0) {
         return left;
       }
@@ -91,6 +92,16 @@ public final class StateKeeper implements AutoCloseable {
       }
     }
     return (isMarked() || cluster.markKept(broker, saved)) ? ReconcileLoop.IDLE : LEISURE;
+  }
+
+  /** What can wait does so from its first change, so that no save competes with a failover. */
+  private Duration timeUntilSaving(Snapshot seen) {
+    long nowNanos = System.nanoTime();
+    long sinceNanos = staleSinceNanos.orElse(nowNanos);
+    staleSinceNanos = OptionalLong.of(sinceNanos);
+    Duration pause = (isUrgent(seen) && !failing) ? Duration.ZERO : LEISURE;
+    return Collections.max(
+        List.of(pause.minusNanos(nowNanos - sinceNanos), rest.minusNanos(nowNanos - savedNanos)));
   }
 
   /**
@@ -135,6 +146,7 @@ public final class StateKeeper implements AutoCloseable {
       }
       failing = true;
     }
+    staleSinceNanos = OptionalLong.empty();
     savedNanos = System.nanoTime();
     rest = Duration.ofNanos(savedNanos - startNanos).multipliedBy(REST);
     return !failing;

@@ -29,6 +29,9 @@ import dev.gyre.zookeeper.Stamp;
 import dev.gyre.zookeeper.Stored;
 import dev.gyre.zookeeper.TopicNode;
 import dev.gyre.zookeeper.UserNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +40,9 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * What a rebuild makes of directories that disagree. The topic has one partition, on 1, 2 and 3.
@@ -198,6 +203,32 @@ class RebuildPlanTest {
     assertThat(only(adopted).isWhole()).isTrue();
     assertThatThrownBy(() -> new Rebuild(Snapshot.EMPTY, reports, Set.of("other")))
         .hasMessageContaining("no unclaimed records");
+  }
+
+  @Test
+  @Tag("long")
+  void theLargestStateMakesASmallReport(@TempDir Path root) throws IOException {
+    var nodes = new ArrayList<Node>();
+    for (int t = 0; t < 5; t++) {
+      var topic =
+          new TopicNode(
+              UUID.randomUUID(), "t" + t, 10_000, 3, Map.of(), false, TopicNode.Stage.IN_USE);
+      nodes.add(topic);
+      List<Seat> seats = partition(1, 2, 3).inSync();
+      IntStream.range(0, topic.partitions())
+          .forEach(
+              i ->
+                  nodes.add(
+                      PartitionNode.first(
+                          topic.id(), i, List.of(1, 2, 3), bindings.get(1 + i % 3), seats, 2)));
+    }
+    Path file = root.resolve("report");
+    report(1, state(1, nodes.toArray(Node[]::new))).write(file);
+
+    assertThat(Files.size(file)).isLessThan(1 << 20);
+    assertThat(plan(Report.read(file), report(2, state(0))).partitions())
+        .hasSize(50_000)
+        .allMatch(Rebuild.Partition::isWhole);
   }
 
   @Test

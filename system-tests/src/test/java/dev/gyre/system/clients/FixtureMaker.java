@@ -30,6 +30,7 @@ class FixtureMaker {
       declare(cluster);
       send(cluster, 0, Fixture.RECORDS / 2);
       Fixture.produce(cluster, 0);
+      Fixture.produce(cluster, 1);
       cluster.admin().seekGroup("audit", Map.of(new TopicPartition(Fixture.ORDERS, 0), 3L));
       cluster.admin().splitPartition(Fixture.CLICKS, 0);
       restart(cluster);
@@ -45,7 +46,8 @@ class FixtureMaker {
 
       byte[] checkpoint = Files.readAllBytes(cluster.data(1).resolve("checkpoint"));
       send(cluster, Fixture.RECORDS / 2, Fixture.RECORDS);
-      Fixture.produce(cluster, 1);
+      Fixture.produce(cluster, 2);
+      // Inside a segment, since one that it freed would bring on a checkpoint.
       cluster.admin().deleteRecords(Map.of(new TopicPartition(Fixture.RETRIES, 0), 1L));
       try (var member =
           cluster

@@ -80,9 +80,9 @@ class FixtureTest {
         .allMatch(place -> place.offset() == place.endOffset());
 
     assertThat(admin.startOffsets(Fixture.RETRIES, List.of(0))).containsValue(1L);
-    for (int sequence = 0; sequence <= 2; sequence++) {
+    for (int sequence = 0; sequence <= 3; sequence++) {
       assertThat(Fixture.produce(cluster, sequence))
-          .as("two retries, and a new batch")
+          .as("three retries, and a new batch")
           .isEqualTo(sequence);
     }
 

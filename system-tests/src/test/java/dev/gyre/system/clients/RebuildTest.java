@@ -2,61 +2,29 @@ package dev.gyre.system.clients;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.gyre.broker.disk.FileOps;
-import dev.gyre.broker.recovery.Rebuild;
-import dev.gyre.broker.recovery.Report;
-import dev.gyre.client.Admin;
 import dev.gyre.client.TopicPartition;
 import dev.gyre.producer.Producer;
 import dev.gyre.protocol.message.Acl;
 import dev.gyre.protocol.message.Resource;
 import dev.gyre.protocol.message.Right;
 import dev.gyre.zookeeper.PartitionNode;
-import dev.gyre.zookeeper.Rewrite;
-import dev.gyre.zookeeper.Session;
 import dev.gyre.zookeeper.Snapshot;
-import dev.gyre.zookeeper.Stamp;
 import dev.gyre.zookeeper.TopicNode;
 import dev.gyre.zookeeper.UserNode;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.awaitility.core.ConditionFactory;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Real brokers whose ZooKeeper loses its data, or goes back to a backup. */
-@Timeout(600)
-class RebuildTest {
+class RebuildTest extends RebuildRig {
   private static final Map<String, String> COMPACTED =
       Map.of("compact", "true", "tombstone-retention", "30d");
-
-  @TempDir Path root;
-  private LocalCluster cluster;
-
-  @BeforeEach
-  void start() throws Exception {
-    cluster = new LocalCluster(root, Map.of("lag-timeout", "2s", "session-timeout", "3s"));
-    startBrokers(1, 2, 3);
-  }
-
-  @AfterEach
-  void stop() throws Exception {
-    cluster.close();
-  }
 
   @Test
   void aLostStateComesBackWholeWhileAProducerGoesOn() throws Exception {
@@ -156,37 +124,6 @@ class RebuildTest {
 
   @Test
   @Tag("long")
-  void withADirectoryMissingOnlyWhatItAloneMayHaveHadStaysOffline() throws Exception {
-    String safe = cluster.newTopic(3);
-    String single = cluster.newUnreplicatedTopic(3);
-    String pair = cluster.newTopic(3, 2, Map.of());
-    cluster.fill(pair, 300);
-    cluster.fill(safe, 300);
-    cluster.fill(single, 300);
-    cluster.stopBrokers();
-    cluster.restartZooKeeper(FileOps::deleteTree);
-
-    assertThat(recover("--yes", cluster.data(1), cluster.data(2)).exits(1).err())
-        .contains("--without 3");
-    Ran rebuilt = recover("--yes", "--without=3", cluster.data(1), cluster.data(2)).exits(0);
-    assertThat(rebuilt.out()).containsPattern(single + "/\\d +0 +3").doesNotContain(safe + "/");
-    assertThat(rebuilt.err()).contains("Broker 3 is missing", "users or rights");
-    startBrokers(1, 2);
-    LocalCluster.assertOnceAndInOrder(cluster.readAll(safe), 300);
-
-    assertThat(rebuilt.out()).as("one of two replicas can acknowledge alone").contains(pair + "/");
-    cluster.admin().recover(pair, List.of());
-    LocalCluster.assertOnceAndInOrder(cluster.readAll(pair), 300);
-
-    // It is found after all, and a second rebuild loses nothing.
-    cluster.stopBrokers();
-    recover("--yes", cluster.data(1), cluster.data(2), cluster.data(3)).exits(0);
-    startBrokers(1, 2, 3);
-    LocalCluster.assertOnceAndInOrder(cluster.readAll(single), 300);
-  }
-
-  @Test
-  @Tag("long")
   void aMoveThatWasUnderWayIsFinished() throws Exception {
     String topic = cluster.newTopic(2, 2, Map.of());
     try (var load = new NumberedLoad(topic);
@@ -219,87 +156,7 @@ class RebuildTest {
     }
   }
 
-  @Test
-  @Tag("long")
-  void noBrokerStartsOnARebuildThatWasCutShortAndASecondRunFinishesIt() throws Exception {
-    String topic = cluster.newTopic(2);
-    cluster.fill(topic, 100);
-    cluster.newUnreplicatedTopic(600);
-    cluster.stopBrokers();
-    Object[] sources = {cluster.data(1), cluster.data(2), cluster.data(3)};
-    var reports = new ArrayList<Report>();
-    for (Object source : sources) {
-      reports.add(Report.read((Path) source));
-    }
-    // After the mark, in the middle of the nodes, and before the mark is cleared.
-    for (int transactions = 1; transactions <= 3; transactions++) {
-      cluster.restartZooKeeper(FileOps::deleteTree);
-      var left = new AtomicInteger(transactions);
-      try (Session session = cluster.openSession()) {
-        Rewrite rewrite = Rewrite.begin(session);
-        var plan = new Rebuild(rewrite.found(), reports, Set.of());
-        assertThatThrownBy(
-                () -> plan.store(rewrite, () -> Objects.checkIndex(0, left.decrementAndGet())))
-            .isInstanceOf(IndexOutOfBoundsException.class);
-      }
-      assertThatThrownBy(() -> cluster.start(1)).hasMessageContaining("half rebuilt");
-      assertThat(recover("--yes", "--without=2,3", sources[0]).exits(1).err())
-          .contains("cut short");
-      assertThat(recover(with("--yes", sources)).exits(0).err())
-          .contains("Every partition will be led");
-      assertThat(cluster.inZooKeeper().partitionCount()).isEqualTo(602);
-    }
-    startBrokers(1, 2, 3);
-    LocalCluster.assertOnceAndInOrder(cluster.readAll(topic), 100);
-  }
-
-  @Test
-  @Tag("long")
-  void aBackupThatHasGoneOnByItselfIsStillRefusedAndIsNotOverwrittenWhileItLives()
-      throws Exception {
-    cluster.stopBrokers();
-    cluster.restartZooKeeper(live -> Trees.copy(live, root.resolve("backup")));
-    startBrokers(1, 2);
-    cluster.admin().createTopic("ours", 1, 2, Map.of());
-    cluster.fill("ours", 10);
-    eventually().until(cluster::inZooKeeper, state -> state.keptBy(1).equals(state.stamp()));
-    cluster.stopBrokers();
-    Stamp reached = cluster.inZooKeeper().stamp();
-    cluster.restartZooKeeper(live -> Trees.replace(live, root.resolve("backup")));
-    // A new broker knows no better.
-    cluster.start(4);
-    try (Admin admin = Admin.connect(cluster.broker(4).address().toString())) {
-      for (int i = 0; i <= reached.changes(); i++) {
-        admin.alterSettings(Map.of("default-partitions", "" + (100 + i)));
-      }
-    }
-
-    assertThatThrownBy(() -> cluster.start(1)).hasMessageContaining("lacks changes");
-    Object[] sources = {cluster.data(1), cluster.data(2), cluster.data(3), "--without=4"};
-    assertThat(recover(with("--yes", sources)).exits(1).err()).contains("Broker 4 is registered");
-    cluster.stopBrokers();
-    assertThat(recover(with("--yes", sources)).exits(0).err()).contains("two ways", "/settings");
-    startBrokers(1, 2, 3);
-    LocalCluster.assertOnceAndInOrder(cluster.readAll("ours"), 10);
-  }
-
   private Producer<String, String> patientProducer() {
     return cluster.producer().deliveryTimeout(Duration.ofMinutes(8)).connect();
-  }
-
-  private void startBrokers(int... ids) {
-    IntStream.of(ids).forEach(cluster::start);
-  }
-
-  private Ran recover(Object... args) {
-    return Ran.gyre(with("recover", with("--zookeeper=" + cluster.zooKeeperAddress(), args)));
-  }
-
-  private static Object[] with(Object first, Object... rest) {
-    return Stream.concat(Stream.of(first), Stream.of(rest)).toArray();
-  }
-
-  private static ConditionFactory eventually() {
-    return await().atMost(Duration.ofMinutes(2));
   }
 }
