@@ -46,6 +46,8 @@
     <excludedGroups>long</excludedGroups>
     <!-- Server modules opt out of the rule that keeps Chronicle and ZooKeeper away from clients. -->
     <client-rules.skip>false</client-rules.skip>
+    <!-- Only what users compile against gets jars of sources and Javadoc. -->
+    <release.skip>${client-rules.skip}</release.skip>
   </properties>
 
   <dependencyManagement>
@@ -377,7 +379,7 @@
             <artifactId>maven-source-plugin</artifactId>
             <version>3.4.0</version>
             <configuration>
-              <skipSource>${client-rules.skip}</skipSource>
+              <skipSource>${release.skip}</skipSource>
             </configuration>
             <executions>
               <execution>
@@ -391,7 +393,7 @@
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.12.0</version>
             <configuration>
-              <skip>${client-rules.skip}</skip>
+              <skip>${release.skip}</skip>
               <doclint>all,-missing</doclint>
               <failOnWarnings>true</failOnWarnings>
               <detectOfflineLinks>false</detectOfflineLinks>

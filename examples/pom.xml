@@ -11,6 +11,10 @@
   <artifactId>gyre-examples</artifactId>
   <description>A shop, and a billing service that runs as a consumer group</description>
 
+  <properties>
+    <release.skip>true</release.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.gyre</groupId>

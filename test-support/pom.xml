@@ -11,6 +11,10 @@
   <artifactId>gyre-test-support</artifactId>
   <description>Certificates and secrets for the tests of Gyre's own modules</description>
 
+  <properties>
+    <release.skip>true</release.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.netty</groupId>

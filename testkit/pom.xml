@@ -13,6 +13,7 @@
 
   <properties>
     <client-rules.skip>true</client-rules.skip>
+    <release.skip>false</release.skip>
     <argLine>"@${config.dir}/broker.jvm-options" -Xmx1g</argLine>
   </properties>
 

@@ -60,7 +60,8 @@ public final class GyreCluster
   /**
    * Gives a broker or cluster setting, before the start.
    *
-   * @throws GyreException if there is no such setting, or it cannot have this value
+   * @throws dev.gyre.protocol.GyreException if there is no such setting, or it cannot have this
+   *     value
    */
   public synchronized GyreCluster with(String key, String value) {
     checkNotStarted();
