@@ -6,16 +6,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gyre.system.process.Child;
 import dev.gyre.system.process.Ports;
 import dev.gyre.system.process.ProcessTest;
+import dev.gyre.testsupport.SecuredFiles;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -67,14 +70,36 @@ class ApplicationTest extends ProcessTest {
     assertThat(Linkage.missingFromNetty(jars)).isEmpty();
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void itsRecordsMakeARoundTrip(Build build) {
+  @Test
+  void itsRecordsMakeARoundTrip() {
     int port = Ports.free();
-    Child broker = terminal.gyre("dev", "--brokers", 1, "--data", "data", "--port", port);
+    Child broker = terminal.gyre("dev", "--brokers", 1, "--data", "open", "--port", port);
     broker.awaitReady();
 
-    assertRoundTrip(build, shop(build, Ports.address(port), build.profile));
+    for (Build build : Build.values()) {
+      assertRoundTrip(build, shop(build, Ports.address(port), build.profile));
+    }
+    broker.stop();
+  }
+
+  /** Netty 4.1 checks no host name by itself, and 4.2 does. */
+  @Test
+  void itLogsInOverTlsAndChecksTheBrokersName() {
+    var files = new SecuredFiles(terminal.directory().resolve("secrets"));
+    files.authority().issue("broker", "127.0.0.1");
+    int port = Ports.free();
+    var dev =
+        new ArrayList<Object>(List.of("dev", "--brokers", 1, "--data", "tls", "--port", port));
+    files.brokerSettings().forEach((key, value) -> dev.add("--set=" + key + "=" + value));
+    Child broker = terminal.gyre(dev.toArray()).awaitReady();
+    terminal.export("PASSWORD", SecuredFiles.ADMIN_PASSWORD);
+    Path authority = files.authority().certificate();
+
+    for (Build build : Build.values()) {
+      assertRoundTrip(build, shop(build, Ports.address(port), build.profile, authority));
+      assertThat(shop(build, "localhost:" + port, "refused", authority).exitsWith(1).err())
+          .contains("GyreException", "certificate", "localhost");
+    }
     broker.stop();
   }
 
