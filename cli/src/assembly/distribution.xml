@@ -13,17 +13,25 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>LICENSE</include>
+        <include>README.md</include>
         <include>conf/broker.*</include>
         <include>conf/alerts.yml</include>
+        <!-- Not all of deploy/, where a checkout may have secrets. -->
+        <include>deploy/Dockerfile</include>
+        <include>deploy/compose.yaml</include>
+        <include>deploy/*.service</include>
+        <include>deploy/kubernetes/*.yaml</include>
+        <include>docs/**</include>
       </includes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
-      <directory>${project.basedir}/../bin</directory>
-      <outputDirectory>bin</outputDirectory>
+      <directory>${project.basedir}/..</directory>
+      <outputDirectory>.</outputDirectory>
       <includes>
-        <include>gyre*</include>
+        <include>bin/gyre*</include>
+        <include>deploy/make-secrets</include>
       </includes>
       <fileMode>0755</fileMode>
       <directoryMode>0755</directoryMode>

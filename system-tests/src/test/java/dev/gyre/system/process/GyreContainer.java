@@ -9,9 +9,9 @@ import org.testcontainers.containers.wait.strategy.Wait;
 import org.testcontainers.utility.MountableFile;
 
 /** A server of the distribution as a container's first process, with its data in {@code /data}. */
-class GyreContainer extends GenericContainer<GyreContainer> {
+public class GyreContainer extends GenericContainer<GyreContainer> {
   /** Any image with Java 17 or later and bash. */
-  private static final String IMAGE =
+  public static final String IMAGE =
       System.getenv().getOrDefault("GYRE_TEST_IMAGE", "eclipse-temurin:17-jre");
 
   GyreContainer(String command, String options) {
@@ -23,7 +23,7 @@ class GyreContainer extends GenericContainer<GyreContainer> {
     waitingFor(Wait.forLogMessage("(?s)ready.*", 1).withStartupTimeout(Duration.ofMinutes(2)));
   }
 
-  static void assumeAnEngine() {
+  public static void assumeAnEngine() {
     assumeTrue(
         DockerClientFactory.instance().isDockerAvailable(),
         "There is no container engine. Start Docker, or set DOCKER_HOST.");
