@@ -8,6 +8,7 @@ import dev.gyre.testsupport.Authority;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -30,6 +31,7 @@ class ZooKeeperCommandTest {
   }
 
   @Test
+  @Tag("long")
   void aBrokerJoinsASecuredServerOnlyWithItsPassword() {
     var authority = new Authority(root);
     Authority.Pair own = authority.issue("zookeeper", "127.0.0.1");

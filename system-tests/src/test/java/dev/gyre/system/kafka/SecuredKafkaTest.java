@@ -153,7 +153,7 @@ class SecuredKafkaTest extends ProcessTest {
         .contains("Topic authorization failed");
     Child wrong = kcat(kcatPassword(user, "wrong"), "-m 60 -L");
     Patience.await("the refusal").until(() -> wrong.err().contains("password is wrong"));
-    Client.stop(wrong);
+    wrong.kill();
   }
 
   private String newUser() {
