@@ -1,8 +1,5 @@
 package dev.gyre.cli.server;
 
-import static java.util.stream.Collectors.joining;
-
-import dev.gyre.broker.Broker;
 import dev.gyre.broker.Fleet;
 import dev.gyre.broker.settings.BrokerSettings;
 import dev.gyre.broker.settings.HttpSettings;
@@ -38,10 +35,11 @@ import picocli.CommandLine.Option;
     sortOptions = false)
 public final class DevCommand extends ServerCommand {
   static final int MAX_BROKERS = 16;
+  static final String LOOPBACK = "127.0.0.1";
 
   private static final int DEFAULT_BROKERS = 3;
   private static final int PORT_ATTEMPTS = 5;
-  private static final String LOOPBACK = "127.0.0.1";
+
   private static final String KAFKA_PORT = "kafka-port";
   private static final String HTTP_PORT = "http-port";
   private static final Set<String> OWN_KEYS =
@@ -124,45 +122,9 @@ public final class DevCommand extends ServerCommand {
       Credentials own = sample.security().peerCredentials();
       configure(directory, first, own, count);
       Fleet.awaitRing(brokers.all());
-      announce(zookeeper, brokers.all(), brokers.consoles().get(0).url());
+      var greeting = new DevGreeting(brokers, zookeeper.connectString(), data);
+      serve(greeting.ready(), greeting.hints(shell.environment()));
     }
-  }
-
-  private void announce(
-      EmbeddedZooKeeper zookeeper, List<Broker> brokers, Optional<String> console) {
-    Address first = brokers.get(0).address();
-    boolean isDefault =
-        first.equals(new Address(LOOPBACK, Address.DEFAULT_PORT))
-            && !shell.environment().containsKey("GYRE_SERVER");
-    String server = isDefault ? "" : " --server " + quoted(first.toString());
-    // The script says how it was called, since it need not be on the PATH.
-    String gyre = quoted(System.getProperty("gyre.command", "gyre"));
-    String kafka =
-        brokers.stream()
-            .flatMap(broker -> broker.kafkaAddress().stream())
-            .map(Address::toString)
-            .collect(joining(","));
-    serve(
-        "%s on %s%s"
-            .formatted(
-                brokers.size() == 1 ? "1 broker" : brokers.size() + " brokers",
-                brokers.stream().map(broker -> broker.address().toString()).collect(joining(",")),
-                kafka.isEmpty() ? "" : ", Kafka on " + kafka),
-        console.map("The console is on %s"::formatted).orElse("The console is off."),
-        "ZooKeeper is on %s, and the data in %s. Ctrl-C stops it."
-            .formatted(zookeeper.connectString(), data.toAbsolutePath().normalize()),
-        "",
-        brokers.get(0).tls().isEmpty()
-            ? "In another terminal:"
-            : "In another terminal, with GYRE_TLS_CA, GYRE_USER and GYRE_PASSWORD set:",
-        "  echo hello | " + gyre + " produce greetings" + server,
-        "  " + gyre + " consume greetings --until-end" + server,
-        "  " + gyre + " ring" + server);
-  }
-
-  /** As one word for a shell. */
-  private static String quoted(String word) {
-    return word.matches("[\\w./:-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
   }
 
   private int countBrokers(int stored) {
@@ -228,7 +190,6 @@ public final class DevCommand extends ServerCommand {
 
   private DevBrokers startBrokers(
       DevDirectory directory, String zookeeper, BrokerSettings sample, int count) {
-
     for (int attempt = 1; ; attempt++) {
       var ports = new DevPorts(sample.host(), count);
       // Ports that were asked for come first, so that a search steps around them.
