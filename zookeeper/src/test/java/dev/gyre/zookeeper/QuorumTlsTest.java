@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import org.junit.jupiter.api.Tag;
 import dev.gyre.protocol.security.Tls;
 import dev.gyre.protocol.security.TlsFiles;
 import dev.gyre.testsupport.Authority;
