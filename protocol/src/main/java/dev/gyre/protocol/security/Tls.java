@@ -6,13 +6,10 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.gyre.protocol.Address;
 import dev.gyre.protocol.GyreException;
 import io.netty.buffer.ByteBufAllocator;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelPromise;
 import io.netty.handler.ssl.JdkSslContext;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
-import io.netty.util.concurrent.ImmediateExecutor;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -77,12 +74,12 @@ public final class Tls implements AutoCloseable {
 
   /** The first handler of a connection that a server has accepted. */
   public SslHandler accept(ByteBufAllocator allocator) {
-    return accept(allocator, ImmediateExecutor.INSTANCE);
+    return new TlsHandler(loaded.context.newEngine(allocator));
   }
 
   /** The same, with the handshake's signatures made and checked off the event loop. */
   public SslHandler accept(ByteBufAllocator allocator, Executor signer) {
-    return new PromptlyClosing(loaded.context.newEngine(allocator), signer);
+    return new TlsHandler(loaded.context.newEngine(allocator), signer);
   }
 
   /** The first handler of a client's connection. The certificate must name the address's host. */
@@ -92,7 +89,7 @@ public final class Tls implements AutoCloseable {
     SSLParameters parameters = engine.getSSLParameters();
     parameters.setEndpointIdentificationAlgorithm("HTTPS");
     engine.setSSLParameters(parameters);
-    return new PromptlyClosing(engine, ImmediateExecutor.INSTANCE);
+    return new TlsHandler(engine);
   }
 
   /** The context that is in force now, for what is not built on Netty. */
@@ -172,21 +169,5 @@ public final class Tls implements AutoCloseable {
       watcher.scheduleWithFixedDelay(this::look, LOOK_SECONDS, LOOK_SECONDS, SECONDS);
     }
     return this;
-  }
-
-  /**
-   * Netty would keep a connection open, and read from it, for seconds while its farewell waits
-   * behind unsent bytes. Those who close one count on hearing no more from it.
-   */
-  private static final class PromptlyClosing extends SslHandler {
-    PromptlyClosing(SSLEngine engine, Executor signer) {
-      super(engine, signer);
-    }
-
-    @Override
-    public void close(ChannelHandlerContext ctx, ChannelPromise promise) throws Exception {
-      super.close(ctx, promise);
-      ctx.close();
-    }
   }
 }
