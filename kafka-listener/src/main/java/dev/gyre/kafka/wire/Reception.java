@@ -9,6 +9,7 @@ import dev.gyre.broker.notice.ClientLog;
 import dev.gyre.broker.server.Admission;
 import dev.gyre.broker.server.Wire;
 import dev.gyre.broker.settings.Text;
+import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -37,6 +38,12 @@ import org.jspecify.annotations.Nullable;
 public final class Reception extends ChannelInboundHandlerAdapter {
   private static final ClientLog LOG = new ClientLog(Reception.class);
 
+  /**
+   * A login takes five at most. Replies that a stranger leaves unread would use up the memory that
+   * all connections share for theirs.
+   */
+  private static final int MAX_REQUESTS = 16;
+
   private final Wire wire;
   private final Apis offer;
   private final Function<Caller, Apis> tables;
@@ -46,6 +53,7 @@ public final class Reception extends ChannelInboundHandlerAdapter {
   private String whyNotCertified = "";
   private String software = "";
   private @Nullable Future<?> deadline;
+  private int requests;
 
   /** Only the versions of {@code offer} are used. {@code tables} gives what a caller is served. */
   public Reception(
@@ -77,13 +85,20 @@ public final class Reception extends ChannelInboundHandlerAdapter {
   @Override
   public void channelRead(ChannelHandlerContext ctx, Object message) {
     ByteBuf frame = (ByteBuf) message;
-    if (certified != null && !sasl.hasBegun() && !isForStrangers(frame.getShort(0))) {
+    boolean isTooMany = ++requests > MAX_REQUESTS;
+    if (certified != null
+        && !sasl.hasBegun()
+        && (isTooMany || !isForStrangers(frame.getShort(0)))) {
       admit(ctx, certified);
       ctx.fireChannelRead(frame);
       return;
     }
     Admission.Permit permit = wire.admission().take();
     try {
+      if (isTooMany) {
+        throw new GyreException(
+            ErrorCode.LOGIN_FAILED, "It has not logged in within " + MAX_REQUESTS + " requests.");
+      }
       serve(ctx, frame);
     } catch (RuntimeException | Error e) {
       exceptionCaught(ctx, e);

@@ -155,6 +155,21 @@ class LoginTest {
   }
 
   @Test
+  void onlyAUserMayAskForTheVersionsAgainAndAgain() throws IOException {
+    try (Line stranger = secured.connect();
+        Line known = secured.connectWithCertificateOf(user)) {
+      for (int i = 0; i < 16; i++) {
+        stranger.ask(new ApiVersionsRequestData(), 0);
+        known.ask(new ApiVersionsRequestData(), 0);
+      }
+      stranger.send(new ApiVersionsRequestData(), 0);
+      assertThat(stranger.isHungUp()).isTrue();
+      known.ask(new ApiVersionsRequestData(), 0);
+      assertThat(seesOwnTopic(known)).isTrue();
+    }
+  }
+
+  @Test
   void aStrangerMayNotBeginALargeFrame() throws IOException {
     try (Line line = secured.connect()) {
       line.write(ByteBuffer.allocate(Integer.BYTES).putInt(4097).array());
