@@ -31,6 +31,8 @@ final class LoginGate extends ByteToMessageDecoder {
   // Long enough to type `addauth` into ZooKeeper's shell.
   private static final int DEADLINE_SECONDS = 30;
 
+  // The server throttles no ping, and keeps every answer that is not read.
+  static final int MAX_PINGS = 64;
   // A connect request: length (4), version (4), last zxid (8), timeout (4), session (8), ...
   private static final int SESSION_OFFSET = 20;
 
@@ -38,6 +40,7 @@ final class LoginGate extends ByteToMessageDecoder {
   private @Nullable Future<?> deadline;
   private boolean greeted;
   private boolean refused;
+  private int pings;
 
   /** A request to resume a session, which waits for the password that follows it. */
   private byte @Nullable [] resume;
@@ -91,7 +94,7 @@ final class LoginGate extends ByteToMessageDecoder {
             new ByteBufInputStream(frame.duplicate().skipBytes(Integer.BYTES)));
     RequestHeader header = new RequestHeader();
     header.deserialize(fields, "header");
-    if (header.getType() == OpCode.ping && resume == null) {
+    if (header.getType() == OpCode.ping && resume == null && ++pings <= MAX_PINGS) {
       out.add(frame.retain());
     } else if (header.getType() == OpCode.auth && admits(fields)) {
       if (resume != null) {
