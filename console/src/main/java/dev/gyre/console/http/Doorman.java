@@ -93,7 +93,7 @@ final class Doorman implements AutoCloseable {
       LOG.info(
           "Refused an HTTP login from {}, as {}.",
           from,
-          access.account(pair[0]).map(Object::toString).orElse("an unknown user"));
+          access.account(pair[0]).map(user -> user.caller().toString()).orElse("an unknown user"));
       throw refusal("The user name or the password is wrong.");
     }
     if (remembered.size() >= MAX_REMEMBERED) {
