@@ -9,11 +9,15 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** An embedded server's data directory, held against other servers for as long as it is open. */
 final class ServerDirectory implements Closeable {
+  /** Where ZooKeeper keeps its snapshots and logs. */
+  private static final String STATE = "version-2";
+
   // Closing any channel on a file releases the whole process's lock on it, so a second server in
   // this process must be refused before it opens one.
   private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
@@ -38,6 +42,7 @@ final class ServerDirectory implements Closeable {
       throw inUse(data);
     }
     try {
+      createPrivately(path.resolve(STATE));
       FileChannel lockFile = FileChannel.open(path.resolve("lock"), CREATE, WRITE);
       if (lockFile.tryLock() == null) {
         lockFile.close();
@@ -56,7 +61,7 @@ final class ServerDirectory implements Closeable {
 
   /** ZooKeeper syncs its files, but not the directories that it creates to hold them. */
   void sync() throws IOException {
-    for (Path directory : new Path[] {path.resolve("version-2"), path, path.resolve("..")}) {
+    for (Path directory : new Path[] {path.resolve(STATE), path, path.resolve("..")}) {
       try (FileChannel channel = FileChannel.open(directory, READ)) {
         channel.force(true);
       }
@@ -69,6 +74,16 @@ final class ServerDirectory implements Closeable {
       lockFile.close();
     } finally {
       HELD.remove(path);
+    }
+  }
+
+  /** The state has users' verifiers, and ZooKeeper would leave it open to all. */
+  private static void createPrivately(Path state) throws IOException {
+    if (!Files.exists(state)
+        && state.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+      Files.createDirectories(
+          state,
+          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     }
   }
 

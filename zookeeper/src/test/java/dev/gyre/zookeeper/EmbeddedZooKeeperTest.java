@@ -8,7 +8,9 @@ import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -37,6 +39,16 @@ class EmbeddedZooKeeperTest {
       assertThat(server.connectString()).isEqualTo(HOST + ":" + port);
       assertThat(clusterAt(server)).isEqualTo(cluster);
     }
+  }
+
+  @Test
+  void onlyItsOwnerCanReadWhatItStores() throws IOException {
+    EmbeddedZooKeeper.start(data, HOST, 0).close();
+
+    Path state = data.resolve("version-2");
+    assertThat(state).isDirectoryContaining("glob:**/snapshot.*");
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(state)))
+        .isEqualTo("rwx------");
   }
 
   @ParameterizedTest
