@@ -84,12 +84,24 @@ public final class Snapshot {
     return kept == null ? next.create() : new Write(Write.Action.REPLACE, next, kept.version());
   }
 
-  /** Whether every declared change that the other one has went into this one. */
+  /**
+   * Whether every declared change that the other one has went into this one, and no rebuild since
+   * has overlooked a run of a broker.
+   */
   public boolean includes(Snapshot other) {
     return !stamp().isBefore(other.stamp())
-        && other
-            .all(KeptNode.class)
-            .noneMatch(kept -> keptBy(kept.broker()).isBefore(kept.stamp()));
+        && other.all(KeptNode.class).noneMatch(kept -> keptBy(kept.broker()).isBefore(kept.stamp()))
+        && (stamp().rebuilds() == other.stamp().rebuilds()
+            || other.all(BindingNode.class).noneMatch(this::hasOnlyEarlierRun));
+  }
+
+  /**
+   * A rebuild from reports that are older than a run has chosen leaders without that run's records,
+   * and in epochs so high that no log would object.
+   */
+  private boolean hasOnlyEarlierRun(BindingNode seen) {
+    Stored<?> own = others.get(seen.path());
+    return own != null && ((BindingNode) own.node()).run() < seen.run();
   }
 
   /** The brokers whose directories an unfinished rebuild was given, or none. */

@@ -116,7 +116,9 @@ final class Succession {
             .filter(broker -> !last.replicas().contains(broker))
             .toList();
     // A node that is out of date does not say where the partition may have gone since.
-    List<Integer> lacking = lacking(topic, last, ahead.isEmpty() ? Set.of() : missing);
+    // An earlier rebuild has lifted its revision above every copy's, and only the vacancy tells.
+    boolean outdated = !ahead.isEmpty() || (last.vacancy() != null && last.vacancy().outdated());
+    List<Integer> lacking = lacking(topic, last, outdated ? missing : Set.of());
     boolean whole =
         !longest.isEmpty()
             && lacking.size()

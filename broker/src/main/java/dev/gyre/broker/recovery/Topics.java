@@ -49,6 +49,7 @@ final class Topics {
     evidence.latest.all(TopicNode.class).forEach(topic -> topics.byId.put(topic.id(), topic));
     evidence.snapshots().forEach(topics::noteDeletions);
     evidence.diverged.forEach(other -> other.all(TopicNode.class).forEach(topics::merge));
+    topics.warnOfUndoneDeletions();
     topics.claimData(adopted);
     return topics.byId.values().stream().sorted(Comparator.comparing(TopicNode::name)).toList();
   }
@@ -94,6 +95,17 @@ final class Topics {
     }
     TopicNode wider = other.partitions() > own.partitions() ? other : own;
     byId.put(own.id(), wider.with(settings, own.everUnsynced() || other.everUnsynced()));
+  }
+
+  private void warnOfUndoneDeletions() {
+    byId.values().stream()
+        .filter(topic -> isInUse(topic) && deleted.contains(topic.id()))
+        .map(TopicNode::name)
+        .sorted()
+        .map(
+            "Topic %s was deleted on the way that is not taken. It is kept, but may have lost records. Delete it again if that was meant."
+                ::formatted)
+        .forEach(warnings::add);
   }
 
   private static Duration tombstonesOf(TopicNode topic) {

@@ -139,6 +139,19 @@ class RebuildPlanTest {
   }
 
   @Test
+  void aSecondRunLeavesOfflineWhatTheFirstDid() {
+    Snapshot state = state(1, TOPIC, partition(1, 2, 3));
+    List<Report> reports =
+        List.of(report(1, state, copy(99, 6, 6, 9)), report(2, state, copy(5, 9)));
+    Snapshot rebuilt = state(1, TOPIC, only(new Rebuild(Snapshot.EMPTY, reports, Set.of())).node());
+
+    Rebuild again = new Rebuild(rebuilt, reports, Set.of());
+
+    assertThat(only(again).lacking()).containsExactly(3, 4);
+    assertThat(again.isNeeded()).isFalse();
+  }
+
+  @Test
   void aParentIsSealedAlthoughNoSnapshotHasItsSeal() {
     TopicNode split = topic(Map.of("elastic", "true")).grownBy(new Reshape(List.of(0), 5));
     Snapshot state = state(1, split, partition(1, 2, 3));
@@ -174,6 +187,18 @@ class RebuildPlanTest {
     assertThat(plan.topics().get(0).settings())
         .isEqualTo(Map.of("compact", "true", "tombstone-retention", "9d"));
     assertThat(plan.warnings()).anyMatch(text -> text.contains("two sets of settings"));
+  }
+
+  @Test
+  void aDeletionThatOnlyTheOtherHistoryHasIsNamed() {
+    Snapshot one = state(5, TOPIC, new KeptNode(1, new Stamp(0, 5)));
+    Snapshot other =
+        state(3, TOPIC.with(TopicNode.Stage.DELETED), new KeptNode(2, new Stamp(0, 3)));
+
+    Rebuild plan = plan(report(1, one), report(2, other));
+
+    assertThat(plan.topics()).containsExactly(TOPIC);
+    assertThat(plan.warnings()).anyMatch(text -> text.contains("Topic orders was deleted"));
   }
 
   @Test

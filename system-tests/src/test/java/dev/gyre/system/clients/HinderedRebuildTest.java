@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -52,6 +53,28 @@ class HinderedRebuildTest extends RebuildRig {
     recover("--yes", cluster.data(1), cluster.data(2), cluster.data(3)).exits(0);
     startBrokers(1, 2, 3);
     LocalCluster.assertOnceAndInOrder(cluster.readAll(single), 300);
+  }
+
+  @Test
+  void noBrokerStartsOnARebuildFromReportsThatItHasOutrun() throws Exception {
+    String topic = cluster.newTopic(1);
+    cluster.stopBrokers();
+    Object[] old =
+        IntStream.rangeClosed(1, 3).mapToObj(id -> root.resolve(id + ".report")).toArray();
+    for (int id = 1; id <= 3; id++) {
+      Ran.gyre("recover", "--export", old[id - 1], cluster.data(id)).exits(0);
+    }
+    startBrokers(1, 2, 3);
+    cluster.fill(topic, 100);
+    cluster.stopBrokers();
+    cluster.restartZooKeeper(FileOps::deleteTree);
+
+    recover(with("--yes", old)).exits(0);
+    assertThatThrownBy(() -> cluster.start(1)).hasMessageContaining("lacks changes");
+
+    recover("--yes", cluster.data(1), cluster.data(2), cluster.data(3)).exits(0);
+    startBrokers(1, 2, 3);
+    LocalCluster.assertOnceAndInOrder(cluster.readAll(topic), 100);
   }
 
   @Test
