@@ -21,11 +21,12 @@ public final class Intake {
   }
 
   /**
-   * Whether the next request may be read. What it asks for is not known yet, so a small one passes
-   * on a connection that has never produced, and the user's consumers carry on.
+   * Whether the next request may be read. What it asks for is not known yet, so one that is small
+   * enough to have no records passes on a connection that has never produced, and the user's
+   * consumers carry on.
    */
-  public boolean admits(boolean isSmall) {
-    return place == null || (isSmall && !hasProduced) || place.mayPass();
+  public boolean admits(boolean mayLackRecords) {
+    return place == null || (mayLackRecords && !hasProduced) || place.mayPass();
   }
 
   /** The least that the next write will wait, for a protocol that tells its clients. */

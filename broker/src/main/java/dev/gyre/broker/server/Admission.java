@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.gyre.broker.access.Intake;
 import dev.gyre.protocol.ErrorCode;
 import dev.gyre.protocol.GyreException;
+import dev.gyre.protocol.Limits;
 import dev.gyre.protocol.wire.FrameReader;
 import io.netty.channel.Channel;
 import org.jspecify.annotations.Nullable;
@@ -144,7 +145,7 @@ public final class Admission implements FrameReader.Gate {
   }
 
   private boolean isWithinQuota(int frameBytes) {
-    overQuota = intake != null && !intake.admits(frameBytes <= SMALL_FRAME_BYTES);
+    overQuota = intake != null && !intake.admits(frameBytes <= Limits.MAX_REQUEST_BYTES);
     remindSoon();
     return !overQuota;
   }
