@@ -67,6 +67,7 @@ public final class Listener implements AutoCloseable {
   private final ExecutorService searchers =
       Executors.newFixedThreadPool(2, new DefaultThreadFactory("gyre-searcher"));
 
+  private final Strangers strangers = new Strangers();
   private final AtomicBoolean full = new AtomicBoolean();
   private final int maxConnections;
   private final List<Channel> ports = new CopyOnWriteArrayList<>();
@@ -189,6 +190,9 @@ public final class Listener implements AutoCloseable {
   }
 
   private void accept(Channel channel, Protocol protocol) {
+    if (connections.size() >= maxConnections) {
+      strangers.takeOldest().filter(connections::remove).ifPresent(Channel::close);
+    }
     connections.add(channel);
     int excess = connections.size() - maxConnections;
     vitals.onConnection(
@@ -198,6 +202,9 @@ public final class Listener implements AutoCloseable {
       return;
     }
     full.set(false);
+    if (encryption != null) {
+      strangers.add(channel);
+    }
     open(channel, protocol, () -> attend(channel, protocol));
   }
 
@@ -223,7 +230,8 @@ public final class Listener implements AutoCloseable {
             readers,
             searchers,
             vitals,
-            settings.security().loginTimeout());
+            settings.security().loginTimeout(),
+            () -> strangers.remove(channel));
     StallWatch.start(wire, settings.stallTimeout(), settings.idleTimeout());
     protocol.serve(wire, access());
   }

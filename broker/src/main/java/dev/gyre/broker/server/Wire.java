@@ -25,7 +25,8 @@ public record Wire(
     Executor readers,
     Executor searchers,
     Vitals vitals,
-    Duration loginTimeout) {
+    Duration loginTimeout,
+    Runnable onLogin) {
 
   /** The TLS session, whose handshake is over. It is present if the broker is secured. */
   public Optional<SSLSession> tls() {
@@ -39,6 +40,7 @@ public record Wire(
    * as an exception, and the connection is closed.
    */
   public Services servicesFor(Caller caller, Access access) {
+    onLogin.run();
     Services services =
         access.open(
             caller, why -> onEventLoop(() -> channel.pipeline().fireExceptionCaught(why).close()));

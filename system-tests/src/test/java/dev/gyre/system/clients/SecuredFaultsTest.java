@@ -26,6 +26,8 @@ import dev.gyre.testsupport.SecuredFiles;
 import io.netty.buffer.PooledByteBufAllocator;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -61,6 +63,27 @@ class SecuredFaultsTest {
   @AfterEach
   void stop() throws Exception {
     cluster.close();
+  }
+
+  @Test
+  void connectionsThatNeverLogInMakeWayForThoseThatDo() throws IOException {
+    Broker broker = start(1, Map.of("max-connections", "8", "login-timeout", "1m"));
+    String topic = cluster.newTopic(1);
+    var silent = new ArrayList<Socket>();
+    try (var earlier = cluster.producer().connect()) {
+      earlier.send(topic, "k", "before").join();
+      for (int i = 0; i < 20; i++) {
+        silent.add(new Socket(InetAddress.getLoopbackAddress(), broker.address().port()));
+      }
+      try (var later = cluster.producer().deliveryTimeout(Duration.ofSeconds(20)).connect()) {
+        assertThat(later.send(topic, "k", "after").join().offset()).isEqualTo(1);
+      }
+      assertThat(earlier.send(topic, "k", "still").join().offset()).isEqualTo(2);
+    } finally {
+      for (Socket socket : silent) {
+        socket.close();
+      }
+    }
   }
 
   @Test
