@@ -28,6 +28,14 @@ record Locator(ClusterLink link, Duration timeout) {
         link, link.retry(Deadline.after(timeout), () -> link.lookUp(topic, false)));
   }
 
+  /** Throws unless the topic has the partition, which may have been added a moment ago. */
+  void checkPartition(RouteKeeper keeper, int id) {
+    if (id >= keeper.route().partitionCount()) {
+      link.retry(Deadline.after(timeout), keeper::confirm);
+    }
+    keeper.route().checkPartition(id);
+  }
+
   /** Looks the topic up until it shows a partition that is known to exist. */
   void awaitPartition(RouteKeeper keeper, int id) {
     Deadline deadline = Deadline.after(timeout);

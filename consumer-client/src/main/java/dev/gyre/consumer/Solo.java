@@ -60,7 +60,7 @@ final class Solo {
     }
     for (TopicPartition partition : options.partitions) {
       RouteKeeper keeper = keepers.computeIfAbsent(partition.topic(), locator::find);
-      keeper.route().checkPartition(partition.partition());
+      locator.checkPartition(keeper, partition.partition());
       assignment.add(keeper, partition);
     }
     assignment.seek(assignment.partitions(), options.from);

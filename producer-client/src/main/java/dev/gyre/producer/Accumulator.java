@@ -65,7 +65,7 @@ final class Accumulator {
       }
       if (!queues.has(partition)) {
         // It may have been added a moment ago.
-        link.retry(Deadline.after(deliveryTimeout), queues.keeper()::lookUp);
+        link.retry(Deadline.after(deliveryTimeout), queues.keeper()::confirm);
       }
       PartitionQueue queue = queues.choose(partition, key, room);
       if (!queue.tryAppend(room, timestampMillis, key, value, headers, callback)) {
@@ -113,7 +113,12 @@ final class Accumulator {
                 current != null && current.isOf(route)
                     ? current
                     : new TopicQueues(new RouteKeeper(link, route), sender));
-    queues.check(route.topic(), contentBytes, hasKey);
+    try {
+      queues.check(route.topic(), contentBytes, hasKey);
+    } catch (GyreException perhapsOutdated) {
+      Route confirmed = link.retry(Deadline.after(deliveryTimeout), queues.keeper()::confirm);
+      queues.check(confirmed.topic(), contentBytes, hasKey);
+    }
     return queues;
   }
 

@@ -4,6 +4,7 @@ import dev.gyre.broker.cluster.ClusterAdmin;
 import dev.gyre.broker.cluster.Measurement;
 import dev.gyre.broker.cluster.TopicSetup;
 import dev.gyre.protocol.Groups;
+import dev.gyre.protocol.message.FetchMetadata;
 import dev.gyre.protocol.message.FetchMoves;
 import dev.gyre.protocol.message.Metadata;
 import dev.gyre.protocol.message.PlanRebalance;
@@ -59,6 +60,14 @@ public final class GuardedAdmin {
                       .thenCompose(created -> admin.metadata(topics, false));
           return found.thenApply(metadata -> GuardedView.filter(rights, metadata));
         });
+  }
+
+  public CompletableFuture<Metadata> metadata(FetchMetadata fetch) {
+    Supplier<CompletableFuture<Metadata>> answer =
+        () -> metadata(fetch.topics(), fetch.createMissing());
+    return fetch.confirmed()
+        ? admin.catchUpIfConnected().thenCompose(done -> answer.get())
+        : answer.get();
   }
 
   public CompletableFuture<Void> createTopic(

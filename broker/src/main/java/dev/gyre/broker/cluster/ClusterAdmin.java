@@ -224,6 +224,11 @@ public final class ClusterAdmin {
     return change(() -> state -> List.of());
   }
 
+  /** The same, but at once while ZooKeeper is out of reach. */
+  public CompletableFuture<Void> catchUpIfConnected() {
+    return queue.isConnected() ? catchUp() : CompletableFuture.completedFuture(null);
+  }
+
   private Set<UUID> refusing() {
     return latest.get().standing().refusing();
   }

@@ -88,7 +88,7 @@ final class Requests {
     } else if (request instanceof ListOffsets list) {
       return listOffsets(list);
     } else if (request instanceof FetchMetadata fetch) {
-      return admin.metadata(fetch.topics(), fetch.createMissing());
+      return admin.metadata(fetch);
     } else if (request instanceof FetchBrokers) {
       return CompletableFuture.completedFuture(services.view().brokers());
     } else if (request instanceof FetchEpochs fetch) {

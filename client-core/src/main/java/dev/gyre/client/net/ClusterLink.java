@@ -169,9 +169,9 @@ public final class ClusterLink implements AutoCloseable {
   }
 
   /** Looks a topic up again, and merges that into its route. A re-created topic is unknown. */
-  CompletableFuture<Route> refresh(Route stale) {
+  CompletableFuture<Route> refresh(Route stale, boolean confirmed) {
     String name = stale.topic().name();
-    return canvass(new FetchMetadata(List.of(name), false))
+    return canvass(new FetchMetadata(List.of(name), false, confirmed))
         .thenApply(
             answer -> {
               Route fresh =

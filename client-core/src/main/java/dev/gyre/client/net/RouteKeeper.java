@@ -110,17 +110,29 @@ public final class RouteKeeper {
 
   /** Looks the topic up at once, or joins the lookup that is under way. */
   public CompletableFuture<Route> lookUp() {
-    if (lookup == null || lookup.isDone()) {
-      lookup =
-          link.refresh(route)
-              .whenComplete(
-                  (fresh, failure) -> {
-                    lastLookupNanos = System.nanoTime();
-                    if (failure == null) {
-                      adopt(fresh);
-                    }
-                  });
-    }
+    return lookup == null || lookup.isDone() ? startLookup(false) : lookup;
+  }
+
+  /**
+   * Looks the topic up with all changes so far, which any one broker may not have heard of yet.
+   * That costs a call to ZooKeeper, so it is for when something would otherwise be refused.
+   */
+  public CompletableFuture<Route> confirm() {
+    return lookup == null || lookup.isDone()
+        ? startLookup(true)
+        : lookup.thenCompose(earlier -> confirm());
+  }
+
+  private CompletableFuture<Route> startLookup(boolean confirmed) {
+    lookup =
+        link.refresh(route, confirmed)
+            .whenComplete(
+                (fresh, failure) -> {
+                  lastLookupNanos = System.nanoTime();
+                  if (failure == null) {
+                    adopt(fresh);
+                  }
+                });
     return lookup;
   }
 

@@ -7,20 +7,25 @@ import java.util.List;
  *
  * @param topics empty for all
  * @param createMissing whether to create the named topics, where the cluster allows that
+ * @param confirmed whether the broker first catches up with ZooKeeper, if it can reach that
  */
-public record FetchMetadata(List<String> topics, boolean createMissing)
+public record FetchMetadata(List<String> topics, boolean createMissing, boolean confirmed)
     implements Request<Metadata> {
+  public FetchMetadata(List<String> topics, boolean createMissing) {
+    this(topics, createMissing, false);
+  }
+
   @Override
   public Class<Metadata> replyType() {
     return Metadata.class;
   }
 
   static FetchMetadata read(FieldReader in) {
-    return new FetchMetadata(in.getList(FieldReader::getString), in.getBoolean());
+    return new FetchMetadata(in.getList(FieldReader::getString), in.getBoolean(), in.getBoolean());
   }
 
   @Override
   public void write(FieldWriter out) {
-    out.putList(topics, FieldWriter::putString).putBoolean(createMissing);
+    out.putList(topics, FieldWriter::putString).putBoolean(createMissing).putBoolean(confirmed);
   }
 }

@@ -54,7 +54,7 @@ class MessageCodecTest {
           FAILURE,
           new Done(),
           new Ping(),
-          new FetchMetadata(List.of("a", "b"), true),
+          new FetchMetadata(List.of("a", "b"), false, true),
           new Metadata(
               ID,
               -1,

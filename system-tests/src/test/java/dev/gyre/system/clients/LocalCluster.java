@@ -139,6 +139,10 @@ final class LocalCluster implements AutoCloseable {
     return Session.open(zookeeper.connectString(), Duration.ofSeconds(60));
   }
 
+  int zookeeperPort() {
+    return zookeeper.port();
+  }
+
   Path data(int id) {
     return root.resolve("broker-" + id);
   }
