@@ -52,6 +52,9 @@ final class CoordinatorLine {
   private @Nullable Supplier<CompletableFuture<?>> greeting;
   private java.util.function.Consumer<GyreException> onBarred = this::shut;
 
+  /** Why the coordinator has not let it in, until it is opened again. */
+  private @Nullable GyreException barred;
+
   /** Null between tries. Replies to an earlier try are ignored. */
   private @Nullable Try current;
 
@@ -78,6 +81,7 @@ final class CoordinatorLine {
   /** Starts afresh. The greeting uses {@link #askOnce}, and other requests wait for its success. */
   void open(Supplier<CompletableFuture<?>> greeting) {
     this.greeting = greeting;
+    barred = null;
     dial();
   }
 
@@ -99,6 +103,9 @@ final class CoordinatorLine {
 
   /** Repeats the request until it is served, or fails for good. */
   <R extends Control> CompletableFuture<R> ask(Request<R> request) {
+    if (barred != null) {
+      return CompletableFuture.failedFuture(barred);
+    }
     var call = new Call<>(request, new CompletableFuture<R>());
     calls.add(call);
     if (current != null && current.greeted) {
@@ -256,6 +263,7 @@ final class CoordinatorLine {
     }
     current = null;
     if (cause.code().barsEntry()) {
+      barred = cause;
       onBarred.accept(cause);
       return;
     }
